@@ -1,0 +1,89 @@
+//! File operations that never leave half a file behind.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+/// Contents by relative path, with `/` between folders.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// Writes a file whole or not at all, making its folder if need be.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(".retake-")
+            .permissions(fs::Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        file.write_all(bytes.as_ref())?;
+        file.persist(path)?;
+        Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn write_all(folder: &Path, files: &Files) -> Result<()> {
+    files.iter().try_for_each(|(name, bytes)| write(&folder.join(name), bytes))
+}
+
+/// Writes a set of files where they can overwrite nothing.
+pub fn write_new_folder(folder: &Path, files: &Files) -> Result<()> {
+    if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        bail!("{} is not empty; name a new folder", folder.display());
+    }
+    write_all(folder, files)
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// In lower case, without the dot.
+pub fn extension(path: &str) -> String {
+    base_name(path).rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase())
+}
+
+pub fn stem(path: &str) -> &str {
+    let name = base_name(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// What the system leaves beside people's files.
+pub fn is_litter(name: &str) -> bool {
+    name.starts_with("._")
+        || name.starts_with(".retake-")
+        || name.ends_with(":Zone.Identifier")
+        || ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".vs", ".vscode", ".idea", "__pycache__"]
+            .contains(&name)
+}
+
+/// Whether a relative path stays inside the folder that it is joined to.
+pub fn stays_inside(path: &str) -> bool {
+    !path.is_empty() && !path.starts_with('/') && !path.contains('\0') && path.split('/').all(|part| part != "..")
+}
+
+/// A file name for any text. Different texts get different names, even where case is ignored.
+pub fn safe_name(text: &str) -> String {
+    let keep = |letter: char| letter.is_alphanumeric() || "_-".contains(letter);
+    let name: String = text.chars().take(50).map(|letter| if keep(letter) { letter } else { '_' }).collect();
+    if name == text && !text.is_empty() && !text.starts_with('-') && name == name.to_lowercase() {
+        name
+    } else {
+        format!("{}.{}", name.trim_start_matches('-'), &blake3::hash(text.as_bytes()).to_hex()[..8])
+            .trim_start_matches('.')
+            .into()
+    }
+}

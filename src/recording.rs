@@ -1,0 +1,180 @@
+//! A run as plain data: what was shown, what was typed, what was left, and how it ended.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::files::Files;
+
+/// The name under which a recording's screen is saved.
+pub const CONSOLE: &str = "console.txt";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recording {
+    /// Never empty after a run. Only the last step has nothing typed.
+    pub steps: Vec<Step>,
+    /// In a dialogue, standard error is part of the screen instead.
+    pub stderr: Vec<u8>,
+    /// Files that the program made or changed.
+    pub files: Files,
+    pub ending: Ending,
+    pub memory_faults: Vec<MemoryFault>,
+}
+
+/// What a program showed before it waited, and the answer that it got.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub output: Vec<u8>,
+    pub typed: Option<Typed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Typed {
+    Line(String),
+    EndOfInput,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    /// It waited for input that there was none of.
+    WantsMoreInput,
+    /// It called scanf over and over on input that scanf could not take.
+    Stuck,
+    /// With the limit's value, in the unit that `Limit::explain` gives it.
+    Exceeded(Limit, u64),
+}
+
+impl Default for Ending {
+    fn default() -> Self {
+        Self::Exited(0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Limit {
+    CpuTime,
+    WallTime,
+    Memory,
+    Output,
+    FileSize,
+    FileCount,
+    Processes,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MemoryFault {
+    pub is_leak: bool,
+    pub description: String,
+    pub place: Option<Place>,
+}
+
+/// A line of a student's source.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl Step {
+    pub fn line(&self) -> Option<&str> {
+        match &self.typed {
+            Some(Typed::Line(line)) => Some(line),
+            _ => None,
+        }
+    }
+}
+
+impl Recording {
+    /// A run that was not a dialogue.
+    pub fn of_output(output: Vec<u8>) -> Self {
+        Self { steps: vec![Step { output, typed: None }], ..Self::default() }
+    }
+
+    /// What a person at the terminal would have seen.
+    pub fn console(&self) -> Vec<u8> {
+        let mut console = Vec::new();
+        for step in &self.steps {
+            console.extend(&step.output);
+            if let Some(line) = step.line() {
+                console.extend(line.as_bytes());
+                console.push(b'\n');
+            }
+        }
+        console
+    }
+
+    pub fn typed_lines(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(Step::line)
+    }
+
+    /// The line in which Python or Java names the exception that ended the run.
+    pub fn uncaught_exception(&self) -> Option<String> {
+        let said = if self.stderr.is_empty() { &self.steps.last()?.output } else { &self.stderr };
+        let said = Some(String::from_utf8_lossy(said)).filter(|_| self.ending == Ending::Exited(1))?;
+        let python = said.split_once("Traceback (most recent call last):").and_then(|(_, trace)| trace.lines().last());
+        python.or_else(|| said.split_once("Exception in thread \"main\" ")?.1.lines().next()).map(String::from)
+    }
+
+    /// What was typed, as a script.
+    pub fn script(&self) -> String {
+        self.typed_lines().flat_map(|line| [line, "\n"]).collect()
+    }
+}
+
+impl Ending {
+    pub fn is_exit(self) -> bool {
+        matches!(self, Self::Exited(_))
+    }
+
+    pub fn limit(self) -> Option<Limit> {
+        if let Self::Exceeded(limit, _) = self { Some(limit) } else { None }
+    }
+
+    pub fn is_timeout(self) -> bool {
+        matches!(self.limit(), Some(Limit::CpuTime | Limit::WallTime))
+    }
+
+    /// Completes "the program …".
+    pub fn explain(self) -> String {
+        match self {
+            Self::Exited(0) => "ended".into(),
+            Self::Exited(code) => format!("ended with exit code {code}"),
+            Self::Signalled(libc::SIGSEGV | libc::SIGBUS) => {
+                "crashed: it used memory that is not its own (segmentation fault)".into()
+            }
+            Self::Signalled(libc::SIGFPE) => "crashed: it divided by zero".into(),
+            Self::Signalled(libc::SIGABRT) => "crashed: it aborted, as after a failed assertion or a bad free".into(),
+            Self::Signalled(signal) => format!("crashed with signal {signal}"),
+            Self::WantsMoreInput => "asked for more input than the case has".into(),
+            Self::Stuck => "kept calling scanf on input that scanf cannot take, or after the end of input".into(),
+            Self::Exceeded(limit, value) => limit.explain(value),
+        }
+    }
+}
+
+impl Limit {
+    fn explain(self, value: u64) -> String {
+        let seconds = value as f64 / 1000.0;
+        let size =
+            if value.is_multiple_of(1 << 20) { format!("{} MiB", value >> 20) } else { format!("{} KiB", value >> 10) };
+        match self {
+            Self::CpuTime => {
+                format!("was still computing after {seconds} s of CPU time; look for a loop that never ends")
+            }
+            Self::WallTime => format!("was stopped after {seconds} s, waiting for something that never came"),
+            Self::Memory => format!("used more than {size} of memory"),
+            Self::Output => format!("printed more than {size}; look for a loop that never ends"),
+            Self::FileSize => format!("wrote more than {size} to files"),
+            Self::FileCount => format!("made more than {value} files"),
+            Self::Processes => format!("tried to run more than {value} processes or threads"),
+        }
+    }
+}

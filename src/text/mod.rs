@@ -1,0 +1,13 @@
+//! Turning bytes into text, and text into something safe to show.
+
+mod decode;
+pub mod diff;
+pub mod screen;
+pub mod sheet;
+mod show;
+pub mod time;
+pub mod tokens;
+pub mod toml_file;
+
+pub use decode::{CodePage, decode, decode_output, read_file};
+pub use show::{count, list, pad, printable, quoted, shell_word, shorten, visible, wrap};
