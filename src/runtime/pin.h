@@ -1,0 +1,27 @@
+/* Shared by the parts of the library that is preloaded into every graded program. */
+#pragma once
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A pipe to retake. Keep in step with NOTES_FD in sandbox/spawn.rs. */
+#define NOTES_FD 3
+
+/* The C library's own version of a function that this library replaces. */
+#define REAL(name)                                                                                 \
+    ({                                                                                             \
+        static __typeof__(&name) real;                                                             \
+        if (!real) real = (__typeof__(&name))dlsym(RTLD_NEXT, #name);                              \
+        real;                                                                                      \
+    })
+
+/* A number from the environment; 0 while the C library has not set the environment up yet. */
+static inline uint64_t setting(const char *name) {
+    const char *text = getenv(name);
+    uint64_t value = 0;
+    while (text && *text) value = value * 10 + (uint64_t)(*text++ - '0');
+    return value;
+}

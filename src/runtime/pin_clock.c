@@ -1,0 +1,175 @@
+/* A virtual clock: it starts at RETAKE_CLOCK and moves only when the program sleeps or looks at it.
+ * Each thread has its own, so that what one thread sees does not depend on scheduling. */
+#include "pin.h"
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <sys/select.h>
+#include <sys/time.h>
+#include <sys/timeb.h>
+#include <sys/times.h>
+#include <time.h>
+
+#define SECOND 1000000000LL
+#define PER_THREAD static __thread __attribute__((tls_model("initial-exec")))
+/* The JVM reads the clock a varying number of times as it starts, so its clock stands still at first. */
+#define JVM_FREE_LOOKS 200000
+
+PER_THREAD int64_t elapsed;
+PER_THREAD int64_t looks;
+static long jvm_main_thread;
+static int64_t start;
+static int is_jvm;
+
+static void read_settings(void) {
+    if (start) return;
+    is_jvm = setting("RETAKE_JVM") != 0;
+    start = (int64_t)setting("RETAKE_CLOCK");
+}
+
+/* The launcher runs Java's main method on the first thread that it makes. */
+static int on_jvm_main_thread(void) {
+    if (!is_jvm) return 0;
+    long thread = syscall(SYS_gettid);
+    if (!jvm_main_thread && thread != syscall(SYS_getpid)) jvm_main_thread = thread;
+    return thread == jvm_main_thread;
+}
+
+/* A few looks fall within one second, as on a real machine; a loop soon gains a second a look. */
+static int64_t look(void) {
+    read_settings();
+    if (!looks) on_jvm_main_thread();
+    int64_t doublings = (looks++ - (is_jvm ? JVM_FREE_LOOKS : 0)) / 16;
+    if (doublings >= 0) elapsed += doublings < 16 ? 10000LL << doublings : SECOND;
+    return elapsed;
+}
+
+static int64_t origin(clockid_t clock) {
+    read_settings();
+    switch (clock) {
+    case CLOCK_REALTIME:
+    case CLOCK_REALTIME_COARSE:
+    case CLOCK_TAI: return start * SECOND;
+    case CLOCK_PROCESS_CPUTIME_ID:
+    case CLOCK_THREAD_CPUTIME_ID: return 0;
+    default: return (1000 + start % 1000000) * SECOND;
+    }
+}
+
+static int64_t nanoseconds(const struct timespec *time) { return time->tv_sec * SECOND + time->tv_nsec; }
+static struct timespec split(int64_t time) { return (struct timespec){time / SECOND, time % SECOND}; }
+static int64_t now(clockid_t clock) { return look() + origin(clock); }
+
+static int pass_time(int64_t duration) {
+    if (duration > 0) elapsed += duration;
+    return 0;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *result) {
+    *result = split(now(clock));
+    return 0;
+}
+
+int timespec_get(struct timespec *result, int base) {
+    *result = split(now(CLOCK_REALTIME));
+    return base;
+}
+
+int gettimeofday(struct timeval *restrict result, void *restrict zone) {
+    (void)zone;
+    struct timespec time = split(now(CLOCK_REALTIME));
+    *result = (struct timeval){time.tv_sec, time.tv_nsec / 1000};
+    return 0;
+}
+
+int ftime(struct timeb *result) {
+    struct timespec time = split(now(CLOCK_REALTIME));
+    *result = (struct timeb){time.tv_sec, time.tv_nsec / 1000000, 0, 0};
+    return 0;
+}
+
+time_t time(time_t *result) {
+    time_t seconds = now(CLOCK_REALTIME) / SECOND;
+    if (result) *result = seconds;
+    return seconds;
+}
+
+clock_t clock(void) { return look() / (SECOND / CLOCKS_PER_SEC); }
+
+clock_t times(struct tms *result) {
+    clock_t ticks = look() / (SECOND / 100);
+    if (result) *result = (struct tms){ticks, 0, 0, 0};
+    return ticks;
+}
+
+unsigned sleep(unsigned seconds) { return (unsigned)pass_time(seconds * SECOND); }
+int usleep(useconds_t microseconds) { return pass_time(microseconds * 1000LL); }
+
+int nanosleep(const struct timespec *duration, struct timespec *left) {
+    (void)left;
+    return pass_time(nanoseconds(duration));
+}
+
+int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left) {
+    (void)left;
+    return pass_time(nanoseconds(time) - (flags & TIMER_ABSTIME ? origin(clock) + elapsed : 0));
+}
+
+int select(int count, fd_set *reads, fd_set *writes, fd_set *errors, struct timeval *limit) {
+    if (count == 0 && limit) return pass_time(limit->tv_sec * SECOND + limit->tv_usec * 1000LL);
+    return REAL(select)(count, reads, writes, errors, limit);
+}
+
+int poll(struct pollfd *files, nfds_t count, int milliseconds) {
+    if (count == 0 && milliseconds >= 0) return pass_time(milliseconds * 1000000LL);
+    return REAL(poll)(files, count, milliseconds);
+}
+
+/* Timed waits name a virtual deadline, which the kernel needs as a real one. */
+struct wait {
+    struct timespec deadline;
+    int64_t duration;
+};
+
+static struct wait begin_wait(const struct timespec *deadline) {
+    /* A condition variable does not reveal its clock, but the two origins lie years apart. */
+    int64_t middle = (origin(CLOCK_REALTIME) + origin(CLOCK_MONOTONIC)) / 2;
+    clockid_t clock = nanoseconds(deadline) > middle ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+    int64_t duration = nanoseconds(deadline) - origin(clock) - elapsed;
+    /* Thread.sleep is a timed wait. */
+    int64_t real_duration = duration < 0 || on_jvm_main_thread() ? 0 : duration;
+    struct timespec real;
+    syscall(SYS_clock_gettime, clock, &real);
+    return (struct wait){split(nanoseconds(&real) + real_duration), duration};
+}
+
+static int end_wait(struct wait wait, int result) {
+    if (result == ETIMEDOUT || (result == -1 && errno == ETIMEDOUT)) pass_time(wait.duration);
+    return result;
+}
+
+int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *lock, const struct timespec *deadline) {
+    /* Before glibc 2.36, dlsym finds a version of this function from 2002. */
+    static __typeof__(&pthread_cond_timedwait) real;
+    if (!real) real = dlvsym(RTLD_NEXT, "pthread_cond_timedwait", "GLIBC_2.3.2");
+    if (!real) real = REAL(pthread_cond_timedwait);
+    struct wait wait = begin_wait(deadline);
+    return end_wait(wait, real(condition, lock, &wait.deadline));
+}
+
+int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *lock, clockid_t clock,
+                           const struct timespec *deadline) {
+    struct wait wait = begin_wait(deadline);
+    return end_wait(wait, REAL(pthread_cond_clockwait)(condition, lock, clock, &wait.deadline));
+}
+
+int sem_timedwait(sem_t *semaphore, const struct timespec *deadline) {
+    struct wait wait = begin_wait(deadline);
+    return end_wait(wait, REAL(sem_timedwait)(semaphore, &wait.deadline));
+}
+
+int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *deadline) {
+    struct wait wait = begin_wait(deadline);
+    return end_wait(wait, REAL(sem_clockwait)(semaphore, clock, &wait.deadline));
+}

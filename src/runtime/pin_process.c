@@ -1,0 +1,62 @@
+/* The process id, sanitizer reports, console commands, and scanf loops that can never end. */
+#include "pin.h"
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define PINNED_PID 4242
+#define HOPELESS_FAILURES 1000
+
+static long first_pid;
+
+extern void __sanitizer_set_report_fd(void *) __attribute__((weak));
+
+__attribute__((constructor)) static void start(void) {
+    first_pid = syscall(SYS_getpid);
+    if (__sanitizer_set_report_fd) __sanitizer_set_report_fd((void *)NOTES_FD);
+}
+
+pid_t getpid(void) {
+    long pid = syscall(SYS_getpid);
+    return !first_pid || pid == first_pid ? PINNED_PID : (pid_t)pid;
+}
+
+pid_t getppid(void) { return PINNED_PID - 1; }
+
+int kill(pid_t pid, int signal) { return (int)syscall(SYS_kill, pid == PINNED_PID ? first_pid : pid, signal); }
+
+/* For languages that reach system() through an interpreter, such as Python's os.system("cls"). */
+int system(const char *command) {
+    int is_console_command = command && (!strcasecmp(command, "cls") || !strcasecmp(command, "clear") ||
+                                         !strncasecmp(command, "pause", 5));
+    return is_console_command && setting("RETAKE_WINDOWS") ? 0 : REAL(system)(command);
+}
+
+/* scanf("%d") facing a word, or any scanf after the end of input, fails without reading. */
+static int count_failure(int result, const char *position_before) {
+    static int failures;
+    failures = result <= 0 && stdin->_IO_read_ptr == position_before ? failures + 1 : 0;
+    if (failures == HOPELESS_FAILURES) {
+        static const char note[] = "retake: scanf is stuck\n";
+        fflush(stdout);
+        syscall(SYS_write, NOTES_FD, note, sizeof note - 1);
+        syscall(SYS_exit_group, 1);
+    }
+    return result;
+}
+
+/* Which of these names a call to scanf gets depends on the C library's version. */
+#define WATCH_SCANF(scanf, vscanf)                                                                 \
+    int vscanf(const char *, va_list);                                                             \
+    int scanf(const char *format, ...) {                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        const char *position = stdin->_IO_read_ptr;                                                \
+        int result = REAL(vscanf)(format, arguments);                                              \
+        va_end(arguments);                                                                         \
+        return count_failure(result, position);                                                    \
+    }
+
+WATCH_SCANF(__isoc99_scanf, __isoc99_vscanf)
+WATCH_SCANF(__isoc23_scanf, __isoc23_vscanf)

@@ -1,0 +1,147 @@
+//! The folder that a program runs in: filling it, and safely taking back what was left there.
+
+use std::fs::{self, OpenOptions, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use super::{Limits, Sandbox};
+use crate::files::Files;
+use crate::recording::Limit;
+use crate::text::{CodePage, decode_output};
+
+pub fn fill(folder: &Path, files: &Files, mode: u32) -> Result<()> {
+    for (name, bytes) in files {
+        let path = folder.join(name);
+        let write = || {
+            if let Some(parent) = path.parent().filter(|_| name.contains('/')) {
+                fs::create_dir_all(parent)?;
+            }
+            OpenOptions::new().write(true).create_new(true).mode(mode).open(&path)?.write_all(bytes)
+        };
+        write().with_context(|| format!("cannot write {name} to the scratch folder"))?;
+    }
+    Ok(())
+}
+
+/// Emptied and kept for another run when dropped.
+pub struct WorkFolder<'a> {
+    sandbox: &'a Sandbox,
+    pub path: PathBuf,
+    /// Names, sizes and hashes, to tell what the program left alone.
+    inputs: Vec<(String, u64, blake3::Hash)>,
+    is_known_empty: bool,
+}
+
+impl<'a> WorkFolder<'a> {
+    pub fn new(sandbox: &'a Sandbox, inputs: &Files) -> Result<Self> {
+        let reused = sandbox.empty_folders.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let folder = Self {
+            sandbox,
+            path: reused.map_or_else(|| sandbox.new_folder('w'), Ok)?,
+            inputs: inputs
+                .iter()
+                .map(|(name, bytes)| (name.clone(), bytes.len() as u64, blake3::hash(bytes)))
+                .collect(),
+            is_known_empty: false,
+        };
+        fill(&folder.path, inputs, 0o644)?;
+        Ok(folder)
+    }
+
+    fn allowance(&self, limits: Limits) -> (u64, u64) {
+        let entries: usize = self.inputs.iter().map(|(name, ..)| name.split('/').count()).sum();
+        (limits.files + entries as u64, limits.file_bytes + self.inputs.iter().map(|&(_, size, _)| size).sum::<u64>())
+    }
+
+    /// Safe while the program runs: it follows no link and opens no file.
+    pub fn exceeded_limit(&self, limits: Limits) -> Option<Limit> {
+        let (most_entries, most_bytes) = self.allowance(limits);
+        let mut bytes = 0;
+        for (seen, entry) in (1..).zip(WalkDir::new(&self.path).min_depth(1)) {
+            let metadata = entry.ok().and_then(|entry| fs::symlink_metadata(entry.path()).ok());
+            let size = metadata.filter(fs::Metadata::is_file).map_or(0, |metadata| metadata.len());
+            bytes += size;
+            if seen > most_entries {
+                return Some(Limit::FileCount);
+            } else if bytes > most_bytes {
+                return Some(Limit::FileSize);
+            }
+        }
+        None
+    }
+
+    /// The regular files that the program made or changed. All its processes must be gone.
+    pub fn collect(&mut self, limits: Limits) -> io::Result<Result<Files, Limit>> {
+        let (mut entries_left, mut bytes_left) = self.allowance(limits);
+        let mut files = Files::new();
+        let mut folders = vec![(self.path.clone(), String::new())];
+        self.is_known_empty = true;
+        while let Some((folder, prefix)) = folders.pop() {
+            for entry in fs::read_dir(folder)? {
+                self.is_known_empty = false;
+                let (entry, Some(left)) = (entry?, entries_left.checked_sub(1)) else {
+                    return Ok(Err(Limit::FileCount));
+                };
+                entries_left = left;
+                let name =
+                    format!("{prefix}{}", decode_output(entry.file_name().as_encoded_bytes(), CodePage::default()));
+                let (path, metadata) = (entry.path(), entry.metadata()?);
+                if path.as_os_str().len() >= libc::PATH_MAX as usize {
+                    continue;
+                }
+                if metadata.is_dir() {
+                    fs::set_permissions(&path, Permissions::from_mode(0o700))?;
+                    folders.push((path, name + "/"));
+                } else if metadata.is_file() {
+                    let Some(left) = bytes_left.checked_sub(metadata.len()) else { return Ok(Err(Limit::FileSize)) };
+                    bytes_left = left;
+                    if metadata.permissions().mode() & 0o400 == 0 {
+                        fs::set_permissions(&path, Permissions::from_mode(0o600))?;
+                    }
+                    let bytes = fs::read(&path)?;
+                    if !self.inputs.iter().any(|(input, _, hash)| *input == name && *hash == blake3::hash(&bytes)) {
+                        files.insert(name, self.sandbox.without_scratch_paths(bytes));
+                    }
+                }
+            }
+        }
+        Ok(Ok(files))
+    }
+}
+
+impl Drop for WorkFolder<'_> {
+    fn drop(&mut self) {
+        if self.is_known_empty || empty(&self.path).is_ok() {
+            let path = std::mem::take(&mut self.path);
+            self.sandbox.empty_folders.lock().unwrap_or_else(PoisonError::into_inner).push(path);
+        }
+    }
+}
+
+/// Moves nested folders up before it clears them, so no depth or permission can get in the way.
+fn empty(root: &Path) -> io::Result<()> {
+    let mut folders = vec![root.to_path_buf()];
+    let mut moved = 0;
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()? {
+            if entry.file_type()?.is_dir() {
+                moved += 1;
+                let beside_root = root.with_extension(moved.to_string());
+                fs::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
+                fs::rename(entry.path(), &beside_root)?;
+                folders.push(beside_root);
+            } else {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        if folder != root {
+            fs::remove_dir(folder)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,379 @@
+//! One running program: wait until it wants a line, type one, and enforce its limits meanwhile.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+
+use super::folder::WorkFolder;
+use super::spawn::{Child, Request, spawn};
+use super::sys::{self, Listener, Trap};
+use super::terminal::{self, Terminal};
+use super::watch::Group;
+use super::{Launch, Limits, Sandbox, Wiring, filter};
+use crate::interrupt;
+use crate::recording::{Ending, Limit, Recording, Step, Typed};
+
+/// How often usage is sampled. A program with children is sampled less often, as that means listing `/proc`.
+const TICK: Duration = Duration::from_millis(10);
+const TICK_WITH_CHILDREN: Duration = Duration::from_millis(25);
+/// Most answers come within this, and are then read at once instead of waking us for every line.
+const UNDISTURBED: Duration = Duration::from_millis(1);
+const FIRST_LOOK: Duration = Duration::from_micros(30);
+const KEPT_OF_FLOOD: usize = 16 << 10;
+const KEPT_OF_SIDE_STREAM: usize = 64 << 10;
+const STUCK_NOTE: &[u8] = b"retake: scanf is stuck";
+
+pub struct Finished {
+    pub recording: Recording,
+    /// What the preloaded library and the sanitizer reported.
+    pub notes: Vec<u8>,
+}
+
+/// A pipe or terminal that the program writes to.
+#[derive(Default)]
+struct Stream {
+    file: Option<File>,
+    bytes: Vec<u8>,
+    total: u64,
+}
+
+pub struct Session<'a> {
+    sandbox: &'a Sandbox,
+    limits: Limits,
+    child: Child,
+    group: Group,
+    is_reaped: bool,
+    terminal: Option<Terminal>,
+    output: Stream,
+    errors: Stream,
+    notes: Stream,
+    steps: Vec<Step>,
+    /// The read that the program is held in.
+    held: Option<Trap>,
+    untyped: VecDeque<Vec<u8>>,
+    clones: u64,
+    asleep: Duration,
+    /// The program's CPU and sleeping time when it last printed.
+    last_output: (Duration, u64),
+    stopped_by: Option<Limit>,
+    has_exited: bool,
+    folder: WorkFolder<'a>,
+}
+
+impl Stream {
+    fn piped() -> Result<(Self, OwnedFd)> {
+        let (ours, theirs) = sys::output_pipe()?;
+        Ok((Self { file: Some(ours), ..Self::default() }, theirs))
+    }
+
+    fn descriptor(&self) -> i32 {
+        self.file.as_ref().map_or(-1, AsRawFd::as_raw_fd)
+    }
+
+    /// Reads what is there, keeping at most `keep` bytes and giving up past `limit`.
+    fn drain(&mut self, keep: usize, limit: u64) {
+        let mut buffer = [0; 16 << 10];
+        while let Some(file) = self.file.as_mut().filter(|_| self.total <= limit) {
+            match file.read(&mut buffer) {
+                Ok(count @ 1..) => {
+                    self.total += count as u64;
+                    self.bytes.extend(&buffer[..count.min(keep.saturating_sub(self.bytes.len()))]);
+                }
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+                _ => self.file = None,
+            }
+        }
+    }
+}
+
+impl<'a> Session<'a> {
+    pub fn start(sandbox: &'a Sandbox, launch: &Launch) -> Result<Self> {
+        interrupt::check()?;
+        let folder = WorkFolder::new(sandbox, launch.inputs)?;
+        let (terminal, input) = match launch.wiring {
+            Wiring::Batch(bytes) => (None, sys::input_file(bytes)?),
+            _ => {
+                let terminal = Terminal::open().context("cannot open a pseudo-terminal")?;
+                let input = terminal.slave.try_clone()?;
+                (Some(terminal), input)
+            }
+        };
+        let ((output, their_output), (errors, their_errors)) = match (&terminal, launch.wiring) {
+            (Some(terminal), Wiring::Terminal) => {
+                let screen = Stream { file: Some(terminal.master.try_clone()?), ..Stream::default() };
+                ((screen, input.try_clone()?), (Stream::default(), input.try_clone()?))
+            }
+            _ => (Stream::piped()?, Stream::piped()?),
+        };
+        let (notes, their_notes) = Stream::piped()?;
+        let protections = sandbox.protections;
+        let slave = terminal.as_ref().map(|terminal| &terminal.slave);
+        let child = spawn(&Request {
+            executable: launch.executable,
+            arguments: &launch.arguments,
+            environment: &environment(sandbox, launch),
+            folder: &folder.path,
+            streams: [&input, &their_output, &their_errors, &their_notes].map(AsRawFd::as_raw_fd),
+            ruleset: (protections.landlock > 0)
+                .then(|| sandbox.system.ruleset(&folder.path, &launch.readable, slave))
+                .transpose()?,
+            trap_reads: terminal.is_some(),
+            limits: launch.limits,
+            protections,
+        })?;
+        Ok(Self {
+            sandbox,
+            limits: launch.limits,
+            group: Group { leader: child.pid, may_have_children: child.listener.is_none() },
+            child,
+            is_reaped: false,
+            terminal,
+            output,
+            errors,
+            notes,
+            steps: Vec::new(),
+            held: None,
+            untyped: VecDeque::new(),
+            clones: 0,
+            asleep: Duration::ZERO,
+            last_output: (Duration::ZERO, 0),
+            stopped_by: None,
+            has_exited: false,
+            folder,
+        })
+    }
+
+    /// Runs the program until it wants a line (true) or is over (false).
+    pub fn wait(&mut self) -> Result<bool> {
+        let began = Instant::now();
+        let mut last_tick = began;
+        let mut next_look = FIRST_LOOK;
+        while !self.has_exited && self.stopped_by.is_none() {
+            interrupt::check()?;
+            let must_look = self.terminal.is_some() && !self.sandbox.protections.listener;
+            let is_undisturbed = began.elapsed() < UNDISTURBED;
+            let tick = if self.group.may_have_children { TICK_WITH_CHILDREN } else { TICK };
+            let timeout = if is_undisturbed { UNDISTURBED } else { tick.saturating_sub(last_tick.elapsed()) };
+            let [output, errors, notes] = [&self.output, &self.errors, &self.notes]
+                .map(|stream| if is_undisturbed { -1 } else { stream.descriptor() });
+            let listener = self.child.listener.as_ref().map_or(-1, Listener::descriptor);
+            let watched = [self.child.pidfd.as_raw_fd(), listener, output, errors, notes];
+            let [exit, trap, streams @ ..] =
+                sys::poll(watched, if must_look { timeout.min(next_look) } else { timeout })?;
+            self.has_exited = exit != 0;
+            if streams != [0; 3] {
+                self.drain();
+            }
+            let mut is_waiting = trap & libc::POLLIN != 0 && self.take_trap()?;
+            if trap == libc::POLLHUP {
+                self.child.listener = None;
+            }
+            let is_tick = last_tick.elapsed() >= tick;
+            if !is_waiting && !self.has_exited && (is_tick || must_look) {
+                next_look = (next_look * 3 / 2).min(TICK);
+                is_waiting = self.is_seen_waiting()?;
+            }
+            if is_waiting && !self.type_next_chunk()? {
+                self.drain();
+                return Ok(self.stopped_by.is_none());
+            }
+            if is_tick && !self.has_exited {
+                // Capped, so that time for which retake itself was suspended is not charged.
+                self.check_usage(last_tick.elapsed().min(2 * tick));
+                last_tick = Instant::now();
+            }
+        }
+        self.drain();
+        Ok(false)
+    }
+
+    /// What the program has shown since the last typed line.
+    pub fn screen(&self) -> &[u8] {
+        &self.output.bytes
+    }
+
+    /// Answers a program that is waiting.
+    pub fn answer(&mut self, typed: Typed) -> Result<()> {
+        self.untyped = match &typed {
+            Typed::Line(line) => terminal::chunks(line).into(),
+            Typed::EndOfInput => [vec![terminal::END_OF_INPUT]].into(),
+        };
+        let output = self.sandbox.without_scratch_paths(std::mem::take(&mut self.output.bytes));
+        self.steps.push(Step { output, typed: Some(typed) });
+        self.type_next_chunk().map(drop)
+    }
+
+    /// Stops the program if it is still there, and gathers what it did.
+    pub fn finish(mut self) -> Result<Finished> {
+        let reaped = sys::kill_and_reap(self.child.pid);
+        self.is_reaped = true;
+        self.drain();
+        let limits = self.limits;
+        let signal = (self.has_exited && libc::WIFSIGNALED(reaped.status)).then(|| libc::WTERMSIG(reaped.status));
+        // A child's peak starts at ours, so only a higher one is known to be its own.
+        let over_memory = reaped.peak_memory > limits.memory_bytes && reaped.peak_memory > sys::own_peak_memory();
+        let mut exceeded = self
+            .stopped_by
+            .or(over_memory.then_some(Limit::Memory))
+            .or((signal == Some(libc::SIGXFSZ)).then_some(Limit::FileSize))
+            .or((reaped.cpu > Duration::from_millis(limits.cpu_ms)).then_some(Limit::CpuTime));
+        let mut recording = Recording { steps: std::mem::take(&mut self.steps), ..Recording::default() };
+        if exceeded.is_none() {
+            match self.folder.collect(limits).context("cannot collect the program's files")? {
+                Ok(files) => recording.files = files,
+                Err(limit) => exceeded = Some(limit),
+            }
+        }
+        recording.ending = match (exceeded, signal) {
+            (Some(limit), _) => Ending::Exceeded(limit, limit_value(limits, limit)),
+            (None, Some(signal)) => Ending::Signalled(signal),
+            _ if self.notes.bytes.starts_with(STUCK_NOTE) => Ending::Stuck,
+            _ if self.has_exited => Ending::Exited(libc::WEXITSTATUS(reaped.status)),
+            _ => Ending::WantsMoreInput,
+        };
+        let [mut output, mut errors] = [&mut self.output, &mut self.errors]
+            .map(|stream| self.sandbox.without_scratch_paths(std::mem::take(&mut stream.bytes)));
+        if memchr::memmem::find(
+            if errors.is_empty() { &output } else { &errors },
+            b"/pin.so' from LD_PRELOAD cannot be",
+        )
+        .is_some()
+        {
+            bail!("the library that pins clocks and randomness could not be loaded into the program");
+        }
+        // How far a program got before we stopped it depends on timing, so keep only what does not.
+        let was_long_silent =
+            self.last_output.0 < Duration::from_millis(limits.cpu_ms) / 2 && self.last_output.1 == self.printed();
+        match exceeded {
+            Some(Limit::Output) if self.output.total > limits.output_bytes => {
+                output.truncate(KEPT_OF_FLOOD);
+                errors.clear();
+            }
+            Some(Limit::CpuTime | Limit::WallTime) if was_long_silent => {}
+            Some(_) => (output, errors) = (Vec::new(), Vec::new()),
+            None if recording.ending == Ending::Stuck => output.truncate(KEPT_OF_FLOOD),
+            None => {}
+        }
+        recording.steps.push(Step { output, typed: None });
+        recording.stderr = errors;
+        Ok(Finished { recording, notes: std::mem::take(&mut self.notes.bytes) })
+    }
+
+    fn printed(&self) -> u64 {
+        self.output.total + self.errors.total
+    }
+
+    fn drain(&mut self) {
+        let limit = self.limits.output_bytes;
+        self.output.drain(limit as usize, limit);
+        self.errors.drain(KEPT_OF_SIDE_STREAM, limit);
+        self.notes.drain(KEPT_OF_SIDE_STREAM, limit + KEPT_OF_SIDE_STREAM as u64);
+        if self.output.total.max(self.errors.total).max(self.notes.total.saturating_sub(KEPT_OF_SIDE_STREAM as u64))
+            > limit
+        {
+            self.stopped_by.get_or_insert(Limit::Output);
+        }
+    }
+
+    /// Handles one trapped call, and says whether it is a read that only typing can satisfy.
+    fn take_trap(&mut self) -> Result<bool> {
+        let Some((listener, trap)) = self.child.listener.as_ref().and_then(|l| Some((l, l.receive()?))) else {
+            return Ok(false);
+        };
+        if !filter::is_read(trap.call) {
+            self.clones += 1;
+            self.group.may_have_children = true;
+            if self.clones >= self.limits.processes && self.group.usage().threads >= self.limits.processes {
+                self.stopped_by = Some(Limit::Processes);
+                return Ok(false);
+            }
+        } else if let Some(terminal) = &self.terminal
+            && terminal.is_behind(trap.thread, trap.first_argument)
+            && !terminal.has_unread_input()?
+        {
+            self.held = Some(trap);
+            return Ok(true);
+        }
+        listener.resume(trap);
+        Ok(false)
+    }
+
+    fn is_seen_waiting(&self) -> Result<bool> {
+        let Some(terminal) = &self.terminal else { return Ok(false) };
+        // In this order: a program that has yet to wake for the last line is still inside its read.
+        if terminal.has_unread_input()? || !self.group.waits_on(terminal) {
+            return Ok(false);
+        }
+        // A read that is trapped but not yet received is reported by the listener instead.
+        let listener = self.child.listener.as_ref().map_or(-1, Listener::descriptor);
+        Ok(sys::poll([listener], Duration::ZERO)? == [0])
+    }
+
+    fn type_next_chunk(&mut self) -> Result<bool> {
+        let (Some(terminal), Some(chunk)) = (&self.terminal, self.untyped.pop_front()) else { return Ok(false) };
+        terminal.send(&chunk).context("cannot type into the pseudo-terminal")?;
+        if let (Some(listener), Some(trap)) = (&self.child.listener, self.held.take()) {
+            listener.resume(trap);
+        }
+        Ok(true)
+    }
+
+    fn check_usage(&mut self, since_last_check: Duration) {
+        let (usage, limits) = (self.group.usage(), self.limits);
+        if !usage.is_busy {
+            self.asleep += since_last_check;
+        }
+        if self.last_output.1 != self.printed() {
+            self.last_output = (usage.cpu + self.asleep, self.printed());
+        }
+        let checks = [
+            (usage.threads > limits.processes, Limit::Processes),
+            (usage.memory > limits.memory_bytes, Limit::Memory),
+            (usage.cpu > Duration::from_millis(limits.cpu_ms), Limit::CpuTime),
+            (!usage.is_busy && usage.cpu + self.asleep > Duration::from_millis(limits.wall_ms), Limit::WallTime),
+        ];
+        let exceeded = checks.into_iter().find(|&(is_over, _)| is_over).map(|(_, limit)| limit);
+        self.stopped_by = self.stopped_by.or(exceeded).or_else(|| self.folder.exceeded_limit(limits));
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        if !self.is_reaped {
+            sys::kill_and_reap(self.child.pid);
+        }
+    }
+}
+
+fn limit_value(limits: Limits, limit: Limit) -> u64 {
+    match limit {
+        Limit::CpuTime => limits.cpu_ms,
+        Limit::WallTime => limits.wall_ms,
+        Limit::Memory => limits.memory_bytes,
+        Limit::Output => limits.output_bytes,
+        Limit::FileSize => limits.file_bytes,
+        Limit::FileCount => limits.files,
+        Limit::Processes => limits.processes,
+    }
+}
+
+/// Nothing is inherited. The numbers have a fixed width, so that they never move the stack.
+fn environment(sandbox: &Sandbox, launch: &Launch) -> Vec<String> {
+    let mut environment = launch.environment.clone();
+    environment.extend(["HOME=.", "TMPDIR=.", "TZ=UTC0", "TERM=xterm"].map(String::from));
+    if let Some(pins) = launch.pins {
+        environment.extend([
+            format!("LD_PRELOAD={}", sandbox.pin_library.display()),
+            format!("RETAKE_SEED={:020}", pins.seed),
+            format!("RETAKE_CLOCK={:012}", pins.clock),
+            // Fresh and freed heap memory get fixed contents; the thread cache would skip that.
+            "GLIBC_TUNABLES=glibc.malloc.perturb=50:glibc.malloc.tcache_count=0".into(),
+        ]);
+    }
+    environment
+}
