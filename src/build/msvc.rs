@@ -1,0 +1,229 @@
+//! Making code that builds on Visual Studio build and behave the same under gcc.
+//!
+//! Edits keep every line where it was, so that messages point at the student's own lines.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::select::original_name;
+use crate::files::base_name;
+use crate::suite::spec::Rand;
+use crate::text::tokens::{self, Function, Kind, Syntax, Token};
+
+const DECLARATIONS: &str = include_str!("../runtime/declarations.txt");
+const WINDOWS_HEADER: &str = include_str!("../runtime/include/windows.h");
+/// Whatever these declare comes from the prelude instead.
+const EMPTY_HEADERS: [&str; 11] = [
+    "conio.h",
+    "io.h",
+    "direct.h",
+    "process.h",
+    "crtdbg.h",
+    "tchar.h",
+    "corecrt.h",
+    "vcruntime.h",
+    "sal.h",
+    "stdafx.h",
+    "pch.h",
+];
+pub const HEADER_FOLDER: &str = ".msvc";
+pub const PRELUDE: &str = ".msvc/prelude.h";
+
+/// Source texts by their names in the build folder.
+pub type Texts = BTreeMap<String, String>;
+
+#[derive(Default)]
+pub struct Adapted {
+    /// Files to add to the build folder.
+    pub headers: Texts,
+    pub has_void_main: bool,
+    pub accommodations: BTreeSet<String>,
+}
+
+fn apply(text: &mut String, mut edits: Vec<(Range<usize>, String)>) {
+    edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+    for (range, replacement) in edits {
+        let line_ends = "\n".repeat(text[range.clone()].matches('\n').count());
+        text.replace_range(range, &(replacement + &line_ends));
+    }
+}
+
+/// Each `#include`: where its name is, brackets included, and the name.
+fn includes(text: &str) -> Vec<(Range<usize>, String)> {
+    let tokens = tokens::code(text, Syntax::C);
+    let name = |three: &[Token]| {
+        let (start, line) = (three[2].start, text[three[2].start..].lines().next()?);
+        let length = line.strip_prefix(['<', '"'])?.find(['>', '"'])?;
+        Some((start..start + length + 2, line[1..=length].to_string()))
+    };
+    tokens.windows(3).filter(|three| three[0].text == "#" && three[1].text == "include").filter_map(name).collect()
+}
+
+/// Points includes at the flattened copies of the student's files; unless `strict`, whatever their case.
+pub fn resolve_includes(texts: &mut Texts, strict: bool, adapted: &mut Adapted) {
+    let names: Vec<String> = texts.keys().cloned().collect();
+    for text in texts.values_mut() {
+        let mut edits = Vec::new();
+        for (range, written) in includes(text) {
+            let path = written.replace('\\', "/");
+            let (name, lower) = (base_name(&path), base_name(&path).to_lowercase());
+            let is_quoted = text[range.clone()].starts_with('"');
+            let exact = names.iter().find(|own| {
+                *own == name
+                    || (**own != original_name(own).0 && original_name(own).0 == name && own.len() > name.len())
+            });
+            let own = exact.or_else(|| {
+                names.iter().find(|own| !strict && (own.to_lowercase() == lower || original_name(own).0 == lower))
+            });
+            let replacement = match own {
+                Some(own) if is_quoted => format!("\"{own}\""),
+                _ if strict => continue,
+                _ if lower == "windows.h" || EMPTY_HEADERS.contains(&lower.as_str()) => {
+                    let content = if lower == "windows.h" { WINDOWS_HEADER } else { "" };
+                    adapted.headers.insert(format!("{HEADER_FOLDER}/{lower}"), content.into());
+                    adapted.accommodations.insert(format!("supplied {lower}"));
+                    edits.push((range, format!("<{lower}>")));
+                    continue;
+                }
+                _ if is_quoted && written.contains(['/', '\\']) => continue,
+                _ => format!("<{}>", path.to_lowercase()),
+            };
+            if exact.is_none() && !replacement.contains(name) {
+                adapted.accommodations.insert(format!("found {written} in another letter case"));
+            }
+            edits.push((range, replacement));
+        }
+        apply(text, edits);
+    }
+}
+
+fn is_call(tokens: &[Token], at: usize, names: &[&str]) -> bool {
+    let text = |offset: usize| tokens.get(at + offset).map_or("", |token| token.text);
+    names.contains(&text(0)) && [text(1), text(2), text(3)] == ["(", ")", ";"]
+}
+
+/// Reads whose result is dropped and that only hold the window open: any lone `getch();`, and
+/// `getchar();` at the very end of `main`.
+fn pauses(tokens: &[Token], functions: &[Function]) -> Vec<usize> {
+    let is_statement =
+        |at: usize| at > 0 && [";", "{", "}", ")", "else", ":"].contains(&tokens[at - 1].text) && tokens[at].depth > 0;
+    let is_own =
+        |at: usize| functions.iter().any(|function| function.name == tokens[at].text && function.body.is_some());
+    let mut pauses: Vec<_> = (0..tokens.len())
+        .filter(|&at| is_call(tokens, at, &["getch", "_getch"]) && is_statement(at) && !is_own(at))
+        .collect();
+    if let Some(body) = functions.iter().filter(|function| function.name == "main").find_map(|main| main.body.clone()) {
+        let last_return = (body.end.saturating_sub(3)..body.end).find(|&at| tokens[at].text == "return");
+        let mut end = last_return.unwrap_or(body.end);
+        while end >= body.start + 4
+            && is_call(tokens, end - 4, &["getchar"])
+            && [";", "}"].contains(&tokens[end - 5].text)
+        {
+            end -= 4;
+            pauses.push(end);
+        }
+    }
+    pauses
+}
+
+pub fn adapt(texts: &mut Texts, rand: Rand, strict: bool, adapted: &mut Adapted) {
+    let (mut used, mut defined) = (BTreeSet::new(), BTreeSet::new());
+    let mut notes = BTreeSet::new();
+    for text in texts.values_mut().filter(|_| !strict) {
+        let tokens = tokens::code(text, Syntax::C);
+        let functions = tokens::functions(&tokens);
+        let mut edits = Vec::new();
+        for at in pauses(&tokens, &functions) {
+            notes.insert(format!("did not wait at a {}() that only pauses", tokens[at].text));
+            edits.push((tokens[at].range(), "retake_msvc_pause".to_string()));
+        }
+        for function in functions.iter().filter(|function| function.body.is_some()) {
+            defined.insert(function.name.to_string());
+            adapted.has_void_main |= function.name == "main" && tokens[function.signature.start].text == "void";
+        }
+        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word) {
+            used.insert(token.text.to_string());
+            let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
+            if at > 0
+                && ((token.in_directive && text(at - 1) == "define")
+                    || (token.depth == 0 && !token.in_directive && text(at + 1) == ";"))
+            {
+                defined.insert(token.text.to_string());
+            }
+            match (token.text, text(at + 1), text(at + 2)) {
+                (call @ ("fflush" | "rewind"), "(", "stdin") => {
+                    notes.insert(format!("{call}(stdin) drops the rest of the line"))
+                }
+                ("system", "(", _) => notes.insert("ran system() without a shell".into()),
+                _ => false,
+            };
+        }
+        apply(text, edits);
+    }
+    let mut prelude = String::from(
+        "#ifdef __cplusplus\nextern \"C\" {\n#endif\nstruct _IO_FILE;\nstruct tm;\nint retake_msvc_pause(void);\n",
+    );
+    let is_wanted = |name: &str| used.contains(name) && !defined.contains(name);
+    for (name, declaration) in
+        DECLARATIONS.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| *name != "#" && is_wanted(name))
+    {
+        prelude.extend([declaration, "\n"]);
+        notes.insert(format!("supplied {name}"));
+    }
+    let mut renamed: Vec<_> =
+        ["fflush", "rewind", "system", "fopen"].into_iter().filter(|name| is_wanted(name)).collect();
+    if rand == Rand::Msvc {
+        renamed.extend(["rand", "srand"]);
+        let header = "#include_next <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 0x7fff\n";
+        adapted.headers.insert(format!("{HEADER_FOLDER}/stdlib.h"), header.into());
+    }
+    prelude.extend(renamed.iter().map(|name| format!("#pragma redefine_extname {name} retake_msvc_{name}\n")));
+    adapted.headers.insert(PRELUDE.into(), prelude + "#ifdef __cplusplus\n}\n#endif\n");
+    notes.extend(adapted.has_void_main.then(|| "void main exits with 0".into()));
+    adapted.accommodations.append(&mut notes);
+}
+
+/// Visual Studio only warns when a prototype disagrees with its definition, and the definition wins.
+pub fn align_prototypes(texts: &mut Texts, is_conflicting: impl Fn(&str) -> bool) -> BTreeSet<String> {
+    let mut signatures = BTreeMap::new();
+    for text in texts.values() {
+        let tokens = tokens::code(text, Syntax::C);
+        for function in tokens::functions(&tokens)
+            .into_iter()
+            .filter(|function| function.body.is_some() && is_conflicting(function.name))
+        {
+            let mut signature = String::new();
+            for pair in tokens[function.signature.start..=function.signature.end].windows(2) {
+                signature.extend([pair[0].text, if pair[0].range().end < pair[1].start { " " } else { "" }]);
+            }
+            signatures.insert(function.name.to_string(), signature);
+        }
+    }
+    let mut aligned = BTreeSet::new();
+    for text in texts.values_mut() {
+        let tokens = tokens::code(text, Syntax::C);
+        let mut edits = Vec::new();
+        for prototype in tokens::functions(&tokens).into_iter().filter(|function| function.body.is_none()) {
+            if let Some(signature) = signatures.get(prototype.name) {
+                aligned.insert(prototype.name.to_string());
+                edits.push((
+                    tokens[prototype.signature.start].start..tokens[prototype.signature.end].start,
+                    signature.clone(),
+                ));
+            }
+        }
+        apply(text, edits);
+    }
+    aligned
+}
+
+/// Gives the student's own `name` another one, out of the way of glibc's.
+pub fn rename(texts: &mut Texts, name: &str) {
+    for text in texts.values_mut() {
+        let tokens = tokens::code(text, Syntax::C);
+        let is_file_name = |at: usize| tokens[at].in_directive && at > 0 && ["<", "/"].contains(&tokens[at - 1].text);
+        let uses = (0..tokens.len()).filter(|&at| tokens[at].text == name && !is_file_name(at));
+        let edits = uses.map(|at| (tokens[at].range(), format!("{name}_"))).collect();
+        apply(text, edits);
+    }
+}

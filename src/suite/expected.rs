@@ -1,0 +1,130 @@
+//! Expected outputs: for each case a folder with `console.txt`, the files written, and `run.json`.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::files::Files;
+use crate::recording::{CONSOLE, Recording, Step, Typed};
+use crate::text::{CodePage, decode_output};
+
+pub const DETAILS: &str = "run.json";
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Serialize)]
+pub struct Expected {
+    pub recording: Recording,
+    /// Words that the reference worked out rather than had in its source; unknown without a reference.
+    pub computed: Option<BTreeSet<String>>,
+}
+
+/// What `console.txt` alone does not tell.
+#[derive(Serialize, Deserialize)]
+struct Details {
+    format: u32,
+    /// The lines of `console.txt`, from 1, that end in typed text. Line numbers survive a change of line ends.
+    typed_lines: Vec<usize>,
+    computed: BTreeSet<String>,
+}
+
+/// A recording as the files that `replay` writes.
+pub fn outputs(recording: &Recording) -> Files {
+    let mut files = recording.files.clone();
+    if let Some(own) = files.insert(CONSOLE.into(), recording.console()) {
+        files.insert(own_name(CONSOLE), own);
+    }
+    files
+}
+
+/// Where a program's file goes when its name is one of ours.
+fn own_name(name: &str) -> String {
+    format!("{name}.written")
+}
+
+/// A recording as the files that blessing writes.
+pub fn to_files(recording: &Recording, computed: Option<BTreeSet<String>>) -> Result<Files> {
+    let mut files = outputs(recording);
+    if let Some(computed) = computed {
+        let mut line = 0;
+        let typed_lines = recording.steps.iter().filter_map(|step| {
+            line += step.output.iter().filter(|&&byte| byte == b'\n').count() + usize::from(step.line().is_some());
+            step.line().map(|_| line)
+        });
+        let details =
+            serde_json::to_string(&Details { format: FORMAT, typed_lines: typed_lines.collect(), computed })? + "\n";
+        if let Some(own) = files.insert(DETAILS.into(), details.into_bytes()) {
+            files.insert(own_name(DETAILS), own);
+        }
+    }
+    Ok(files)
+}
+
+/// Reads a case's folder back. `script` is `None` for a run that is not a dialogue.
+pub fn from_files(mut files: Files, script: Option<&str>, code_page: CodePage) -> Result<Option<Expected>> {
+    let Some(console) = files.remove(CONSOLE) else { return Ok(None) };
+    let parse = |bytes: Vec<u8>| serde_json::from_str::<Details>(&decode_output(&bytes, code_page));
+    let details = files.remove(DETAILS).map(parse).transpose().with_context(|| format!("its {DETAILS} is damaged"))?;
+    ensure!(details.as_ref().is_none_or(|details| details.format == FORMAT), "its {DETAILS} needs a newer retake");
+    for name in [CONSOLE, DETAILS] {
+        if let Some(own) = files.remove(&own_name(name)) {
+            files.insert(name.into(), own);
+        }
+    }
+    let mut recording = match script {
+        None => Recording::of_output(console),
+        Some(script) => {
+            let console = decode_output(&console, code_page).replace("\r\n", "\n");
+            let stated = details.as_ref().and_then(|details| split(&console, script, Some(&details.typed_lines)));
+            Recording {
+                steps: stated.or_else(|| split(&console, script, None)).unwrap_or_default(),
+                ..Recording::default()
+            }
+        }
+    };
+    recording.files = files;
+    Ok(Some(Expected { recording, computed: details.map(|details| details.computed) }))
+}
+
+/// Cuts a console into steps at the stated lines, or else at the first line that ends in each typed one.
+fn split(console: &str, script: &str, stated: Option<&[usize]>) -> Option<Vec<Step>> {
+    let mut typed = script.lines().peekable();
+    let mut steps = Vec::new();
+    let mut output = Vec::new();
+    for (number, line) in (1..).zip(console.split_inclusive('\n')) {
+        let prompt = typed.peek().and_then(|next| line.strip_suffix('\n')?.strip_suffix(next));
+        let is_typed = stated.map_or(prompt.is_some(), |stated| stated.binary_search(&number).is_ok());
+        if is_typed {
+            output.extend(prompt?.as_bytes());
+            steps.push(Step {
+                output: std::mem::take(&mut output),
+                typed: typed.next().map(|line| Typed::Line(line.into())),
+            });
+        } else {
+            output.extend(line.as_bytes());
+        }
+    }
+    steps.push(Step { output, typed: None });
+    Some(steps)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_survive_storage_even_when_output_looks_typed() {
+        let step = |output: &str, typed: Option<&str>| Step {
+            output: output.into(),
+            typed: typed.map(|line| Typed::Line(line.into())),
+        };
+        let files = Files::from([(CONSOLE.into(), b"mine".to_vec())]);
+        let recording = Recording {
+            steps: vec![step("max 1\n? ", Some("1")), step("", Some("")), step("1\n", None)],
+            files,
+            ..Recording::default()
+        };
+        let stored = to_files(&recording, Some(BTreeSet::new())).unwrap();
+        assert_eq!(from_files(stored, Some("1\n\n"), CodePage::default()).unwrap().unwrap().recording, recording);
+    }
+}

@@ -1,0 +1,50 @@
+//! A folder of `NAME.in` with `NAME.out` or `NAME.ans`, as a suite.
+
+use anyhow::{Context, Result, ensure};
+
+use super::expected::Expected;
+use super::{Case, DEFAULT_LIMITS, Layout, Part, Store, Suite};
+use crate::files;
+use crate::recording::Recording;
+use crate::sandbox::Limits;
+use crate::text::CodePage;
+
+pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
+    let template = Case { limits: Limits { output_bytes: 8 << 20, ..DEFAULT_LIMITS }, ..Case::default() };
+    let cases = cases(&store, "", &template, code_page)?;
+    ensure!(
+        !cases.is_empty(),
+        "{} is not a suite: it has no suite.toml, no problem.yaml and no .in files\n`retake init` starts a new suite.",
+        store.display("").trim_end_matches('/')
+    );
+    Ok(Suite::of_part(
+        store,
+        Layout::PlainFolder,
+        Part { batch: true, optimize: true, cases, template, ..Part::default() },
+    ))
+}
+
+/// The pairs below `folder`, which is empty or ends in a slash, sorted by name.
+pub fn cases(store: &Store, folder: &str, template: &Case, code_page: CodePage) -> Result<Vec<Case>> {
+    let paths = store.list(folder)?;
+    let mut cases = Vec::new();
+    for path in paths.iter().filter(|path| files::extension(path) == "in" && !path.contains(".files/")) {
+        let name = &path[..path.len() - ".in".len()];
+        let answer = ["ans", "out", "ANS", "OUT"]
+            .map(|extension| format!("{name}.{extension}"))
+            .into_iter()
+            .find(|answer| paths.binary_search(answer).is_ok())
+            .with_context(|| {
+                format!("{} has no {name}.out or {name}.ans beside it", store.display(&format!("{folder}{path}")))
+            })?;
+        let answer = store.read_text(&format!("{folder}{answer}"), code_page)?;
+        cases.push(Case {
+            name: name.into(),
+            script: store.read_script(&format!("{folder}{path}"), code_page)?,
+            expected: Some(Expected { recording: Recording::of_output(answer.into_bytes()), computed: None }),
+            ..template.clone()
+        });
+    }
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(cases)
+}
