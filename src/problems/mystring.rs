@@ -1,0 +1,339 @@
+//! The three string functions of CSED101 assignment 3, driven by a script of calls.
+
+use std::fmt;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::finding::{Cost, Finding, Judgement, Verdict};
+use crate::judge::{Problem, Trial};
+use crate::recording::Recording;
+use crate::rng::Rng;
+use crate::run::model::Console;
+use crate::run::{ScriptTypist, Setup, Typist};
+use crate::text::quoted;
+
+/// Keep both in step with the suite's driver.c.
+const PROMPT: &str = "> ";
+const LONGEST_STRING: usize = 1000;
+const FUNCTIONS: [(&str, &str); 3] = [("mystrlen", "length"), ("mystrcpy", "copy"), ("mystrcmp", "compare")];
+const USAGE: &str = r#"a call looks like mystrlen "cs101", mystrcpy "Hello", mystrcpy "old" "new" or mystrcmp "a" "b""#;
+
+pub struct MyString;
+
+#[derive(Clone)]
+struct Call {
+    /// An index into `FUNCTIONS`.
+    function: usize,
+    arguments: Vec<String>,
+}
+
+fn mystrlen(text: &[u8]) -> usize {
+    text.iter().take_while(|&&byte| byte != 0).count()
+}
+
+fn mystrcpy<'a>(to: &'a mut [u8], from: &[u8]) -> &'a mut [u8] {
+    let with_nul = mystrlen(from) + 1;
+    to[..with_nul].copy_from_slice(&from[..with_nul]);
+    to
+}
+
+fn mystrcmp(first: &[u8], second: &[u8]) -> i32 {
+    let decisive = first.iter().zip(second).find(|&(&a, &b)| a != b || a == 0);
+    decisive.map_or(0, |(&a, &b)| (i32::from(a) - i32::from(b)).signum())
+}
+
+impl Call {
+    /// `None` for a blank line or a comment.
+    fn parse(line: &str) -> Result<Option<Self>> {
+        let line = line.trim();
+        if line.is_empty() || line.starts_with('#') {
+            return Ok(None);
+        }
+        let name = line.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
+        let function = FUNCTIONS.iter().position(|&(known, _)| known == name).context(USAGE)?;
+        let (mut letters, mut arguments) = (line[name.len()..].chars(), Vec::new());
+        while let Some(opening) = letters.find(|letter| !" \t(),;".contains(*letter)) {
+            ensure!(opening == '"', "{USAGE}");
+            let mut text = String::new();
+            loop {
+                match letters.next().context("a string has no closing quote")? {
+                    '"' => break,
+                    '\\' => text.push(
+                        letters
+                            .next()
+                            .filter(|letter| "\"\\".contains(*letter))
+                            .context(r#"only \" and \\ are escapes"#)?,
+                    ),
+                    letter => text.push(letter),
+                }
+            }
+            ensure!(
+                text.len() <= LONGEST_STRING && text.bytes().all(|byte| (1..128).contains(&byte)),
+                "a string is at most {LONGEST_STRING} ASCII characters"
+            );
+            arguments.push(text);
+        }
+        ensure!(matches!((function, arguments.len()), (0 | 1, 1) | (1 | 2, 2)), "{USAGE}");
+        Ok(Some(Self { function, arguments }))
+    }
+
+    fn result(&self) -> String {
+        let strings: Vec<Vec<u8>> = self.arguments.iter().map(|text| text.bytes().chain([0]).collect()).collect();
+        let (first, last) = (&strings[0], &strings[strings.len() - 1]);
+        match self.function {
+            0 => mystrlen(first).to_string(),
+            1 => {
+                let mut buffer = first.clone();
+                buffer.resize(first.len().max(last.len()), b'?');
+                let copy = mystrcpy(&mut buffer, last);
+                format!("\"{}\"", String::from_utf8_lossy(&copy[..mystrlen(copy)]))
+            }
+            _ => mystrcmp(first, last).to_string(),
+        }
+    }
+
+    fn random(function: usize, rng: &mut Rng) -> Self {
+        let letters: &[u8] = [&b"ab"[..], b"aAzZ09 _~!", b"abcdefghijklmnopqrstuvwxyz"][rng.below(3)];
+        let text = |rng: &mut Rng| {
+            let length = if rng.one_in(12) { rng.between(100, 400) } else { rng.below(7) };
+            (0..length).map(|_| char::from(*rng.pick(letters))).collect::<String>()
+        };
+        // A shared start makes the comparison turn on what follows it.
+        let shared = if function == 2 && rng.one_in(2) { text(rng) } else { String::new() };
+        let count = if function == 0 || (function == 1 && rng.one_in(2)) { 1 } else { 2 };
+        Self { function, arguments: (0..count).map(|_| shared.clone() + &text(rng)).collect() }
+    }
+
+    /// The common mistakes that would give `answer` here.
+    fn mistakes_giving(&self, answer: &str) -> Vec<(&'static str, &'static str)> {
+        let (a, b) = (&self.arguments[0], &self.arguments[self.arguments.len() - 1]);
+        let number = |value: i32| answer == value.to_string();
+        let sign = a.cmp(b) as i32;
+        let shared = a.len().min(b.len());
+        let table = [
+            (0, number(a.len() as i32 + 1), "counts-nul", "mystrlen counts the NUL"),
+            (
+                1,
+                answer.contains("no NUL")
+                    || (a.len() > b.len() && answer.starts_with(&format!("\"{b}{}", &a[shared..]))),
+                "no-nul",
+                "mystrcpy does not copy the NUL",
+            ),
+            (1, answer.contains("not toStr"), "return-value", "mystrcpy does not return toStr"),
+            (
+                2,
+                number(a.len().cmp(&b.len()).then(a.cmp(b)) as i32),
+                "lengths-first",
+                "mystrcmp compares lengths before letters",
+            ),
+            (
+                2,
+                answer.parse::<i32>().is_ok_and(|value| value.signum() == sign),
+                "not-one",
+                "mystrcmp returns a difference, not -1, 0 or 1",
+            ),
+            (2, number(a[..shared].cmp(&b[..shared]) as i32), "prefix-equal", "mystrcmp takes a prefix to be equal"),
+            (2, number(a.to_lowercase().cmp(&b.to_lowercase()) as i32), "ignores-case", "mystrcmp ignores letter case"),
+            (2, number(-sign), "reversed", "mystrcmp has its sign reversed"),
+        ];
+        table
+            .into_iter()
+            .filter(|&(function, fits, ..)| function == self.function && fits)
+            .map(|(.., fault, summary)| (fault, summary))
+            .collect()
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(FUNCTIONS[self.function].0)?;
+        self.arguments.iter().try_for_each(|text| write!(f, " \"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")))
+    }
+}
+
+fn script_of(calls: impl IntoIterator<Item = Call>) -> String {
+    calls.into_iter().map(|call| format!("{call}\n")).collect()
+}
+
+/// Each call that a run was given, with its step and the answer that followed.
+fn answered_calls(recording: &Recording) -> impl Iterator<Item = (usize, Call, String)> {
+    recording.steps.windows(2).zip(1..).filter_map(|(pair, step)| {
+        let output = String::from_utf8_lossy(&pair[1].output);
+        // The student's own debugging output may come first.
+        let answer = output.rsplit_once("=> ").map_or("", |(_, rest)| rest.lines().next().unwrap_or_default());
+        Some((step, Call::parse(pair[0].line()?).ok()??, answer.to_string()))
+    })
+}
+
+impl Problem for MyString {
+    fn criteria(&self) -> &'static [&'static str] {
+        &["length", "copy", "compare"]
+    }
+
+    fn play(&self, console: &mut dyn Console, _: u64) -> Result<()> {
+        for number in 1.. {
+            console.print(PROMPT)?;
+            let Some(line) = console.read_line()? else { break };
+            if let Some(call) = Call::parse(&line).with_context(|| format!("line {number}"))? {
+                console.print(&format!("=> {}\n", call.result()))?;
+            }
+        }
+        console.print("\n")
+    }
+
+    fn typist<'a>(&'a self, setup: Setup<'a>) -> Result<Box<dyn Typist + 'a>> {
+        let mut script = setup.case.script.clone();
+        let mut rng = Rng::new(setup.pins.seed);
+        for line in setup.case.plan.iter().flatten() {
+            let (name, count) = line.split_once(' ').unwrap_or_default();
+            let (Some(function), Ok(count @ 1..=10_000)) =
+                (FUNCTIONS.iter().position(|&(known, _)| known == name), count.parse())
+            else {
+                bail!(
+                    "a plan names a function and a number of calls, as in \"mystrcmp 100\"; this is {}",
+                    quoted(line)
+                );
+            };
+            script += &script_of((0..count).map(|_| Call::random(function, &mut rng)));
+        }
+        Ok(Box::new(ScriptTypist::new(&script, true)))
+    }
+
+    fn judge(&self, trials: &[Trial]) -> Result<Judgement> {
+        let mut judgement = Judgement::default();
+        let mut failures = Vec::new();
+        for trial in trials {
+            let calls: Vec<_> = answered_calls(trial.recording).collect();
+            calls.iter().for_each(|(_, call, _)| judgement.reach(FUNCTIONS[call.function].1));
+            let last = calls.last().map(|(_, call, _)| call.clone());
+            let abnormal = trial.abnormal_end(
+                last.as_ref().map_or(&trial.setup.case.criterion, |call| FUNCTIONS[call.function].1),
+                Cost::Percent(100),
+            );
+            let answered = calls.len() - usize::from(abnormal.is_some() && last.is_some());
+            let wrong: Vec<_> =
+                calls.into_iter().take(answered).filter(|(_, call, answer)| call.result() != *answer).collect();
+            failures.push((trial, wrong, abnormal, last));
+        }
+        let all_wrong: Vec<_> = failures
+            .iter()
+            .flat_map(|(_, wrong, ..)| wrong)
+            .map(|(_, call, answer)| (call.function, call.mistakes_giving(answer)))
+            .collect();
+        for (trial, wrong, abnormal, last) in failures {
+            let mut findings = Vec::new();
+            for function in 0..FUNCTIONS.len() {
+                let Some((step, call, answer)) = wrong
+                    .iter()
+                    .filter(|(_, call, _)| call.function == function)
+                    .min_by_key(|(_, call, _)| call.to_string().len())
+                else {
+                    continue;
+                };
+                let (name, criterion) = FUNCTIONS[function];
+                let mut mistakes = call.mistakes_giving(answer);
+                mistakes.retain(|mistake| {
+                    all_wrong.iter().all(|(other, fitting)| *other != function || fitting.contains(mistake))
+                });
+                let (fault, summary) =
+                    mistakes.first().map_or(("wrong", format!("{name} gives a wrong result")), |&(fault, summary)| {
+                        (fault, summary.into())
+                    });
+                let mut finding = Finding::new(criterion, fault, Cost::Percent(100), summary)
+                    .at_step(*step)
+                    .differing(&call.result(), answer);
+                finding.lookalikes =
+                    mistakes.iter().map(|(fault, _)| fault.to_string()).chain(["wrong".into()]).collect();
+                let [call, answer, right] =
+                    [call.to_string(), answer.clone(), call.result()].map(|text| crate::text::shorten(&text, 80));
+                findings.push(finding.saying(format!(
+                    "{call} gives {}, not {right}",
+                    if answer.is_empty() { "nothing" } else { &answer }
+                )));
+            }
+            let verdict = abnormal
+                .as_ref()
+                .map_or(if findings.is_empty() { Verdict::Pass } else { Verdict::Fail }, |&(verdict, _)| verdict);
+            findings.extend(abnormal.map(|(_, finding)| {
+                let (name, call) = last.map_or(("the program", String::new()), |call| {
+                    (FUNCTIONS[call.function].0, format!("{}: ", crate::text::shorten(&call.to_string(), 80)))
+                });
+                Finding {
+                    summary: finding.summary.replace("the program", name),
+                    message: call + &finding.message,
+                    ..finding
+                }
+            }));
+            trial.conclude(&mut judgement, verdict, findings);
+        }
+        Ok(judgement)
+    }
+
+    fn generate(&self, rng: &mut Rng) -> String {
+        let function = rng.below(FUNCTIONS.len());
+        script_of((0..10).map(|_| Call::random(function, rng)))
+    }
+
+    fn simpler(&self, script: &str) -> Vec<String> {
+        let mut calls: Vec<_> = script.lines().filter_map(|line| Call::parse(line).ok()?).collect();
+        if let [call] = &calls[..] {
+            let shorter = |index: usize| {
+                let texts = super::with_runs_removed(call.arguments[index].as_bytes())
+                    .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+                texts.map(move |text| Call {
+                    arguments: [&call.arguments[..index], &[text], &call.arguments[index + 1..]].concat(),
+                    ..*call
+                })
+            };
+            let without_first_letters =
+                call.arguments.iter().map(|text| text.get(1..).map(String::from)).collect::<Option<Vec<_>>>();
+            calls = without_first_letters
+                .map(|arguments| Call { arguments, ..*call })
+                .into_iter()
+                .chain((0..call.arguments.len()).flat_map(shorter))
+                .collect();
+        }
+        calls.sort_by_key(|call| call.to_string().len());
+        calls.into_iter().map(|call| script_of([call])).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn the_handouts_examples_come_out() {
+        let examples = [
+            (r#"mystrlen "cs101""#, "5"),
+            (r#"mystrlen("")"#, "0"),
+            (r#"mystrcpy "Good Day" "Hello""#, "\"Hello\""),
+            (r#"mystrcmp("csed101", "csed103");"#, "-1"),
+            (r#"mystrcmp "csed" "Csed""#, "1"),
+            (r#"mystrcmp "csed" "cse""#, "1"),
+            (r#"mystrcmp "csed" "csed103""#, "-1"),
+        ];
+        for (line, result) in examples {
+            assert_eq!(Call::parse(line).unwrap().unwrap().result(), result, "{line}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_models_agree_with_the_standard_library(shared in "[ -~]{0,4}", a in "[ -~]{0,6}", b in "[ -~]{0,6}") {
+            let (a, b) = (shared.clone() + &a, shared + &b);
+            let result = |function, arguments: &[&String]| {
+                let call = Call { function, arguments: arguments.iter().map(|text| text.to_string()).collect() };
+                Call::parse(&call.to_string()).unwrap().unwrap().result()
+            };
+            prop_assert_eq!(result(0, &[&a]), a.len().to_string());
+            prop_assert_eq!(result(1, &[&a, &b]), format!("\"{b}\""));
+            prop_assert_eq!(result(2, &[&a, &b]), (a.cmp(&b) as i32).to_string());
+        }
+    }
+}
