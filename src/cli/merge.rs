@@ -1,0 +1,27 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::Exit;
+use crate::report::{folder, shard};
+
+/// Join the shards of a class into the report of a single run
+#[derive(Args)]
+#[command(after_help = "Example:\n  retake merge shard-0 shard-1 shard-2 --out report")]
+pub struct Merge {
+    /// The --out folders of `grade --shard`
+    #[arg(value_name = "DIR", required = true)]
+    shards: Vec<PathBuf>,
+    /// The folder for the report
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+impl Merge {
+    pub fn run(self) -> Result<Exit> {
+        let (report, details, suite_path) = shard::merge(&self.shards)?;
+        folder::prepare(&self.out)?;
+        super::grade::publish(&self.out, &report, &details, suite_path, None)
+    }
+}

@@ -1,0 +1,127 @@
+//! The command line: one file for each command.
+
+mod audit;
+mod cache;
+mod check;
+mod compare;
+mod doctor;
+mod export;
+mod generate;
+mod grade;
+mod init;
+mod merge;
+mod play;
+mod print;
+mod record;
+mod replay;
+mod shared;
+mod shrink;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::interrupt::Interrupted;
+
+const EXAMPLES: &str = "Examples:
+  retake grade csed101-assn3 submissions.zip     Grade a class
+  retake init my-suite --reference solution.c    Start an assignment of your own
+  retake check my-suite --submission .           Check one program
+  retake play bingo --seed 7                     Play the model
+
+SUITE is csed101-assn3, crypt-kicker, gears, or a folder.
+Exit codes: 0 done, 1 check found a difference, 2 bad usage or suite,
+3 retake failed on some work, 130 interrupted.";
+
+/// Replays scripted input against console programs, and grades them fairly and repeatably
+#[derive(Parser)]
+#[command(name = "retake", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Grade(grade::Grade),
+    Replay(replay::Replay),
+    Check(check::Check),
+    Play(play::Play),
+    Init(init::Init),
+    Record(record::Record),
+    Audit(audit::Audit),
+    Generate(generate::Generate),
+    Shrink(shrink::Shrink),
+    Compare(compare::Compare),
+    Merge(merge::Merge),
+    Export(export::Export),
+    Doctor(doctor::Doctor),
+    Cache(cache::Cache),
+    Schema(print::Schema),
+    Completions(print::Completions),
+    Man(print::Man),
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    Differs = 1,
+    BadUsage = 2,
+    Failed = 3,
+    Interrupted = 130,
+}
+
+/// Marks an error as retake's own trouble rather than the user's.
+#[derive(Debug)]
+struct OwnFailure(&'static str);
+
+impl std::fmt::Display for OwnFailure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl Command {
+    fn run(self) -> Result<Exit> {
+        match self {
+            Self::Grade(command) => command.run(),
+            Self::Replay(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Play(command) => command.run(),
+            Self::Init(command) => command.run(),
+            Self::Record(command) => command.run(),
+            Self::Audit(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Shrink(command) => command.run(),
+            Self::Compare(command) => command.run(),
+            Self::Merge(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Doctor(command) => command.run(),
+            Self::Cache(command) => command.run(),
+            Self::Schema(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
+        }
+    }
+}
+
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let result = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli.command.run(),
+        Err(error) => {
+            let _ = error.print();
+            Ok(if error.use_stderr() { Exit::BadUsage } else { Exit::Done })
+        }
+    };
+    let exit = result.unwrap_or_else(|error| {
+        if error.is::<Interrupted>() || crate::interrupt::check().is_err() {
+            shared::note("Interrupted.");
+            return Exit::Interrupted;
+        }
+        shared::note(&format!("error: {error:#}"));
+        if error.is::<OwnFailure>() { Exit::Failed } else { Exit::BadUsage }
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,31 @@
+//! A folder that JPlag and Dolos both read: UTF-8 sources by student, and `info.csv` beside them.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::files::{self, Files, base_name, safe_name};
+use crate::report::{Report, folder};
+use crate::text::decode;
+use crate::text::sheet::inert;
+
+pub fn files(report: &Report, report_folder: &Path) -> Result<Files> {
+    let mut exported = Files::new();
+    let mut info = csv::Writer::from_writer(Vec::new());
+    info.write_record(["filename", "label", "full_name"])?;
+    for work in &report.submissions {
+        let name = safe_name(&work.id);
+        for path in work.files.iter().filter(|path| files::stays_inside(path)) {
+            let bytes = files::read(&report_folder.join("sources").join(&name).join(path))
+                .context("this needs the report's whole folder")?;
+            // Both tools choose files by a lower-case extension.
+            let target = format!("submissions/{name}/{}.{}", files::stem(base_name(path)), files::extension(path));
+            if files::extension(path) != "h" {
+                info.write_record([&target, &inert(&work.id), &inert(&work.name)])?;
+            }
+            exported.insert(target, decode(&bytes, folder::code_page(report)).text.into_bytes());
+        }
+    }
+    exported.insert("info.csv".into(), info.into_inner()?);
+    Ok(exported)
+}

@@ -1,0 +1,44 @@
+//! Deterministic replay and grading of console programs.
+//!
+//! The supported interface is the `retake` command and the files that it writes. The library offers
+//! the same commands to a Rust program:
+//!
+//! ```
+//! let exit = retake::run(["retake", "check", "gears"].map(Into::into));
+//! assert_eq!(exit, std::process::ExitCode::SUCCESS);
+//! ```
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("retake confines programs with Landlock and seccomp, so it needs Linux; on Windows, use WSL2");
+
+mod audit;
+mod build;
+mod cache;
+mod cli;
+mod export;
+mod files;
+mod finding;
+mod grade;
+mod intake;
+mod interrupt;
+mod judge;
+mod parallel;
+mod points;
+mod problems;
+mod recording;
+mod report;
+mod rng;
+mod rules;
+mod run;
+#[allow(unsafe_code)]
+mod sandbox;
+mod score;
+mod suite;
+mod text;
+
+/// Runs a command line, whose first word is the program's name, and returns its exit code.
+///
+/// Commands that run programs install signal handlers and make this process a child subreaper.
+pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
+    cli::run(arguments)
+}

@@ -1,0 +1,94 @@
+//! What one student is told: only their own work, and nothing of a hidden case.
+
+use super::{FindingReport, Report, SubmissionReport};
+use crate::text::{count, pad, printable, visible, wrap};
+
+const WIDTH: usize = 80;
+const MOST_TYPED_SHOWN: usize = 30;
+
+fn labelled(label: &str, text: &str) -> String {
+    wrap(&format!("      {label}{text}"), WIDTH, 6 + label.len().min(10)) + "\n"
+}
+
+fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("        {line}\n")).collect()
+}
+
+/// `with_replay` is for someone who has the files that the command names.
+pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
+    let mut text = wrap(&format!("  -{} {}", finding.points, finding.summary), WIDTH, 6) + "\n";
+    if finding.hidden {
+        text += &labelled("", &format!("This shows in {}.", count(finding.cases.len(), "hidden case")));
+    } else {
+        if finding.message.contains('\n') {
+            text += &indented(&finding.message);
+        } else if finding.message != finding.summary {
+            text += &labelled("", &finding.message);
+        }
+        if let Some(case) = &finding.case {
+            let step = finding.step.map_or(String::new(), |step| format!(", step {step}"));
+            let others = if finding.cases.len() > 1 {
+                format!(" (and {})", count(finding.cases.len() - 1, "other case"))
+            } else {
+                String::new()
+            };
+            text += &labelled("case:     ", &format!("{case}{step}{others}"));
+        }
+        if !finding.typed.is_empty() {
+            let skipped = finding.typed.len().saturating_sub(MOST_TYPED_SHOWN);
+            let typed: Vec<_> = finding.typed[skipped..].iter().map(|line| crate::text::shorten(line, 60)).collect();
+            text += &labelled("typed:    ", &format!("{}{}", if skipped > 0 { "… ↵ " } else { "" }, typed.join(" ↵ ")));
+        }
+        if let Some((expected, actual)) = finding
+            .expected
+            .as_ref()
+            .zip(finding.actual.as_ref())
+            .filter(|(expected, _)| !finding.message.contains(expected.trim()))
+        {
+            let looks_alike = expected.split_whitespace().eq(actual.split_whitespace());
+            let show = |line: &str| if looks_alike { visible(line) } else { line.trim_end().into() };
+            text += &format!("      expected: {}\n      actual:   {}\n", show(expected), show(actual));
+        }
+        if let Some(script) = &finding.shrunk {
+            text += &format!("      A short input that shows it:\n{}", indented(script));
+        }
+        text.extend(
+            finding.replay.iter().filter(|_| with_replay).map(|command| format!("      replay:   {command}\n")),
+        );
+    }
+    if finding.places.len() > 1 {
+        text += &labelled("lines:    ", &finding.places.join(", "));
+    }
+    text.extend(finding.hint.iter().map(|hint| labelled("hint:     ", hint)));
+    printable(&text)
+}
+
+pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> String {
+    let mut text = format!("{}\n{}: {}\n", report.title, work.id, work.score_text());
+    text.extend(work.late.iter().map(|late| late.describe() + "\n"));
+    text.push('\n');
+    for criterion in &work.criteria {
+        let title = report
+            .rubric
+            .iter()
+            .find(|entry| entry.id == criterion.id && entry.title != entry.id)
+            .map_or("", |entry| &entry.title);
+        let score = criterion.score.map_or("?".into(), |score| score.to_string());
+        text += format!("{} {score:>5} / {:<4} {title}", pad(&criterion.id, 22), criterion.max_score).trim_end();
+        text.push('\n');
+        text.extend(work.findings_in(&criterion.id).map(|found| finding(found, with_replay)));
+        text.extend(
+            work.overrides
+                .iter()
+                .filter(|made| made.criterion == criterion.id)
+                .map(|made| wrap(&format!("  {}", made.describe()), WIDTH, 6) + "\n"),
+        );
+    }
+    if !work.accommodations.is_empty() {
+        text += &format!(
+            "\n{}\n",
+            wrap(&format!("At no cost, to build your code here we: {}.", work.accommodations.join("; ")), WIDTH, 2)
+        );
+    }
+    printable(&text)
+}

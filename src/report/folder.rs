@@ -1,0 +1,172 @@
+//! Writing a report's folder, so that a crash or a full disk leaves the earlier report intact.
+//!
+//! Everything is written beside its place first and renamed only once all of it is there. A list of
+//! what we wrote is kept, and nothing else is ever replaced or removed.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{Details, Report, csv, feedback, html, junit};
+use crate::files::{self, safe_name};
+use crate::text::CodePage;
+
+const LISTING: &str = ".retake.json";
+const STAGING: &str = ".retake-staging";
+pub const PARTIAL_REPORT: &str = "report.partial.json";
+const TOP_LEVEL: [&str; 6] = [super::FILE_NAME, "grades.csv", "junit.xml", "index.html", "report.css", "report.js"];
+
+#[derive(Default, Serialize, Deserialize)]
+struct Listing {
+    format: u32,
+    suite: String,
+    /// Replay commands name a suite; this is where one that is not built in was.
+    suite_path: Option<PathBuf>,
+    files: BTreeSet<String>,
+}
+
+fn listing(folder: &Path) -> Listing {
+    fs::read(folder.join(LISTING)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+}
+
+/// The folder of the suite that the report in `folder` calls `name`.
+pub fn suite_path(folder: &Path, name: &str) -> Option<PathBuf> {
+    Some(listing(folder)).filter(|listing| listing.suite == name)?.suite_path
+}
+
+fn ensure_ours(folder: &Path, name: &str, ours: &Listing) -> Result<()> {
+    let path = folder.join(name);
+    ensure!(
+        ours.files.contains(name) || fs::symlink_metadata(&path).is_err(),
+        "{} was not written by retake, and would be replaced; choose another --out",
+        path.display()
+    );
+    Ok(())
+}
+
+/// Finds out before grading, rather than after, whether the report can be written.
+pub fn prepare(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)
+        .and_then(|()| tempfile::tempfile_in(folder))
+        .with_context(|| format!("cannot write to {}; choose another --out", folder.display()))?;
+    let ours = listing(folder);
+    TOP_LEVEL.iter().try_for_each(|name| ensure_ours(folder, name, &ours))
+}
+
+struct Writer<'a> {
+    folder: &'a Path,
+    old: Listing,
+    written: BTreeSet<String>,
+    staged: Vec<String>,
+}
+
+impl Writer<'_> {
+    fn staging_path(&self, index: usize) -> PathBuf {
+        self.folder.join(STAGING).join(index.to_string())
+    }
+
+    fn add(&mut self, name: String, bytes: &[u8]) -> Result<()> {
+        let is_unchanged =
+            self.old.files.contains(&name) && fs::read(self.folder.join(&name)).is_ok_and(|old| old == bytes);
+        if self.written.insert(name.clone()) && !is_unchanged {
+            ensure_ours(self.folder, &name, &self.old)?;
+            let write = || {
+                let mut file = fs::File::create(self.staging_path(self.staged.len()))?;
+                file.write_all(bytes)?;
+                // Network disks report being full only now.
+                if name == super::FILE_NAME { file.sync_data() } else { Ok(()) }
+            };
+            write().with_context(|| format!("cannot write {}", self.folder.join(&name).display()))?;
+            self.staged.push(name);
+        }
+        Ok(())
+    }
+
+    fn commit(&self, mut listing: Listing) -> Result<()> {
+        let save = |listing: &Listing| files::write(&self.folder.join(LISTING), serde_json::to_vec(listing)?);
+        let parents: BTreeSet<_> = self.staged.iter().map(|name| files::folder_of(name)).collect();
+        parents
+            .into_iter()
+            .try_for_each(|parent| fs::create_dir_all(self.folder.join(parent)))
+            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        listing.files = &self.old.files | &self.written;
+        save(&listing)?;
+        for (index, name) in self.staged.iter().enumerate() {
+            fs::rename(self.staging_path(index), self.folder.join(name))
+                .with_context(|| format!("cannot write {}", self.folder.join(name).display()))?;
+        }
+        for stale in self.old.files.difference(&self.written).filter(|name| files::stays_inside(name)) {
+            let _ = fs::remove_file(self.folder.join(stale));
+            // Removing a folder fails unless it is empty, which is what we want.
+            Path::new(stale)
+                .ancestors()
+                .skip(1)
+                .filter(|parent| *parent != Path::new(""))
+                .for_each(|parent| drop(fs::remove_dir(self.folder.join(parent))));
+        }
+        let _ = fs::remove_file(self.folder.join(PARTIAL_REPORT));
+        let had_stale = listing.files != self.written;
+        listing.files.clone_from(&self.written);
+        if had_stale { save(&listing) } else { Ok(()) }
+    }
+}
+
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(self.folder.join(STAGING));
+    }
+}
+
+pub fn to_json(report: &Report) -> Result<Vec<u8>> {
+    let mut json = serde_json::to_vec_pretty(report)?;
+    json.push(b'\n');
+    Ok(json)
+}
+
+pub fn code_page(report: &Report) -> CodePage {
+    report.options.iter().find_map(|option| option.strip_prefix("--encoding ")?.parse().ok()).unwrap_or_default()
+}
+
+pub fn write(
+    folder: &Path,
+    report: &Report,
+    details: &[Vec<u8>],
+    suite_path: Option<PathBuf>,
+    shard: Option<Vec<u8>>,
+) -> Result<()> {
+    // Two runs into one folder would otherwise mix their files.
+    let lock = fs::File::open(folder)?;
+    let _ = lock.lock();
+    fs::create_dir_all(folder.join(STAGING)).with_context(|| format!("cannot write to {}", folder.display()))?;
+    let mut writer = Writer { folder, old: listing(folder), written: BTreeSet::new(), staged: Vec::new() };
+    for (work, packed) in report.submissions.iter().zip(details) {
+        let (details, name): (Details, _) =
+            (crate::cache::unpack(packed).context("a submission's details are damaged")?, safe_name(&work.id));
+        writer.add(format!("students/{name}.html"), html::student_page(report, work, &details)?.as_bytes())?;
+        writer.add(format!("feedback/{name}.txt"), feedback::render(report, work, false).as_bytes())?;
+        for (top, files) in [("sources", &details.files), ("scripts", &details.scripts)] {
+            // An archive can hold both a file and a folder of one name; a disk cannot.
+            let is_writable = |path: &String| {
+                files::stays_inside(path)
+                    && path.split('/').all(|part| part.len() < 256)
+                    && !files.keys().any(|other| other.starts_with(&format!("{path}/")))
+            };
+            files
+                .iter()
+                .filter(|(path, _)| is_writable(path))
+                .try_for_each(|(path, bytes)| writer.add(format!("{top}/{name}/{path}"), bytes))?;
+        }
+    }
+    writer.add("report.css".into(), html::STYLE.as_bytes())?;
+    writer.add("report.js".into(), html::SCRIPT.as_bytes())?;
+    writer.add("index.html".into(), html::class_page(report)?.as_bytes())?;
+    writer.add("grades.csv".into(), &csv::render(report)?)?;
+    writer.add("junit.xml".into(), &junit::render(report)?)?;
+    writer.add(super::FILE_NAME.into(), &to_json(report)?)?;
+    shard.into_iter().try_for_each(|bytes| writer.add(super::shard::FILE_NAME.into(), &bytes))?;
+    writer.commit(Listing { format: super::FORMAT, suite: report.suite.clone(), suite_path, files: BTreeSet::new() })
+}
