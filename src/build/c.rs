@@ -296,7 +296,7 @@ impl<'a> Compilation<'a> {
             arguments
                 .extend([object("leaks.o"), "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup".into()]);
         }
-        // gold links the sanitizer's library in a third of the time.
+        // gold links faster than the default linker, most of all with the sanitizer's library.
         if self.builder.toolchain(self.language)?.companion("ld.gold").is_some() {
             arguments.push("-fuse-ld=gold".into());
         }
@@ -335,7 +335,8 @@ impl<'a> Compilation<'a> {
             let (mut text, mut at) = (String::new(), 1);
             for (number, line) in lines {
                 let number = number.min(last).max(at + usize::from(!text.is_empty()));
-                text.extend(["\n".repeat(number - at), line]);
+                // After a trailing space, the parser would take the next line as a macro's value.
+text.extend([&"\n".repeat(number - at), line.trim_end()]);
                 at = number;
             }
             text + "\n"
