@@ -71,6 +71,9 @@ mod tests {
         let draws = [(); 4].map(|()| rng.below(25));
         let mut items = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
         rng.shuffle(&mut items);
-        assert_eq!((draws, items, derive(0, "bingo/draw")), ([0; 4], [0; 10], 0));
+        assert_eq!(
+            (draws, items, derive(0, "bingo/draw")),
+            ([24, 17, 10, 19], [0, 1, 8, 2, 4, 7, 6, 9, 3, 5], 9512807422521925126)
+        );
     }
 }

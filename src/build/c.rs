@@ -13,6 +13,7 @@ use crate::files::{Files, base_name, extension};
 use crate::recording::{Ending, Recording};
 use crate::sandbox::Installed;
 use crate::suite::Part;
+use crate::suite::spec::Rand;
 use crate::text::{decode, list, tokens};
 
 pub const SANITIZER_OPTIONS: &str = "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:symbolize=0:print_legend=0:\
@@ -286,7 +287,10 @@ impl<'a> Compilation<'a> {
     fn link(&self) -> Result<Recording> {
         let objects = self.objects()?.path();
         let object = |name: &str| objects.join(name).display().to_string();
-        let mut arguments = vec!["-x".into(), "none".into(), object("msvc.o")];
+        let mut arguments = vec!["-x".into(), "none".into()];
+        if !self.builder.options.strict || self.builder.options.rand == Rand::Msvc {
+            arguments.push(object("msvc.o"));
+        }
         if self.driver_object.is_some() {
             arguments.push(DRIVER_OBJECT.into());
         } else if self.adapted.has_void_main {
@@ -336,7 +340,7 @@ impl<'a> Compilation<'a> {
             for (number, line) in lines {
                 let number = number.min(last).max(at + usize::from(!text.is_empty()));
                 // After a trailing space, the parser would take the next line as a macro's value.
-text.extend([&"\n".repeat(number - at), line.trim_end()]);
+                text.extend([&"\n".repeat(number - at), line.trim_end()]);
                 at = number;
             }
             text + "\n"

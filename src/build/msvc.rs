@@ -126,13 +126,19 @@ fn pauses(tokens: &[Token], functions: &[Function]) -> Vec<usize> {
     pauses
 }
 
+fn is_enter_key(pair: &[Token]) -> bool {
+    let is_compared = ["=", "case"].contains(&pair[0].text) || pair[0].text.to_lowercase().contains("enter");
+    ["'\\r'", "VK_RETURN"].contains(&pair[1].text) || (pair[1].text == "13" && is_compared)
+}
+
 pub fn adapt(texts: &mut Texts, rand: Rand, strict: bool, adapted: &mut Adapted) {
     let (mut used, mut defined) = (BTreeSet::new(), BTreeSet::new());
-    let mut notes = BTreeSet::new();
+    let (mut notes, mut reads_enter) = (BTreeSet::new(), false);
     for text in texts.values_mut().filter(|_| !strict) {
         let tokens = tokens::code(text, Syntax::C);
         let functions = tokens::functions(&tokens);
         let mut edits = Vec::new();
+        reads_enter |= tokens.windows(2).any(is_enter_key);
         for at in pauses(&tokens, &functions) {
             notes.insert(format!("did not wait at a {}() that only pauses", tokens[at].text));
             edits.push((tokens[at].range(), "retake_msvc_pause".to_string()));
@@ -169,6 +175,9 @@ pub fn adapt(texts: &mut Texts, rand: Rand, strict: bool, adapted: &mut Adapted)
     {
         prelude.extend([declaration, "\n"]);
         notes.insert(format!("supplied {name}"));
+    }
+    if reads_enter && ["getch", "_getch", "getche", "_getche"].into_iter().any(is_wanted) {
+        prelude += "__attribute__((weak)) int retake_msvc_reads_enter = 1;\n";
     }
     let mut renamed: Vec<_> =
         ["fflush", "rewind", "system", "fopen"].into_iter().filter(|name| is_wanted(name)).collect();

@@ -12,7 +12,7 @@ use super::{exhibit, shrink};
 use crate::build::Language;
 use crate::finding::{Cost, Finding, Judgement, Verdict};
 use crate::judge::Trial;
-use crate::recording::Ending;
+use crate::recording::{Ending, Limit};
 use crate::report::Exhibit;
 use crate::run::Setup;
 use crate::sandbox::Limits;
@@ -22,6 +22,7 @@ use crate::{parallel, rules, score};
 /// Once a program has used this much time in timeouts, its other cases get a short limit; once it
 /// has used as much again, they are not run. Counting limits, not measured time, keeps this repeatable.
 const HANG_ALLOWANCE_MS: u64 = 3000;
+const FLOOD_MS: u64 = 300;
 const SHORT_LIMIT_DIVISOR: u64 = 10;
 const MOST_SHRUNK: usize = 4;
 
@@ -47,6 +48,15 @@ impl<'a> Tried<'a> {
     pub fn new(runner: &Runner, setup: Setup<'a>) -> Result<Self> {
         let run = runner.run(setup)?;
         Ok(Self { setup, sanitized: runner.sanitize(setup, &run.recording)?, run })
+    }
+
+    /// What a run that hung counts against the allowance. Flooding a pipe takes no time; a terminal does.
+    fn time_lost(&self) -> Option<u64> {
+        match self.run.recording.ending {
+            Ending::Exceeded(Limit::CpuTime | Limit::WallTime, milliseconds) => Some(milliseconds),
+            Ending::Exceeded(Limit::Output, _) if !self.setup.part.batch => Some(FLOOD_MS),
+            _ => None,
+        }
     }
 
     pub fn trial(&self) -> Trial<'_> {
@@ -80,8 +90,7 @@ pub fn try_all<'a>(runner: &Runner<'a>, jobs: usize) -> Result<Vec<Tried<'a>>> {
     let must_stop = AtomicBool::new(jobs <= 1);
     let ahead = parallel::map(&setups, jobs, |&setup| {
         let tried = (!must_stop.load(Ordering::Relaxed)).then(|| Tried::new(runner, setup))?;
-        must_stop
-            .fetch_or(!tried.as_ref().is_ok_and(|tried| !tried.run.recording.ending.is_timeout()), Ordering::Relaxed);
+        must_stop.fetch_or(!tried.as_ref().is_ok_and(|tried| tried.time_lost().is_none()), Ordering::Relaxed);
         Some(tried)
     });
     let (mut all, mut spent, mut spent_in_haste) = (Vec::new(), 0, 0);
@@ -95,13 +104,12 @@ pub fn try_all<'a>(runner: &Runner<'a>, jobs: usize) -> Result<Vec<Tried<'a>>> {
             }
             ahead => ahead.unwrap_or_else(|| Tried::new(runner, setup))?,
         };
-        match tried.run.recording.ending {
-            ending @ Ending::Exceeded(_, limit) if ending.is_timeout() && is_hasty => spent_in_haste += limit.max(20),
-            ending @ Ending::Exceeded(_, limit) if ending.is_timeout() => {
-                spent += limit;
+        match tried.time_lost() {
+            Some(lost) if is_hasty => spent_in_haste += lost.max(20),
+            lost => {
+                spent += lost.unwrap_or(0);
                 all.push(tried);
             }
-            _ => all.push(tried),
         }
     }
     Ok(all)

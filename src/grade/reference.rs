@@ -80,7 +80,7 @@ pub fn outputs_of_references(grader: &Grader, jobs: usize) -> Result<Files> {
         if part.model.is_some() || (part.referee.is_some() && part.reference.is_empty()) {
             continue;
         }
-        let sources = grader.assignment.reference(&grader.builder, index)?;
+        let sources = grader.assignment.reference(grader.builder, index)?;
         let reference = Runner::new(grader, index, &sources)?;
         reference.program(reference.flavour())?;
         let files_of = |case: &Case| {

@@ -127,7 +127,7 @@ impl<'a> Runner<'a> {
         let had_end = recording.steps.iter().any(|step| step.typed == Some(crate::recording::Typed::EndOfInput));
         self.cached(setup, &(flavour, &script, had_end), || {
             let recording = run::record(
-                &self.grader.builder,
+                self.grader.builder,
                 &*self.program(flavour)?,
                 setup,
                 &mut ScriptTypist::new(&script, had_end),

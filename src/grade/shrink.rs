@@ -34,7 +34,7 @@ pub fn shrink(runner: &Runner, failed: &Tried, target: &Finding) -> Result<Strin
     if part.referee.is_some() || (problem.is_none() && part.reference.is_empty()) {
         return Ok(best);
     }
-    let sources = problem.is_none().then(|| grader.assignment.reference(&grader.builder, runner.index)).transpose()?;
+    let sources = problem.is_none().then(|| grader.assignment.reference(grader.builder, runner.index)).transpose()?;
     let reference = sources.as_ref().map(|sources| Runner::new(grader, runner.index, sources)).transpose()?;
     let mut search = Search {
         runner,

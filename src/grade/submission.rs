@@ -239,6 +239,7 @@ impl Draft<'_> {
             },
             criterion,
             points: deduction.points,
+            forfeits_part: example.cost == Cost::Part,
             summary: example.summary.clone(),
             message: example.message.clone(),
             hint: deduction

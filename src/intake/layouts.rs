@@ -30,6 +30,7 @@ static RECEIPT_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[^:\n]+: 
 
 /// An entry's student, and its path within their work. An empty path is no file.
 pub type Claim = (Student, String);
+type Layout<'a> = dyn Fn(&Entry) -> Option<Claim> + 'a;
 
 pub fn is_metadata(path: &str) -> bool {
     base_name(path) == GRADESCOPE_METADATA
@@ -96,8 +97,7 @@ fn of_any_lms(entries: &[Entry], wanted: &Wanted) -> Result<Option<Vec<Option<Cl
         .filter_map(|entry| Some((stem(&entry.path), text_of(entry, wanted)?)))
         .collect();
     let shared_title = blackboard_title(entries);
-    let layouts: [&dyn Fn(&Entry) -> Option<Claim>; 3] =
-        [&moodle, &|entry| blackboard(entry, &receipts, shared_title), &canvas];
+    let layouts: [&Layout; 3] = [&moodle, &|entry| blackboard(entry, &receipts, shared_title), &canvas];
     let tops: BTreeSet<_> = entries.iter().map(|entry| top(&entry.path)).collect();
     for layout in layouts {
         let claims: Vec<_> = entries.iter().map(layout).collect();

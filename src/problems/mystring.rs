@@ -222,7 +222,7 @@ impl Problem for MyString {
             .collect();
         for (trial, wrong, abnormal, last) in failures {
             let mut findings = Vec::new();
-            for function in 0..FUNCTIONS.len() {
+            for (function, (name, criterion)) in FUNCTIONS.into_iter().enumerate() {
                 let Some((step, call, answer)) = wrong
                     .iter()
                     .filter(|(_, call, _)| call.function == function)
@@ -230,7 +230,7 @@ impl Problem for MyString {
                 else {
                     continue;
                 };
-                let (name, criterion) = FUNCTIONS[function];
+
                 let mut mistakes = call.mistakes_giving(answer);
                 mistakes.retain(|mistake| {
                     all_wrong.iter().all(|(other, fitting)| *other != function || fitting.contains(mistake))

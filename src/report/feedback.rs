@@ -16,7 +16,7 @@ fn indented(text: &str) -> String {
 
 /// `with_replay` is for someone who has the files that the command names.
 pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
-    let mut text = wrap(&format!("  -{} {}", finding.points, finding.summary), WIDTH, 6) + "\n";
+    let mut text = wrap(&format!("  {} {}", finding.cost(), finding.summary), WIDTH, 6) + "\n";
     if finding.hidden {
         text += &labelled("", &format!("This shows in {}.", count(finding.cases.len(), "hidden case")));
     } else {
@@ -34,7 +34,8 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
             };
             text += &labelled("case:     ", &format!("{case}{step}{others}"));
         }
-        if !finding.typed.is_empty() {
+        // A message that starts with the call that went wrong needs none of the calls before it.
+        if finding.typed.last().is_some_and(|last| !(last.contains(' ') && finding.message.starts_with(last))) {
             let skipped = finding.typed.len().saturating_sub(MOST_TYPED_SHOWN);
             let typed: Vec<_> = finding.typed[skipped..].iter().map(|line| crate::text::shorten(line, 60)).collect();
             text += &labelled("typed:    ", &format!("{}{}", if skipped > 0 { "… ↵ " } else { "" }, typed.join(" ↵ ")));
@@ -67,6 +68,7 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
     let mut text = format!("{}\n{}: {}\n", report.title, work.id, work.score_text());
     text.extend(work.late.iter().map(|late| late.describe() + "\n"));
     text.push('\n');
+    text.extend(work.findings_under(None).map(|found| finding(found, with_replay) + "\n"));
     for criterion in &work.criteria {
         let title = report
             .rubric
@@ -76,7 +78,7 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
         let score = criterion.score.map_or("?".into(), |score| score.to_string());
         text += format!("{} {score:>5} / {:<4} {title}", pad(&criterion.id, 22), criterion.max_score).trim_end();
         text.push('\n');
-        text.extend(work.findings_in(&criterion.id).map(|found| finding(found, with_replay)));
+        text.extend(work.findings_under(Some(&criterion.id)).map(|found| finding(found, with_replay)));
         text.extend(
             work.overrides
                 .iter()

@@ -133,8 +133,10 @@ pub struct FindingReport {
     pub criterion: String,
     /// The id of its group.
     pub group: String,
-    /// What it costs. A fault that forfeits a part costs the whole part.
+    /// What it costs.
     pub points: Points,
+    /// It costs every criterion of its part, as when the part does not build.
+    pub forfeits_part: bool,
     /// The fault in general terms.
     pub summary: String,
     /// What happened in `case`.
@@ -261,9 +263,21 @@ impl SubmissionReport {
         self.findings.iter().filter(move |finding| finding.criterion == criterion)
     }
 
+    /// The findings of one criterion or, for `None`, those that forfeit a whole part.
+    pub fn findings_under<'a>(&'a self, criterion: Option<&'a str>) -> impl Iterator<Item = &'a FindingReport> {
+        self.findings.iter().filter(move |finding| (!finding.forfeits_part).then_some(&*finding.criterion) == criterion)
+    }
+
     /// The finding that cost most.
     pub fn main_finding(&self) -> Option<&FindingReport> {
         self.findings.iter().rev().max_by_key(|finding| finding.points)
+    }
+}
+
+impl FindingReport {
+    /// Its cost, as it is shown before its summary.
+    pub fn cost(&self) -> String {
+        if self.points == Points::ZERO { "(no further cost)".into() } else { format!("-{}", self.points) }
     }
 }
 

@@ -62,7 +62,15 @@ pub fn summary(report: &Report) -> String {
     if !shared.is_empty() {
         text += &format!("\n{BOLD}Shared faults{BOLD:#}\n");
         text.extend(shared.iter().map(|group| {
-            paragraph(&format!("{:>5}  {}: {}", group.submissions.len(), group.criterion, group.summary), 7)
+            paragraph(
+                &format!(
+                    "{:>5}  {}: {}",
+                    group.submissions.len(),
+                    group.id.split('/').next().unwrap_or_default(),
+                    group.summary
+                ),
+                7,
+            )
         }));
     }
     let of_students = report

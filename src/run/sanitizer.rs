@@ -44,14 +44,15 @@ pub fn attach_report(builder: &Builder, program: &Program, notes: &str, recordin
 
 fn describe(report: &str) -> String {
     let verb = if report.contains("\nWRITE of size") { "writes" } else { "reads" };
-    let block = report.split_once("-byte region").and_then(|(before, _)| before.rsplit(' ').next());
+    let size = report.split_once("-byte region").and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
+    let block = size.map_or("a block".into(), |size| format!("a block of {}", crate::text::count(size, "byte")));
     let side = if report.contains(" to the left of ") || report.contains(" bytes before ") {
         "before the start"
     } else {
         "past the end"
     };
     match report.split([' ', ':']).find(|&word| word != "attempting").unwrap_or_default() {
-        "heap-buffer-overflow" => format!("it {verb} {side} of a block of {} bytes", block.unwrap_or("some")),
+        "heap-buffer-overflow" => format!("it {verb} {side} of {block}"),
         "stack-buffer-overflow" | "stack-buffer-underflow" | "dynamic-stack-buffer-overflow" => {
             format!("it {verb} outside a local array")
         }

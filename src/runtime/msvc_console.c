@@ -8,7 +8,10 @@
 static int polls;
 static int is_line_open;
 
-/* Each letter of a typed line is one key; an empty line is Enter. */
+/* Defined only in a program whose source looks for the Enter key. */
+extern int retake_msvc_reads_enter __attribute__((weak));
+
+/* Each letter of a typed line is one key. Its end is Enter if the line is empty or the program looks for that. */
 static int read_key(void) {
     polls = 0;
     /* getch goes past stdio, so a line end that scanf left behind is not its to take. */
@@ -20,7 +23,7 @@ static int read_key(void) {
     is_line_open = 0;
     if (key != '\n' && key != EOF) {
         int following = getchar();
-        is_line_open = following != '\n' && following != EOF;
+        is_line_open = (following != '\n' || &retake_msvc_reads_enter) && following != EOF;
         if (is_line_open) ungetc(following, stdin);
     }
     return key == '\n' ? '\r' : key;

@@ -59,7 +59,7 @@ static int open_random_device(void) {
     return ends[0];
 }
 
-#define PIN_OPEN(open, fopen)                                                                      \
+#define PIN_OPEN(open, checked_open, fopen)                                                        \
     int open(const char *path, int flags, ...) {                                                   \
         va_list rest;                                                                              \
         va_start(rest, flags);                                                                     \
@@ -68,9 +68,10 @@ static int open_random_device(void) {
         if (is_random_device(path)) return open_random_device();                                   \
         return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);                              \
     }                                                                                              \
+    int checked_open(const char *path, int flags) { return open(path, flags); }                    \
     FILE *fopen(const char *path, const char *mode) {                                              \
         return is_random_device(path) ? fdopen(open_random_device(), "r") : REAL(fopen)(path, mode); \
     }
 
-PIN_OPEN(open, fopen)
-PIN_OPEN(open64, fopen64)
+PIN_OPEN(open, __open_2, fopen)
+PIN_OPEN(open64, __open64_2, fopen64)

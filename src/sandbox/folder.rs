@@ -106,8 +106,8 @@ impl<'a> WorkFolder<'a> {
                     let bytes = fs::read(&path)?;
                     if !self.inputs.iter().any(|(input, _, hash)| *input == name && *hash == blake3::hash(&bytes)) {
                         // Shortening a path inside a binary file would break it.
-let is_text = !bytes.contains(&0);
-files.insert(name, if is_text { self.sandbox.without_scratch_paths(bytes) } else { bytes });
+                        let is_text = !bytes.contains(&0);
+                        files.insert(name, if is_text { self.sandbox.without_scratch_paths(bytes) } else { bytes });
                     }
                 }
             }

@@ -25,6 +25,9 @@ pub use sys::{catch_interrupts, end_quietly_on_closed_pipe};
 
 use crate::files::Files;
 
+/// A loop that prints to a terminal reaches the limits on output and on time at about the same moment.
+/// It gets this many times longer, so that its verdict does not depend on the machine.
+const FLOOD_PATIENCE: u64 = 8;
 const PIN_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/pin.so"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

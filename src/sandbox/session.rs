@@ -13,7 +13,7 @@ use super::spawn::{Child, Request, spawn};
 use super::sys::{self, Listener, Trap};
 use super::terminal::{self, Terminal};
 use super::watch::Group;
-use super::{Launch, Limits, Sandbox, Wiring, filter};
+use super::{FLOOD_PATIENCE, Launch, Limits, Sandbox, Wiring, filter};
 use crate::interrupt;
 use crate::recording::{Ending, Limit, Recording, Step, Typed};
 
@@ -331,11 +331,14 @@ impl<'a> Session<'a> {
         if self.last_output.1 != self.printed() {
             self.last_output = (usage.cpu + self.asleep, self.printed());
         }
+        let is_flooding = self.printed() > limits.output_bytes / FLOOD_PATIENCE
+            && usage.cpu + self.asleep < self.last_output.0 + 10 * TICK;
+        let allowed = |milliseconds| Duration::from_millis(milliseconds * if is_flooding { FLOOD_PATIENCE } else { 1 });
         let checks = [
             (usage.threads > limits.processes, Limit::Processes),
             (usage.memory > limits.memory_bytes, Limit::Memory),
-            (usage.cpu > Duration::from_millis(limits.cpu_ms), Limit::CpuTime),
-            (!usage.is_busy && usage.cpu + self.asleep > Duration::from_millis(limits.wall_ms), Limit::WallTime),
+            (usage.cpu > allowed(limits.cpu_ms), Limit::CpuTime),
+            (!usage.is_busy && usage.cpu + self.asleep > allowed(limits.wall_ms), Limit::WallTime),
         ];
         let exceeded = checks.into_iter().find(|&(is_over, _)| is_over).map(|(_, limit)| limit);
         self.stopped_by = self.stopped_by.or(exceeded).or_else(|| self.folder.exceeded_limit(limits));

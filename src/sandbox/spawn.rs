@@ -134,7 +134,7 @@ fn limit(shared: &Shared) -> Step {
     let limits = shared.request.limits;
     let ceilings = [
         // A backstop for when retake itself is killed; we stop the program well before.
-        (libc::RLIMIT_CPU, limits.cpu_ms / 1000 + 3),
+        (libc::RLIMIT_CPU, super::FLOOD_PATIENCE * limits.cpu_ms / 1000 + 3),
         (libc::RLIMIT_FSIZE, limits.file_bytes + 1),
         (libc::RLIMIT_CORE, 0),
         (libc::RLIMIT_NOFILE, OPEN_FILES),

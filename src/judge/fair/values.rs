@@ -132,7 +132,7 @@ impl<'a> Stretch<'a> {
             && self
                 .expected
                 .iter()
-                .all(|line| line.is_drawing() && !(vocabulary.is_everywhere(line.text) && !vocabulary.has_one_case()));
+                .all(|line| line.is_drawing() && (vocabulary.has_one_case() || !vocabulary.is_everywhere(line.text)));
         if (vocabulary.has_drawings || only_drawings)
             && self.expected.iter().any(|line| line.step > 0 || !line.is_prompt)
         {

@@ -47,6 +47,8 @@ pub struct Vocabulary {
     spread: BTreeMap<String, usize>,
     /// Words that tell two similar messages apart.
     pub results: BTreeSet<String>,
+    /// Messages that are also printed with a "not" more or less.
+    deniable: BTreeSet<Shape>,
     pub has_drawings: bool,
 }
 
@@ -80,6 +82,7 @@ impl Vocabulary {
             }
         }
         learnt.has_drawings = drawings.len() > if learnt.cases == 1 { 2 } else { 1 };
+        learnt.deniable = learnt.denials();
         learnt.results = learnt.contrasts();
         learnt
     }
@@ -129,7 +132,17 @@ impl Vocabulary {
         let varies = |counts: &BTreeMap<usize, usize>| {
             counts.len() < self.cases || counts.values().min() != counts.values().max()
         };
-        shape.iter().any(|word| word != VALUE) && !self.is_scenery(shape) && self.counts.get(shape).is_some_and(varies)
+        shape.iter().any(|word| word != VALUE)
+            && !self.is_scenery(shape)
+            && (self.counts.get(shape).is_some_and(varies) || self.deniable.contains(shape))
+    }
+
+    fn denials(&self) -> BTreeSet<Shape> {
+        let with_its_opposite = |denial: &Shape| {
+            let claim: Shape = denial.iter().filter(|word| *word != "not").cloned().collect();
+            (claim != *denial && self.counts.contains_key(&claim)).then(|| [claim, denial.clone()])
+        };
+        self.counts.keys().filter_map(with_its_opposite).flatten().collect()
     }
 
     fn contrasts(&self) -> BTreeSet<String> {
@@ -139,7 +152,7 @@ impl Vocabulary {
         let mut results = BTreeSet::new();
         for (index, (a, counts)) in messages.iter().enumerate() {
             // Messages that always come together are not alternatives.
-            for (b, _) in messages[..index].iter().filter(|(_, other)| other != counts) {
+            for (b, _) in messages[..index].iter().filter(|(b, other)| other != counts || self.deniable.contains(*b)) {
                 let start = a.iter().zip(*b).take_while(|(a, b)| a == b).count();
                 let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(|(a, b)| a == b).count();
                 match (&a[start..a.len() - end], &b[start..b.len() - end]) {

@@ -9,8 +9,21 @@ use crate::finding::{Finding, Judgement, Verdict};
 use crate::judge::{Trial, memory};
 use crate::recording::Ending;
 
-/// Accepting any word at all covers every narrower way of accepting a wrong one.
-const COVERED_BY_UNKNOWN: [&str; 4] = ["accepts-marked", "accepts-computers", "ignores-case", "accepts-prefix"];
+/// Faults, each with those of its criterion that it would cause as well.
+const CONSEQUENCES: [(&str, &[&str]); 3] = [
+    ("accepts-unknown", &["accepts-marked", "accepts-computers", "ignores-case", "accepts-prefix"]),
+    ("largest-size", &["only-size"]),
+    ("smallest-size", &["only-size"]),
+];
+
+fn merge_consequences(judgement: &mut Judgement) {
+    for (cause, consequences) in CONSEQUENCES {
+        let Some(cause) = judgement.findings.iter().find(|finding| finding.fault == cause).cloned() else { continue };
+        for finding in judgement.findings.iter_mut().filter(|finding| consequences.contains(&finding.fault.as_str())) {
+            (finding.fault, finding.summary, finding.cost) = (cause.fault.clone(), cause.summary.clone(), cause.cost);
+        }
+    }
+}
 
 impl Bingo {
     pub(super) fn observe<'a>(&'a self, trial: &Trial<'a>, is_flipped: bool) -> Observer<'a> {
@@ -51,7 +64,7 @@ impl Bingo {
     fn judge_sides(&self, trials: &[Trial], is_flipped: bool) -> Judgement {
         let mut judgement = Judgement::default();
         let logs = Logs { layout: &self.log_layout, code_page: self.code_page, is_flipped };
-        let (mut games, mut findings) = (Vec::new(), Vec::new());
+        let (mut games, mut findings, mut slips) = (Vec::new(), Vec::new(), Vec::new());
         for trial in trials {
             let mut observer = self.observe(trial, is_flipped);
             observer.reached.iter().for_each(|criterion| judgement.reach(criterion));
@@ -71,7 +84,9 @@ impl Bingo {
                 &mut judgement,
             ));
             findings.extend(self.memory_and_breakage(trial, &observer, &mut judgement));
-            findings.extend(observer.slips.0.into_iter().map(|slip| (slip.in_case(trial.name()), false)));
+            let second_deal = observer.games.get(1).map(|game| game.deal_step);
+            let is_later = |slip: &Finding| second_deal.is_some() && slip.step >= second_deal;
+            slips.extend(observer.slips.0.into_iter().map(|slip| (is_later(&slip), slip.in_case(trial.name()))));
             findings.append(&mut observer.faults);
             games.append(&mut observer.games);
         }
@@ -103,16 +118,9 @@ impl Bingo {
                 ..finding
             });
         }
-        if judgement.has("user-turn", "accepts-unknown") {
-            judgement.findings.retain(|finding| !COVERED_BY_UNKNOWN.contains(&finding.fault.as_str()));
-        }
-        let broke_in_order: Vec<_> = judgement
-            .findings
-            .iter()
-            .filter(|finding| finding.criterion == "boards")
-            .map(|finding| finding.fault.clone())
-            .collect();
-        judgement.findings.retain(|finding| finding.criterion != "shuffle" || !broke_in_order.contains(&finding.fault));
+        slips.retain(|&(is_later, _)| !(is_later && judgement.has("menu", "second-game")));
+        judgement.findings.extend(slips.into_iter().map(|(_, slip)| slip));
+        merge_consequences(&mut judgement);
         judgement.review.dedup_by(|a, b| a.split(" (case").next() == b.split(" (case").next());
         judgement.review.truncate(3);
         for trial in trials {
@@ -140,16 +148,16 @@ impl Bingo {
         judgement: &mut Judgement,
     ) -> Vec<(Finding, bool)> {
         // Past its proper end a game is outside the rules, and the missed end has been charged.
-        if observer.games.last().is_some_and(Played::overran) {
-            return Vec::new();
-        }
+        let overrun = observer.games.last().and_then(Played::step_of_missed_end);
+        let last_step = Some(trial.recording.steps.len() - 1);
         let was_refusing = observer.breakage.as_ref().is_some_and(|breakage| breakage.was_refusing)
-            || observer.faults.iter().any(|(fault, _)| fault.criterion == "setup");
+            || observer.faults.iter().any(|(fault, _)| fault.criterion == "setup" && fault.step == last_step);
         let mut findings = Vec::new();
         if let Some(criterion) =
             trial.setup.part.memory_criterion.as_ref().filter(|_| trial.sanitized.is_some() && !was_refusing)
         {
             findings = memory::findings(*trial, criterion, observer.has_exited_by_menu);
+            findings.retain(|finding| overrun.is_none() || finding.step < overrun);
             if !observer.games.is_empty() {
                 judgement.reach(criterion);
             }
@@ -157,7 +165,7 @@ impl Bingo {
         let ending = trial.recording.ending;
         let is_explained = !ending.is_exit() && findings.iter().any(|finding| finding.fault == memory::INVALID_ACCESS);
         let mut findings: Vec<_> = findings.into_iter().map(|finding| (finding, false)).collect();
-        if let Some(breakage) = observer.breakage.as_ref().filter(|_| !is_explained) {
+        if let Some(breakage) = observer.breakage.as_ref().filter(|_| !is_explained && overrun.is_none()) {
             let (fault, verb) = match Verdict::of_ending(ending) {
                 None => ("ends-early".into(), "ends"),
                 Some(Verdict::Crash) => (Verdict::Crash.to_string(), "crashes"),

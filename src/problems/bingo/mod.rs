@@ -12,6 +12,7 @@ mod plan;
 mod played;
 mod read;
 mod referee;
+mod setup;
 mod turn;
 mod wording;
 mod words;

@@ -5,15 +5,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::game::{self, Boards, Game, WordId};
+use super::game::{Game, WordId};
 use super::layout;
-use super::played::{End, Played};
-use super::read::{self, Item, Reader};
+use super::played::Played;
+use super::read;
 use super::wording::{Slips, Wanted, wanted};
 use super::words::WordFile;
 use crate::finding::{Cost, Finding};
 use crate::recording::Ending;
-use crate::text::quoted;
 
 /// What the program is waiting for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,14 +46,14 @@ pub(super) struct Settings<'a> {
 }
 
 pub struct Observer<'a> {
-    files: &'a BTreeMap<String, WordFile>,
-    case: &'a str,
+    pub(super) files: &'a BTreeMap<String, WordFile>,
+    pub(super) case: &'a str,
     pub is_flipped: bool,
     /// Whether to check wording and keep what should have been shown. Choosing moves needs neither.
     pub(super) is_thorough: bool,
     pub stage: Stage,
     pub(super) step: usize,
-    menu: Vec<String>,
+    pub(super) menu: Vec<String>,
     /// Other prompts look just like the menu's.
     pub(super) has_one_prompt: bool,
     /// What was typed and shown before a "press Enter".
@@ -147,6 +146,10 @@ impl<'a> Observer<'a> {
                 Stage::Shuffle => self.deal(&typed, &shown),
                 Stage::Word => self.turn(&typed, &shown),
                 Stage::Over => {}
+            }
+            if ending.is_some_and(|ending| !ending.is_exit()) {
+                // What a dying program prints is not its wording.
+                self.slips.0.retain(|slip| slip.step != Some(self.step));
             }
         }
         self.step += 1;
@@ -307,228 +310,4 @@ impl<'a> Observer<'a> {
             }
         }
     }
-
-    /// After a setting that must be refused: an error, and then the menu.
-    fn refusal(&mut self, shown: &Shown, what: String, fault: (&str, u32, &str), message: Wanted) {
-        self.expect(|| layout::back_to_menu(&message.1));
-        if shown.has_broken_off() {
-            return self.break_off("setup", format!("after {what}"), true);
-        }
-        self.reached.insert("setup");
-        if !shown.is_at_menu {
-            let is_reported = shown.lines.iter().any(|line| {
-                ["err", "wrong", "invalid", "not ", "잘못", "없"].iter().any(|word| line.to_lowercase().contains(word))
-            });
-            if is_reported {
-                self.fault(
-                    "setup",
-                    ("no-menu-after-error", 25, "an error does not lead back to the menu"),
-                    format!("{what} is refused, but the menu does not follow"),
-                );
-            } else {
-                self.fault("setup", fault, format!("{what} is accepted"));
-            }
-            return self.stage = Stage::Over;
-        } else if shown.lines.is_empty() {
-            self.fault("setup", fault, format!("{what} gets no error message"));
-        } else {
-            self.check_wording(&[message], &shown.lines);
-        }
-        self.return_to_menu(shown);
-    }
-
-    /// After a valid setting: whether the program went on to the next prompt.
-    fn goes_on(&mut self, shown: &Shown, what: String, fault: (&str, u32, &str)) -> bool {
-        if shown.has_broken_off() {
-            self.break_off("setup", format!("after {what}"), false);
-        } else if shown.is_at_menu {
-            self.fault("setup", fault, format!("{what} is refused"));
-            self.stage = Stage::Menu;
-        } else if shown.lines.is_empty() {
-            self.give_up(format!("after {what} the program waits for more input without a prompt"));
-        }
-        !shown.has_broken_off() && !shown.is_at_menu && !shown.lines.is_empty()
-    }
-
-    fn check_range(&mut self, lines: &[&str], name: &str, low: usize, highs: [usize; 2]) {
-        let numbers: Vec<usize> = lines
-            .iter()
-            .rev()
-            .take(3)
-            .flat_map(|line| read::numbers(line))
-            .filter_map(|digits| digits.parse().ok())
-            .collect();
-        let (has_low, has_high) = (numbers.contains(&low), highs.iter().any(|high| numbers.contains(high)));
-        let prompt = quoted(lines.last().unwrap_or(&""));
-        if numbers.len() < 2 && !(has_low && has_high) {
-            self.fault(
-                "setup",
-                ("range-not-shown", 20, "a prompt does not show its range"),
-                format!("{prompt} does not show the range {low}~{}", highs[0]),
-            );
-        } else if !(has_low && has_high) {
-            let (fault, summary) = bound_fault(name, !has_low);
-            self.fault("setup", (&fault, 20, &summary), format!("{prompt} should show the range {low}~{}", highs[0]));
-        }
-    }
-
-    fn file_name(&mut self, typed: &str, shown: &Shown) {
-        let Some(file) = self.files.get(typed) else {
-            let fault = ("missing-file", 25, "a missing file is not reported");
-            return self.refusal(
-                shown,
-                format!("the missing file {typed}"),
-                fault,
-                wanted("missing-file message", layout::NO_FILE),
-            );
-        };
-        let largest = game::largest_size(file.words.len());
-        let text = layout::word_list(file) + &layout::size_prompt(largest);
-        self.expect(|| text.clone());
-        if !self.goes_on(shown, format!("the word file {typed}"), ("file-refused", 40, "a valid word file is refused"))
-        {
-            return;
-        }
-        self.reached.insert("setup");
-        let listed: Vec<_> = shown.lines.iter().flat_map(|line| read::named_words(line, file)).collect();
-        let has_word = |line: &&str| read::named_words(line, file).next().is_some();
-        let stated_count = shown
-            .lines
-            .iter()
-            .take_while(|line| !has_word(line))
-            .find_map(|line| read::numbers(line).pop())
-            .filter(|_| !listed.is_empty());
-        const WORD_LIST: (&str, u32, &str) = ("word-list", 25, "the words of the file are not listed correctly");
-        if listed != file.all() {
-            let at = listed.iter().zip(0..).take_while(|&(&word, at)| word == at).count();
-            self.fault(
-                "setup",
-                WORD_LIST,
-                file.words.get(at).map_or("words are listed twice".into(), |word| {
-                    format!("word {} should be listed as {word}", at + 1)
-                }),
-            );
-        } else if let Some(count) = stated_count.filter(|&count| count != listed.len().to_string()) {
-            self.fault("setup", WORD_LIST, format!("the file has {} words, not {count}", listed.len()));
-        } else {
-            let names = ["word count"].into_iter().chain(listed.iter().map(|_| "word list")).chain(["size prompt"]);
-            self.check_wording(
-                &names.zip(read::filled_lines(&text)).map(|(name, line)| wanted(name, line)).collect::<Vec<_>>(),
-                &shown.lines,
-            );
-        }
-        let after_list = shown.lines.iter().rposition(has_word).map_or(0, |last| (last + 1).min(shown.lines.len() - 1));
-        self.check_range(&shown.lines[after_list..], "size", 2, [largest, game::largest_size(listed.len())]);
-        self.settings = Settings { file_name: typed.into(), file: Some(file), listed, ..Settings::default() };
-        self.stage = Stage::Size;
-    }
-
-    /// A number that is in range and was taken.
-    fn setting(
-        &mut self,
-        typed: &str,
-        shown: &Shown,
-        name: &str,
-        (low, high): (usize, usize),
-        message: &str,
-    ) -> Option<usize> {
-        let value = typed.parse::<usize>().ok();
-        let (fault, summary) = bound_fault(name, value.is_none_or(|value| value <= low));
-        let what = format!("the {name} {typed}");
-        if let Some(value) = value.filter(|value| (low..=high).contains(value)) {
-            return self.goes_on(shown, what, (&fault, 20, &summary)).then_some(value);
-        }
-        self.refusal(
-            shown,
-            what,
-            (&fault, 20, &summary),
-            wanted(if name == "size" { "wrong-size message" } else { "wrong-goal message" }, message),
-        );
-        None
-    }
-
-    fn size(&mut self, typed: &str, shown: &Shown) {
-        let largest = self.settings.file.map_or(0, |file| game::largest_size(file.words.len()));
-        self.expect(|| layout::goal_prompt(game::largest_goal(typed.parse::<u16>().unwrap_or(0).into())));
-        let Some(size) = self.setting(typed, shown, "size", (2, largest), layout::WRONG_SIZE) else { return };
-        self.check_wording(&[wanted("goal prompt", &layout::goal_prompt(game::largest_goal(size)))], &shown.lines);
-        self.check_range(&shown.lines, "goal", 1, [game::largest_goal(size); 2]);
-        (self.settings.size, self.stage) = (size, Stage::Goal);
-    }
-
-    fn goal(&mut self, typed: &str, shown: &Shown) {
-        self.expect(|| layout::SHUFFLE_PROMPT.into());
-        let Some(goal) =
-            self.setting(typed, shown, "goal", (1, game::largest_goal(self.settings.size)), layout::WRONG_GOAL)
-        else {
-            return;
-        };
-        self.check_wording(&[wanted("shuffle prompt", layout::SHUFFLE_PROMPT)], &shown.lines);
-        (self.settings.goal, self.stage) = (goal, Stage::Shuffle);
-    }
-
-    fn deal(&mut self, typed: &str, shown: &Shown) {
-        let Settings { file: Some(file), size, goal, .. } = self.settings else { return };
-        let is_shuffled = typed == "1";
-        let reading = Reader { file, size, is_flipped: self.is_flipped }.read(&shown.lines);
-        let boards = reading
-            .items
-            .iter()
-            .find_map(|item| if let Item::Boards(boards, lines) = item { Some((boards, lines)) } else { None });
-        let right = if is_shuffled {
-            boards.map(|(boards, _)| boards.clone())
-        } else {
-            Some(Boards::in_order(size, &file.all()))
-        };
-        self.expect(|| {
-            right.map_or("\n(two shuffled boards)\n\n".into(), |boards| layout::screen_boards(&boards, file))
-                + layout::USER_PROMPT
-        });
-        let Some((boards, lines)) = boards else {
-            return match shown.ending {
-                Some(_) => {
-                    self.break_off(if is_shuffled { "shuffle" } else { "boards" }, "while dealing the boards", false)
-                }
-                None => self
-                    .give_up(format!("two boards of size {size} cannot be made out on the screen after the settings")),
-            };
-        };
-        self.games.push(Played {
-            case: self.case.into(),
-            source: None,
-            file_name: self.settings.file_name.clone(),
-            file,
-            listed: self.settings.listed.clone(),
-            goal,
-            is_shuffled,
-            deal: boards.clone(),
-            deal_step: self.step,
-            moves: Vec::new(),
-            end: End::GoesOn,
-            is_later: self.is_later(),
-            logged: None,
-        });
-        self.game = Some(Game::new(boards.clone(), goal));
-        self.stage = Stage::Word;
-        if shown.has_broken_off() {
-            return self.break_off("user-turn", "before it asked for a word", false);
-        } else if shown.is_at_menu {
-            self.fault(
-                "winner",
-                ("never-plays", 100, "the game ends before the first move"),
-                "the menu returns as soon as the boards are dealt",
-            );
-            return self.stage = Stage::Menu;
-        }
-        self.has_one_prompt |= shown.lines.last().copied() == self.menu.last().map(String::as_str);
-        if self.is_thorough {
-            self.slips.boards(self.step, boards, file, lines);
-            self.check_wording(&[wanted("word prompt", layout::USER_PROMPT)], &reading.texts());
-        }
-    }
-}
-
-fn bound_fault(name: &str, is_low: bool) -> (String, String) {
-    let end = if is_low { "smallest" } else { "largest" };
-    (format!("{end}-{name}"), format!("the {end} allowed {name} is wrong"))
 }

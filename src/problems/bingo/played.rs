@@ -93,8 +93,12 @@ impl Played<'_> {
 
     /// Whether play went on after the game should have ended.
     pub fn overran(&self) -> bool {
-        let last_counts = self.end == End::GoesOn;
-        self.moves.iter().rev().skip(usize::from(!last_counts)).any(|turn| turn.boards.outcome(self.goal).is_some())
+        self.step_of_missed_end().is_some()
+    }
+
+    pub fn step_of_missed_end(&self) -> Option<usize> {
+        let played_on = self.moves.len().saturating_sub(usize::from(self.end != End::GoesOn));
+        self.moves[..played_on].iter().find(|turn| turn.boards.outcome(self.goal).is_some()).map(|turn| turn.step)
     }
 
     /// A finding about the deal (`index` is `None`) or one move.

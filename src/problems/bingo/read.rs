@@ -202,7 +202,9 @@ pub fn outcome(line: &str) -> Option<Outcome> {
         .enumerate()
         .filter(|(_, piece)| mentions_computer(piece))
         .map(|(at, _)| (at, Player::Computer));
-    let subject = match users.chain(computers).min_by_key(|&(at, _)| (at.abs_diff(verb), at > verb)) {
+    let follows_winner_is = |at: usize| at == verb + 2 && lower.contains("winner is");
+    let nearness = |&(at, _): &(usize, Player)| (!follows_winner_is(at), at.abs_diff(verb), at > verb);
+    let subject = match users.chain(computers).min_by_key(nearness) {
         Some((_, player)) => player,
         None if lower.split_whitespace().count() <= 2 && tokens(&lower).count() == 1 => Player::User,
         None => return None,

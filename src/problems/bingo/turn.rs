@@ -5,7 +5,7 @@ use super::observer::{Observer, Shown, Stage};
 use super::played::{End, Move};
 use super::read::{self, Item, Reader, Reading};
 use super::wording::wanted;
-use super::words::WordFile;
+use super::words::{MARK, WordFile};
 use super::{layout, model};
 use crate::recording::Ending;
 use crate::text::quoted;
@@ -15,6 +15,8 @@ const MOST_REFUSALS: usize = 6;
 /// The computer's word, and the boards after each move, as far as the screen has them.
 struct Answer<'r> {
     named: Option<WordId>,
+    /// The computer chose a marked cell, and printed the mark as its word.
+    names_a_mark: bool,
     after_user: Option<&'r Boards>,
     after_computer: Option<&'r Boards>,
 }
@@ -54,11 +56,12 @@ impl<'r> Answer<'r> {
             [(_, only)] => (Some(only), None),
             [(_, first), .., (_, last)] => (Some(first), Some(last)),
         };
-        Self { named, after_user, after_computer }
+        let names_a_mark = reading.texts().iter().any(|line| read::mentions_computer(line) && line.contains(MARK));
+        Self { named, names_a_mark, after_user, after_computer }
     }
 
     fn has_computer_moved(&self) -> bool {
-        self.named.is_some() || self.after_computer.is_some()
+        self.named.is_some() || self.names_a_mark || self.after_computer.is_some()
     }
 }
 
@@ -271,7 +274,8 @@ impl Observer<'_> {
             .games
             .last()
             .is_some_and(|played| !played.overran() && played.moves.iter().all(|turn| !turn.is_illegal))
-            && self.faults.is_empty();
+            && self.faults.is_empty()
+            && !answer.names_a_mark;
         if self.is_thorough && is_in_order && self.has_sound_deal() {
             self.check_wording(&lines, &texts);
             if reading.boards().len() < 1 + usize::from(answer.has_computer_moved()) {

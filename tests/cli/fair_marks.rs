@@ -1,0 +1,373 @@
+//! Right Bingo programs keep their logic points, and each fault costs in its own criterion only.
+//!
+//! Every program here is one of three base programs with a few edits.
+
+use crate::support::*;
+
+const REFERENCE: &str = "csed101-assn3/reference/assn3.c";
+const LINE_READER: &str = "csed101-assn3/class/line-reader/assn3.c";
+
+const RIGHT: &[(&str, &str, &str)] = &[
+    ("as-it-is", REFERENCE, ""),
+    ("fgets-and-redraws", LINE_READER, ""),
+    ("naive-swaps", REFERENCE, "rand() % (i + 1) => rand() % count"),
+    (
+        "forward-swaps",
+        REFERENCE,
+        "int i = count - 1; i > 0; i-- => int i = 0; i < count; i++
+        rand() % (i + 1) => i + rand() % (count - i)",
+    ),
+    ("scaled-rand", REFERENCE, "rand() % (i + 1) => (int)(rand() / (RAND_MAX + 1.0) * (i + 1))"),
+    (
+        "shuffles-twice",
+        REFERENCE,
+        "shuffleWords(words, count); => shuffleWords(words, count), shuffleWords(words, count);",
+    ),
+    (
+        "getchar",
+        REFERENCE,
+        r#"scanf("%d", &number); => number = 0; int sign = 1; for (int c; (c = getchar()) != '\n';) if (c == '-') sign = -1; else number = 10 * number + c - '0'; number *= sign;
+        scanf("%29s", word); => int n = 0; while ((word[n] = getchar()) != '\n') n++; word[n] = 0;
+        scanf("%29s", filename); => int n = 0; while ((filename[n] = getchar()) != '\n') n++; filename[n] = 0;"#,
+    ),
+    ("drains-lines", REFERENCE, r#"scanf("%d", &number); => scanf("%d", &number); while (getchar() != '\n');"#),
+    ("scanf-s", REFERENCE, r#"scanf("%29s", word); => scanf_s("%s", word, 30); rewind(stdin);"#),
+    ("tab-between", REFERENCE, r#"fprintf(out, "%15s", ""); => fprintf(out, "\t");"#),
+    ("narrow-gap", REFERENCE, r#""%15s" => "%1s""#),
+    ("right-aligned", REFERENCE, "|%-9s => |%9s"),
+    ("wide-cells", REFERENCE, "|%-9s => | %-12s"),
+    (
+        "coloured",
+        REFERENCE,
+        r#"fprintf(out, "|%-9s", row[col]); => fprintf(out, out == stdout ? "|\033[32m%-9s\033[0m" : "|%-9s", row[col]);"#,
+    ),
+    ("clears-screen", REFERENCE, r#"printBoards(stdout, user_board => system("cls"); printBoards(stdout, user_board"#),
+    (
+        "no-borders",
+        REFERENCE,
+        r#""+---------" => ""
+        "+" => ""
+        |%-9s => %-9s
+        "|" => """#,
+    ),
+    (
+        "one-above-the-other",
+        LINE_READER,
+        r#"for (int y = 0; y < 2 * n + 1; y++) { => for (int side = 0; side < 2; side++) { puts(side ? "Computer" : "You");
+        for (int side = 0; side < 2; side++) {¶      char => for (int y = 0; y < 2 * n + 1; y++) { char
+        side ? "\n" : "               " => "\n""#,
+    ),
+    ("numbers-run-together", REFERENCE, r#"" %2d" => "%2d""#),
+    ("numbers-with-commas", REFERENCE, r#"" %2d" => "%d, ""#),
+    ("log-cells-run-together", LINE_READER, "%-11s => %-9s"),
+    ("log-without-heading", REFERENCE, r#"fprintf(log, "Computer's priority array\n"); =>"#),
+    ("windows-line-ends", REFERENCE, r#"\n" => \r\n""#),
+    (
+        "misspelt",
+        REFERENCE,
+        "File Name:  => Flie name :
+        You win! => YOU WIN!!
+        Your Choice => Yuor choise",
+    ),
+    (
+        "korean",
+        REFERENCE,
+        "You win! => 당신이 이겼습니다
+        Computer wins! => 컴퓨터 승리
+        \"Draw\" => \"무승부\"
+        File Name: => 파일 이름:
+        Computer's Choice: => 컴퓨터의 선택:",
+    ),
+    ("no-blank-lines", REFERENCE, r#"printf("\n"); =>"#),
+    (
+        "words-in-comments",
+        REFERENCE,
+        r#"int askMenu(void) => /* goto x; struct s {int a;}; int global; main(); */ int askMenu(void)
+        char word[MAX_STR_LEN]; => char word[MAX_STR_LEN] = "goto struct srand(1)";"#,
+    ),
+];
+
+/// A name, the edits of the reference, and every fault that should be found.
+const WRONG: &[(&str, &str, &str)] = &[
+    ("any-number-exits", "choice == 1 || choice == 2 => 1", "menu/ends-early-on-error"),
+    ("silent-menu", r#"printf("Err: Wrong choice.\n"); =>"#, "menu/wrong-number"),
+    ("never-exits", "while (askMenu() == 1) { => for (;;) { if (askMenu() == 2) continue;", "menu/no-exit"),
+    (
+        "one-game-only",
+        "freeBingo(user_board, comp_board, priority_board, size); => freeBingo(user_board, comp_board, priority_board, size); freeWords(words, count); break;",
+        "menu/ends-early",
+    ),
+    ("keeps-the-turn", "for (int users_turn = 1; => static int users_turn = 1; for (;", "menu/second-game"),
+    (
+        "lists-all-but-last",
+        r#"printf("%d: %s\n", i + 1 => if (i < *count - 1) printf("%d: %s\n", i + 1"#,
+        "setup/word-list",
+    ),
+    ("wrong-count", r#"words: %d\n", *count => words: %d\n", *count + 1"#, "setup/word-list"),
+    ("no-null-check", "if (file == NULL) => if (0)", "setup/crash-on-error"),
+    ("silent-missing-file", r#"printf("Err: File does not exist.\n\n"); =>"#, "setup/missing-file"),
+    ("size-one", "*size < 2 => *size < 1", "setup/smallest-size"),
+    ("size-beyond", "*size > largest => *size > largest + 1", "setup/largest-size"),
+    ("size-short", "*size > largest => *size >= largest", "setup/largest-size"),
+    ("square-is-missed", "(largest + 1) <= count => (largest + 1) < count", "setup/largest-size"),
+    ("goal-zero", "*goal < 1 => *goal < 0", "setup/smallest-goal"),
+    ("goal-beyond", "*goal > 2 * *size + 2 => *goal > 2 * *size + 3", "setup/largest-goal"),
+    ("goal-without-diagonals", "2 * *size + 2 => 2 * *size", "setup/largest-goal"),
+    ("range-not-shown", " (2~%d): \", largest => : \"", "setup/range-not-shown"),
+    ("by-column", "int index = row * size + col; => int index = col * size + row;", "boards/by-column"),
+    ("computer-forwards", "count - 1 - index => count - size * size + index", "boards/computer-board"),
+    ("same-board", "size, shuffle, 1); => size, shuffle, 0);", "boards/computer-board"),
+    (
+        "boards-swapped",
+        "size, shuffle, 0); => size, shuffle, 2 - 1);
+        size, shuffle, 1); => size, shuffle, 0);",
+        "boards/swapped",
+    ),
+    ("no-shuffle", "if (shuffle) => if (0)", "shuffle/not-shuffled"),
+    (
+        "only-user-shuffled",
+        "size, shuffle, 0); => size, shuffle, 0 + 0);
+        if (shuffle) => if (shuffle && backwards)",
+        "shuffle/one-not-shuffled",
+    ),
+    ("draws-with-repeats", "words[backwards ? => words[shuffle ? rand() % count : backwards ?", "shuffle/repeats"),
+    ("constant-seed", "srand(time(NULL)) => srand(1)", "shuffle/same-every-run"),
+    ("no-seed", "srand(time(NULL)); =>", "shuffle/same-every-run"),
+    (
+        "shuffles-the-front",
+        "shuffleWords(words, count); => shuffleWords(backwards ? words + count - size * size : words, size * size);",
+        "shuffle/part-of-file",
+    ),
+    (
+        "one-shuffle-for-both",
+        "if (shuffle) => if (shuffle && !backwards)
+        words[backwards ? => words[backwards && !shuffle ?",
+        "shuffle/same-boards",
+    ),
+    (
+        "takes-any-word",
+        "if (markWord(user_board, NULL, size, word)) => if (markWord(user_board, NULL, size, word) || 1)",
+        "user-turn/accepts-unknown",
+    ),
+    (
+        "takes-computers-word",
+        "if (markWord(user_board, NULL, size, word)) => if (markWord(user_board, NULL, size, word) || markWord(comp_board, priority_board, size, word))",
+        "user-turn/accepts-computers",
+    ),
+    (
+        "ignores-case",
+        "strcmp(board[row][col], word) == 0 => _stricmp(board[row][col], word) == 0",
+        "user-turn/ignores-case",
+    ),
+    ("marks-only-own", "markWord(comp_board, priority_board, size, word); =>", "user-turn/not-marked-for-computer"),
+    ("silent-refusal", r#"printf("Wrong Input. '%s' does not exist.\n\n", word); =>"#, "user-turn/silent-refusal"),
+    (
+        "ties-to-last",
+        "priority_board[row][col] > best => priority_board[row][col] >= best",
+        "computer-turn/ties-to-last",
+    ),
+    (
+        "ties-by-column",
+        "priority_board[row][col] > best => priority_board[col][row] > best
+        best = priority_board[row][col]; => best = priority_board[col][row];
+        comp_board[row][col]); => comp_board[col][row]);",
+        "computer-turn/ties-by-column",
+    ),
+    (
+        "first-free-cell",
+        "priority_board[row][col] > best => priority_board[row][col] > 0 && !best",
+        "computer-turn/wrong-word",
+    ),
+    ("adds-one", "*cell += zeros; => *cell += 1;", "computer-turn/adds-one"),
+    ("raises-zeros", "if (*cell != 0) => if (1)", "computer-turn/wrong-priorities"),
+    ("no-column-update", "raiseLine(priority_board, size, 0, col, 1, 0); =>", "computer-turn/update-without-column"),
+    (
+        "no-anti-update",
+        "raiseLine(priority_board, size, 0, size - 1, 1, -1); => ;",
+        "computer-turn/update-without-anti-diagonal",
+    ),
+    ("flat-start", " + (row == col) + (row + col == size - 1) =>", "computer-turn/start-without-diagonals"),
+    ("computer-marks-only-own", "markWord(user_board, NULL, size, choice); =>", "computer-turn/not-marked-for-user"),
+    ("computer-is-silent", r#"printf("Computer's Choice: %s\n", choice); =>"#, "computer-turn/not-named"),
+    ("no-rows", "lines += isFull(board, size, i, 0, 0, 1); =>", "winner/no-row"),
+    ("no-columns", "lines += isFull(board, size, 0, i, 1, 0); =>", "winner/no-column"),
+    ("no-diagonal", "lines += isFull(board, size, 0, 0, 1, 1); =>", "winner/no-diagonal"),
+    ("no-anti-diagonal", "lines += isFull(board, size, 0, size - 1, 1, -1); =>", "winner/no-anti-diagonal"),
+    ("exactly-the-goal", "size) >= goal => size) == goal", "winner/exactly-the-goal"),
+    ("beyond-the-goal", "size) >= goal => size) > goal", "winner/beyond-the-goal"),
+    ("draw-as-win", "user_done && comp_done => 0", "winner/draw-as-user-win"),
+    (
+        "checks-once-a-round",
+        "result = findResult => if (!users_turn) result = findResult",
+        "winner/no-check-after-user",
+    ),
+    (
+        "results-swapped",
+        "if (user_done)¶ => if (comp_done)¶
+        if (comp_done)¶        return \"C => if (user_done)¶ return \"C",
+        "winner/swapped",
+    ),
+    ("no-result", r#"printf("%s\n", result); =>"#, "winner/no-result"),
+    ("log-name", "\"%d%d%d_%s\" => \"%d_%d_%d_%s\"", "log/name"),
+    ("no-log", "fopen(log_name, \"w\") => fopen(\"/dev/null\", \"w\")", "log/missing"),
+    ("log-without-boards", "printBoards(log, user_board, comp_board, size); =>", "log/boards-missing"),
+    ("log-without-priorities", r#"fprintf(log, " %2d", priority_board[row][col]); => ;"#, "log/priorities-missing"),
+    ("log-without-choices", r#"fprintf(log, "Your Choice: %s\n\n", word); =>"#, "log/choices-missing"),
+    ("log-without-result", r#"fprintf(log, "%s\n", result); =>"#, "log/result"),
+    (
+        "log-shows-one-board-twice",
+        "printBoards(log, user_board, comp_board => printBoards(log, user_board, user_board",
+        "log/boards-differ",
+    ),
+    ("leaks-rows", "free(priority_board[row]); =>", "memory/leak"),
+    (
+        "leaks-on-error",
+        "freeWords(words, count); => if (size > 1 && goal <= 2 * size + 2) freeWords(words, count);
+        int count, size, goal; => int count, size, goal = 0;",
+        "memory/leak",
+    ),
+    ("no-room-for-nul", "malloc(strlen(word) + 1) => malloc(strlen(word))", "memory/invalid-access"),
+    ("nine-letters-overflow", "malloc(strlen(word) + 1) => malloc(MAX_WORD_LENGTH)", "memory/invalid-access"),
+    ("frees-twice", "free(user_board); => free(user_board); free(user_board);", "memory/invalid-access"),
+    ("one-typo", "File Name: => Flie Name:", "format/file-prompt"),
+    ("global", "int askNumber(void) => int calls; int askNumber(void)", "rules/global"),
+    (
+        "goto-in-a-macro",
+        "#define MARK => #define LEAVE goto done¶#define MARK
+        return number; => LEAVE; done: return number;",
+        "rules/goto",
+    ),
+    ("struct", "int askNumber(void) => struct cell { int row; }; int askNumber(void)", "rules/struct"),
+    (
+        "srand-in-a-helper",
+        "srand(time(NULL)); =>
+        int askMenu(void)¶{ => int askMenu(void)¶{ srand(time(NULL) + rand());",
+        "rules/srand-once",
+    ),
+    ("wrong-macro", "MAX_FILE_NAME 30 => MAX_FILE_NAME 40", "rules/defines"),
+    ("renamed-function", "countBingo => count_lines", "rules/functions"),
+    ("renamed-board", "priority_board => weights", "rules/declarations"),
+    (
+        "ties-and-diagonal",
+        "priority_board[row][col] > best => priority_board[row][col] >= best
+        lines += isFull(board, size, 0, size - 1, 1, -1); =>",
+        "computer-turn/ties-to-last winner/no-anti-diagonal",
+    ),
+    (
+        "two-in-one-criterion",
+        "user_done && comp_done => 0
+        lines += isFull(board, size, 0, 0, 1, 1); =>",
+        "winner/no-diagonal winner/draw-as-user-win",
+    ),
+    (
+        "five-at-once",
+        "*goal < 1 => *goal < 0
+        int index = row * size + col; => int index = col * size + row;
+        *cell += zeros; => *cell += 1;
+        free(priority_board[row]); =>
+        File Name: => Flie Name:",
+        "setup/smallest-goal boards/by-column computer-turn/adds-one memory/leak format/file-prompt",
+    ),
+];
+
+#[test]
+fn right_programs_lose_no_logic_point() {
+    let desk = Desk::new();
+    for (name, base, edits) in RIGHT {
+        desk.write(&format!("class/{name}/assn3.c"), edited(&fixture(base), edits));
+    }
+    let report = desk.grade("csed101-assn3 class --seed 5");
+    let is_logic = |id: &&str| id.starts_with("bingo") && *id != "bingo.format";
+    let is_wronged = |id: &&str| report.losses(id).iter().any(is_logic) || report.of(id)["review"][0].is_string();
+    let wronged: Vec<_> =
+        report.ids().into_iter().filter(is_wronged).map(|id| format!("{id}: {}", report.reasons(id))).collect();
+    assert!(report.ids().len() >= 20 && wronged.is_empty(), "{}", wronged.join("\n"));
+    for free in ["tab-between", "narrow-gap", "coloured", "windows-line-ends", "no-blank-lines", "numbers-run-together"]
+    {
+        assert!(!report.losses(free).contains(&"bingo.format"), "{free}: {}", report.reasons(free));
+    }
+}
+
+#[test]
+fn each_planted_fault_is_named_and_costs_only_its_own_criterion() {
+    let desk = Desk::new();
+    WRONG.iter().for_each(|(name, edits, _)| desk.bingo_student(&format!("class/{name}"), edits));
+    let report = desk.grade("csed101-assn3 class");
+    let mut misjudged = Vec::new();
+    for (name, _, faults) in WRONG {
+        let faults: Vec<_> = faults.split(' ').map(|fault| format!("bingo.{fault}")).collect();
+        let mut criteria: Vec<_> = faults.iter().map(|fault| fault.split_once('/').unwrap().0).collect();
+        criteria.dedup();
+        if report.faults(name) != faults || report.losses(name) != criteria {
+            misjudged.push(format!("{name}: {:?}\n    {}", report.faults(name), report.reasons(name)));
+        }
+    }
+    assert!(misjudged.is_empty(), "{}", misjudged.join("\n"));
+    let tie = regex::Regex::new(
+        r"^move \d+: the computer named \w+ \(priority \d+\), but \w+ has \d+ too and is in an earlier",
+    );
+    assert!(tie.unwrap().is_match(&report.reasons("ties-to-last")));
+    assert_has(&report.reasons("no-room-for-nul"), "assn3.c:14: it writes past the end of a block");
+    assert_has(&report.reasons("global"), "assn3.c:43: `calls` is a global variable");
+}
+
+#[test]
+fn string_functions_are_graded_one_by_one() {
+    let table = [
+        ("counts-nul", "return length; => return length + 1;", "length/counts-nul"),
+        (
+            "uses-strlen",
+            "#include \"mystring.h\" => #include <string.h>
+            return length; => return strlen(str);",
+            "length/calls-str",
+        ),
+        ("no-nul", "toStr[i] = '\\0'; =>", "copy/no-nul"),
+        ("returns-source", "return toStr; => return fromStr;", "copy/return-value"),
+        ("hangs", "fromStr[i] != '\\0'; i++ => fromStr[i] != '\\0';", "copy/timeout"),
+        (
+            "lengths-first",
+            "int i = 0; => int i = 0, a = mystrlen(str1), b = mystrlen(str2); if (a != b) return a < b ? -1 : 1;",
+            "compare/lengths-first",
+        ),
+        ("difference", "(str1[i] > str2[i]) - (str1[i] < str2[i]) => str1[i] - str2[i]", "compare/not-one"),
+        ("past-two-empty-strings", "int i = 0; => int i = !str1[0] && !str2[0];", "compare/crash"),
+    ];
+    let desk = Desk::new();
+    for (name, edits, _) in table {
+        desk.write(&format!("class/{name}/mystring.c"), edited(&fixture("csed101-assn3/reference/mystring.c"), edits));
+    }
+    let report = desk.grade("csed101-assn3 class");
+    for (name, _, fault) in table {
+        assert_eq!(report.faults(name), [&format!("mystring.{fault}"), "bingo/missing"], "{}", report.reasons(name));
+        report.assert_scores(&[(name, 2.0)]);
+    }
+}
+
+#[test]
+fn what_cannot_be_read_or_is_in_doubt_goes_to_a_person() {
+    let desk = Desk::new();
+    desk.bingo_student("class/initials", "|%-9s => |%.1s");
+    desk.bingo_student("class/cryptic-result", "You win! => GG\nComputer wins! => Oh dear");
+    desk.bingo_student("class/misnamed", "");
+    std::fs::rename(desk.path("class/misnamed/assn3.c"), desk.path("class/misnamed/main.c")).unwrap();
+    desk.bingo_student("class/fixed-arrays", "");
+    let main = "int main(void) { char user_board[5][5][10], comp_board[5][5][10]; return 0; }";
+    desk.write("class/fixed-arrays/assn3.c", main);
+    let report = desk.grade("csed101-assn3 class");
+    assert_has(&report.reasons("initials"), "cannot be made out");
+    assert_has(&report.reasons("cryptic-result"), "names no result that retake knows");
+    assert_has(&report.reasons("misnamed"), "main.c was graded in its place");
+    report.assert_scores(&[("misnamed", 74.0), ("fixed-arrays", 3.0)]);
+    assert_eq!(report.faults("fixed-arrays"), ["bingo/fixed-arrays"]);
+}
+
+#[test]
+fn a_suite_can_demand_the_exact_layout_of_the_log() {
+    let desk = Desk::new();
+    desk.run("export suite csed101-assn3 --whole --out strict").ok();
+    desk.edit("strict/log-layout.toml", "exact = false => exact = true");
+    desk.bingo_student("class/same", "");
+    desk.bingo_student("class/narrow", r#"" %2d" => "%2d""#);
+    let report = desk.grade("strict class");
+    assert_eq!([report.faults("same"), report.faults("narrow")], [vec![], vec!["bingo.log/layout"]]);
+}
