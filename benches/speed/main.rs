@@ -1,0 +1,33 @@
+//! The figures of docs/performance.md. `cargo bench --bench speed -- NAME` runs only some.
+
+mod classes;
+mod measure;
+mod small_runs;
+mod solver;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/cli/support.rs"]
+mod support;
+
+const BENCHMARKS: [(&str, fn()); 7] = [
+    ("batch", small_runs::batch),
+    ("dialogue", small_runs::dialogue),
+    ("flood", small_runs::flood),
+    ("solver", solver::adversarial),
+    ("replays", small_runs::replays),
+    ("class", classes::class),
+    ("scale", classes::scale),
+];
+
+fn main() {
+    // `cargo test --all-targets` also starts this program, without the flag.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return;
+    }
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, run) in
+        BENCHMARKS.into_iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name))
+    {
+        println!("\n{name}");
+        run();
+    }
+}
