@@ -23,7 +23,7 @@ pub fn race(desk: &Desk, rounds: usize, commands: &[(&str, &str)]) {
 
 /// A peer's command, if the peer is installed.
 pub fn peer<'a>(desk: &Desk, name: &'a str, command: &'a str) -> Option<(&'a str, &'a str)> {
-    let is_installed = desk.shell(&format!("command -v {name}")).code == Some(0);
+    let is_installed = desk.shell(&format!("command -v {}", name.split(',').next().unwrap())).code == Some(0);
     if !is_installed {
         println!("  {name} is not installed");
     }

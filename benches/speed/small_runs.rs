@@ -29,13 +29,12 @@ pub fn batch() {
     race(&desk, 1, &Vec::from_iter([baseline].into_iter().chain(peers.into_iter().flatten())));
 }
 
-/// pexpect's pauses are set to nothing, and no prompt is waited for by time.
+/// No prompt is waited for by time. `@PAUSES@` are those of pexpect that are set to nothing.
 const CHECK50_DIALOGUE: &str = "
 @check50.check()
 def dialogue_@CASE@():
     run = check50.run('./echo')
-    run.process.delaybeforesend = run.process.delayafterread = None
-    run.process.ptyproc.delayafterclose = run.process.ptyproc.delayafterterminate = 0
+    @PAUSES@ = 0
     for number in range(@CASE@, @CASE@ + 20):
         run.stdout('Number: ', regex=False).stdin(str(number), prompt=False).stdout(f'Twice: {2 * number}', regex=False)
     run.exit(0)
@@ -51,17 +50,23 @@ pub fn dialogue() {
     let scripts: Vec<_> = scripts.collect();
     desk.suite("suite", &echo, "", &Vec::from_iter(scripts.iter().map(|(name, script)| (&**name, &**script))));
     desk.write("work/echo.c", &echo);
-    desk.write("checks/.cs50.yml", "check50: true\n");
-    let checks = scripts.iter().map(|(case, _)| CHECK50_DIALOGUE.replace("@CASE@", case));
-    desk.write("checks/__init__.py", format!("import check50\n{}", String::from_iter(checks)));
+    let before_typing = "run.process.delaybeforesend";
+    let every_pause = format!("{before_typing} = run.process.delayafterread = run.process.ptyproc.delayafterclose");
+    for (folder, pauses) in [("typing", before_typing), ("all", &every_pause)] {
+        let checks =
+            scripts.iter().map(|(case, _)| CHECK50_DIALOGUE.replace("@CASE@", case).replace("@PAUSES@", pauses));
+        desk.write(&format!("{folder}/__init__.py"), format!("import check50\n{}", String::from_iter(checks)));
+        desk.write(&format!("{folder}/.cs50.yml"), "check50: true\n");
+    }
     desk.shell("gcc -w -o work/echo work/echo.c; retake check suite --submission work").ok();
     // A new seed reuses the build, but none of the runs.
     let own = ("retake, built", "retake check suite --submission work --jobs 2 --seed $ROUND");
-    race(
-        &desk,
-        9,
-        &Vec::from_iter([own].into_iter().chain(peer(&desk, "check50", "cd work; check50 --dev ../checks"))),
-    );
+    let all_pass =
+        |folder| format!("cd work; test $(check50 --dev ../{folder} -o json | grep -c '\"passed\": true') = 20");
+    let (typing, all) = (all_pass("typing"), all_pass("all"));
+    let peers =
+        [peer(&desk, "check50, no pause before typing", &typing), peer(&desk, "check50, no pause at all", &all)];
+    race(&desk, 9, &Vec::from_iter([own].into_iter().chain(peers.into_iter().flatten())));
 }
 
 pub fn flood() {
@@ -77,7 +82,11 @@ pub fn replays() {
     let is_done = AtomicBool::new(false);
     let ran = std::thread::scope(|scope| {
         for _ in 0..2 * std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let ran = desk.run("grade suite copies --no-cache --jobs 8");
         is_done.store(true, Ordering::Relaxed);

@@ -301,11 +301,11 @@ impl<'a> Compilation<'a> {
                 .extend([object("leaks.o"), "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup".into()]);
         }
         // gold links faster than the default linker, most of all with the sanitizer's library.
-        if self.builder.toolchain(self.language)?.companion("ld.gold").is_some() {
-            arguments.push("-fuse-ld=gold".into());
-        }
+        let toolchain = self.builder.toolchain(self.language)?;
+        arguments.extend(toolchain.companion("ld.gold").map(|_| "-fuse-ld=gold".into()));
+        arguments.extend(toolchain.gcc_version().map(|_| "-fno-use-linker-plugin".into()));
         // The sanitizer can hang in position-independent programs on kernels with wide address randomisation.
-        arguments.extend(["-no-pie", "-lm", "-o", PROGRAM].map(String::from));
+        arguments.extend(["-no-pie", "-Wl,--build-id=none", "-lm", "-o", PROGRAM].map(String::from));
         self.run(&arguments)
     }
 

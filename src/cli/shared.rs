@@ -122,9 +122,10 @@ impl Engine {
             .chain(cache.folder())
             .chain([temporary.as_path()])
         {
+            let resolved = resolve(path);
             let readable = sandbox::SYSTEM_FOLDERS
                 .iter()
-                .find(|folder| resolve(path).starts_with(folder))
+                .find(|folder| resolved.starts_with(folder))
                 .filter(|_| !self.allow_unconfined);
             if let Some(folder) = readable {
                 bail!("{} is inside {folder}, which every program can read; move it elsewhere", path.display());

@@ -259,6 +259,7 @@ impl<'a> Session<'a> {
             None if recording.ending == Ending::Stuck => output.truncate(KEPT_OF_FLOOD),
             None => {}
         }
+        output.shrink_to_fit();
         recording.steps.push(Step { output, typed: None });
         recording.stderr = errors;
         Ok(Finished { recording, notes: std::mem::take(&mut self.notes.bytes) })

@@ -178,6 +178,7 @@ fn confine(shared: &mut Shared) -> Step {
     unsafe {
         step("no_new_privs", libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))?;
         // Root keeps its id but none of its powers.
+        sys::renounce_root();
         step("capset", libc::syscall(libc::SYS_capset, CAPABILITY_HEADER.as_ptr(), [0u32; 6].as_ptr()))?;
         if let Some(ruleset) = &shared.request.ruleset {
             // The sanitizer and the JVM read their own /proc folder; no other is allowed.

@@ -66,6 +66,14 @@ pub fn allows_programs(folder: &Path) -> bool {
     }
 }
 
+/// Stops root from being offered its powers again at exec, which would also turn address
+/// randomisation back on. False if this thread is root and that failed.
+pub fn renounce_root() -> bool {
+    const NO_ROOT_FOR_GOOD: libc::c_ulong = 0b11;
+    // SAFETY: both calls take only integers.
+    unsafe { libc::geteuid() != 0 || libc::prctl(libc::PR_SET_SECUREBITS, NO_ROOT_FOR_GOOD, 0, 0, 0) == 0 }
+}
+
 pub fn landlock_version() -> u32 {
     const ASK_VERSION: c_long = 1;
     // SAFETY: with this flag the call takes a null pointer and only returns a number.
@@ -88,7 +96,8 @@ pub fn probe_on_spare_thread() -> (bool, bool, bool) {
             let install =
                 |flags: libc::c_ulong| libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program);
             let listener = own(install(libc::SECCOMP_FILTER_FLAG_NEW_LISTENER) as c_int).is_ok();
-            (listener || install(0) == 0, listener, libc::personality(libc::ADDR_NO_RANDOMIZE as _) >= 0)
+            let fixed_addresses = libc::personality(libc::ADDR_NO_RANDOMIZE as _) >= 0 && renounce_root();
+            (listener || install(0) == 0, listener, fixed_addresses)
         }
     };
     std::thread::spawn(probe).join().unwrap_or_default()

@@ -324,15 +324,8 @@ impl Loader<'_> {
                 "a plan needs a part with a model",
             )?;
             let script = self.store.display(&format!("{folder}/{name}.in"));
-            match (cases.contains_key(name), spec.plan.is_some()) {
-                (true, true) => {
-                    self.require(false, span.clone(), &format!("this case has both a plan and {script}"))?
-                }
-                (false, false) => {
-                    self.require(part.referee.is_some(), span.clone(), &format!("there is no file {script}"))?
-                }
-                _ => {}
-            }
+            let has_input = cases.contains_key(name) || spec.plan.is_some() || part.referee.is_some();
+            self.require(has_input, span.clone(), &format!("there is no file {script}"))?;
             let case = cases.remove(name).unwrap_or_else(|| Case { name: name.clone(), ..part.template.clone() });
             let case = Case {
                 plan: spec.plan.clone(),

@@ -212,7 +212,7 @@ pub struct CriterionSpec {
 pub struct CaseSpec {
     /// Its script is `NAME.in`, and its input files are in `NAME.files/`.
     pub name: String,
-    /// Instructions for the model, in place of a script.
+    /// Instructions for the model: games for bingo, or calls to generate after the script for mystring.
     pub plan: Option<Vec<String>>,
     #[serde(default)]
     pub args: Vec<String>,

@@ -245,6 +245,16 @@ fn clocks_randomness_and_fresh_memory_are_pinned() {
 }
 
 #[test]
+fn pointers_repeat_wherever_the_doctor_says_so() {
+    everywhere(|desk| {
+        let printed =
+            [(); 2].map(|()| replay(desk, &c_main(r#"printf("%p %p %p", &argc, malloc(1), stdin);"#)).ok().stdout);
+        let promises_it = desk.run("doctor").ok().stdout.contains("printed pointers repeat");
+        assert_eq!(printed[0] == printed[1], promises_it, "{printed:?}");
+    });
+}
+
+#[test]
 fn bingo_gets_the_same_report_on_every_path() {
     let first = std::cell::OnceCell::new();
     everywhere(|desk| {

@@ -37,6 +37,7 @@ pub struct Aim {
 
 pub fn rounds(case: &Case, files: &BTreeMap<String, WordFile>) -> Result<Vec<Round>> {
     match &case.plan {
+        Some(_) if !case.script.is_empty() => bail!("this case has both a plan and a script; remove one"),
         Some(plan) => plan
             .iter()
             .map(|line| from_plan(line, files).with_context(|| format!("in the plan {}", quoted(line))))

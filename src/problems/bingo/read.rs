@@ -164,7 +164,10 @@ impl Reader<'_> {
 
 fn has_word(lower: &str, words: &[&str]) -> bool {
     let is_it = |token: &str, word: &str| {
-        token == word || (word.len() >= 4 && token.len() >= 4 && strsim::damerau_levenshtein(token, word) <= 1)
+        token == word
+            || (word.len().min(token.len()) >= 4
+                && word.len().abs_diff(token.len()) <= 1
+                && strsim::damerau_levenshtein(token, word) <= 1)
     };
     words
         .iter()

@@ -203,17 +203,27 @@ impl Search<'_> {
 impl Word<'_> {
     /// Drops candidates that no longer fit, and options that no candidate supports.
     fn filter(&mut self, options: &mut [u32; 26], live: &mut u32) -> Option<u32> {
-        let length = self.letters.len();
+        match self.letters.len() {
+            2 => self.filter_of_length(2, options, live),
+            3 => self.filter_of_length(3, options, live),
+            4 => self.filter_of_length(4, options, live),
+            length => self.filter_of_length(length, options, live),
+        }
+    }
+
+    /// Inlined, so that the loops unroll for short words, which are the hard ones.
+    #[inline(always)]
+    fn filter_of_length(&mut self, length: usize, options: &mut [u32; 26], live: &mut u32) -> Option<u32> {
         let (mut allowed, mut supported) = ([0u32; 26], [0u32; 26]);
         self.letters.iter().zip(&mut allowed).for_each(|(&letter, allowed)| *allowed = options[usize::from(letter)]);
         let mut kept = 0;
         for at in 0..*live as usize {
             let candidate = &self.table[self.order[at] as usize..][..length];
-            if candidate.iter().zip(&allowed).fold(1, |fits, (&plain, allowed)| fits & allowed >> plain) == 1 {
-                candidate.iter().zip(&mut supported).for_each(|(&plain, supported)| *supported |= 1 << plain);
-                self.order.swap(kept, at);
-                kept += 1;
-            }
+            // No branch: whether a candidate fits cannot be predicted.
+            let fits = candidate.iter().zip(&allowed).fold(1, |fits, (&plain, allowed)| fits & allowed >> plain);
+            candidate.iter().zip(&mut supported).for_each(|(&plain, supported)| *supported |= fits << plain);
+            self.order.swap(kept, at);
+            kept += fits as usize;
         }
         *live = kept as u32;
         if kept == 0 {
