@@ -71,6 +71,8 @@ pub struct Auditor<'a> {
     pub jobs: usize,
     /// The reference's own faults, which say nothing about a mutant.
     known_faults: BTreeSet<(String, String, Option<String>)>,
+    /// The criteria that the reference gives evidence for.
+    reached: BTreeSet<String>,
     time_divisor: u64,
     coverage: Coverage,
 }
@@ -97,6 +99,7 @@ impl<'a> Auditor<'a> {
             reference,
             jobs,
             known_faults: faults(&judgement).collect(),
+            reached: judgement.reached.clone(),
             time_divisor: MUTANT_TIME_DIVISOR,
             coverage: Coverage::default(),
         };
@@ -218,7 +221,10 @@ impl<'a> Auditor<'a> {
         }
         let tried =
             runner.part().cases.iter().map(|case| Tried::new(&runner, self.setup(case))).collect::<Result<Vec<_>>>()?;
-        if faults(&part::judge(&runner, &tried)?).any(|fault| !self.known_faults.contains(&fault)) {
+        let judgement = part::judge(&runner, &tried)?;
+        if faults(&judgement).any(|fault| !self.known_faults.contains(&fault))
+            || !judgement.reached.is_superset(&self.reached)
+        {
             return Ok(Fate::Caught);
         }
         let fate = if is_same(Flavour::Optimized)? { Fate::SameCode } else { Fate::Survives(sources.clone()) };

@@ -79,12 +79,15 @@ fn changes(node: Syntax) -> Vec<(&'static str, Syntax, String)> {
             .collect()
         }
         "unary_expression" if node.text().starts_with(['!', '-']) => vec![("operator", node, node.text()[1..].into())],
+        "true" => vec![("constant", node, "0".into())],
+        "false" => vec![("constant", node, "1".into())],
         "number_literal" => {
-            let values = node
-                .text()
-                .parse::<i32>()
-                .into_iter()
-                .flat_map(|value| [Some(i64::from(value) + 1), (value > 0).then(|| i64::from(value) - 1)]);
+            // A larger array is no fault.
+            let may_grow = node.ancestors().all(|above| above.kind() != "array_declarator");
+            let values =
+                node.text().parse::<i32>().into_iter().flat_map(|value| {
+                    [may_grow.then(|| i64::from(value) + 1), (value > 0).then(|| i64::from(value) - 1)]
+                });
             values.flatten().map(|value| ("constant", node, value.to_string())).collect()
         }
         "expression_statement" | "break_statement" | "continue_statement" if node.text() != ";" => {

@@ -41,7 +41,7 @@ pub struct Report {
     pub shard: Option<String>,
     pub rubric: Vec<RubricEntry>,
     pub submissions: Vec<SubmissionReport>,
-    /// Students who share a fault, the largest group first.
+    /// Students who share a fault, starting with the fault that cost the class most.
     pub groups: Vec<Group>,
     /// Programs that are the same apart from comments and spacing.
     pub identical: Vec<Identical>,
@@ -337,7 +337,7 @@ impl Report {
                 members.iter().min_by_key(|(_, finding)| (length(finding), finding.typed.len()))?;
             let FindingReport { group: id, criterion, summary, message, replay, shrunk, .. } = finding.clone();
             Some((
-                finding.points,
+                members.iter().map(|(_, finding)| finding.points).sum::<Points>(),
                 Group {
                     id,
                     criterion,
@@ -351,7 +351,7 @@ impl Report {
             ))
         };
         let mut groups: Vec<_> = by_group.values().filter_map(group).collect();
-        groups.sort_by_key(|(points, group)| std::cmp::Reverse((group.submissions.len(), *points)));
+        groups.sort_by_key(|(points, group)| std::cmp::Reverse((*points, group.submissions.len())));
         self.groups = groups.into_iter().map(|(_, group)| group).collect();
         let unmatched = overridden_groups.iter().filter(|id| self.shard.is_none() && !by_group.contains_key(id));
         self.review

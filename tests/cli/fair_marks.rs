@@ -97,7 +97,7 @@ const WRONG: &[(&str, &str, &str)] = &[
         "freeBingo(user_board, comp_board, priority_board, size); => freeBingo(user_board, comp_board, priority_board, size); freeWords(words, count); break;",
         "menu/ends-early",
     ),
-    ("keeps-the-turn", "for (int users_turn = 1; => static int users_turn = 1; for (;", "menu/second-game"),
+    ("keeps-the-turn", "for (bool users_turn = true; => static bool users_turn = true; for (;", "menu/second-game"),
     (
         "lists-all-but-last",
         r#"printf("%d: %s\n", i + 1 => if (i < *count - 1) printf("%d: %s\n", i + 1"#,
@@ -307,8 +307,8 @@ fn each_planted_fault_is_named_and_costs_only_its_own_criterion() {
         r"^move \d+: the computer named \w+ \(priority \d+\), but \w+ has \d+ too and is in an earlier",
     );
     assert!(tie.unwrap().is_match(&report.reasons("ties-to-last")));
-    assert_has(&report.reasons("no-room-for-nul"), "assn3.c:14: it writes past the end of a block");
-    assert_has(&report.reasons("global"), "assn3.c:43: `calls` is a global variable");
+    assert_has(&report.reasons("no-room-for-nul"), "assn3.c:15: it writes past the end of a block");
+    assert_has(&report.reasons("global"), "assn3.c:44: `calls` is a global variable");
 }
 
 #[test]

@@ -90,9 +90,12 @@ impl Bingo {
             findings.append(&mut observer.faults);
             games.append(&mut observer.games);
         }
-        // A later game that repeats a first one's settings can only show what the first game left behind.
+        // A later game with a first one's file and size can only show what the first game left behind.
         let is_repeat = |game: &&Played| {
-            game.is_later && games.iter().any(|first| !first.is_later && first.log_name() == game.log_name())
+            game.is_later
+                && games.iter().any(|first| {
+                    !first.is_later && (&first.file_name, first.deal.size) == (&game.file_name, game.deal.size)
+                })
         };
         let (repeats, firsts): (Vec<_>, Vec<_>) = games.iter().partition(is_repeat);
         criteria::judge(&firsts, &mut judgement);

@@ -112,7 +112,7 @@ function setUpPlayer(exhibits) {
     const ranges = current().has_expected ? differences(texts) : [[], []];
     ["expected", "actual"].forEach((id, side) => fill(byId(id).lastElementChild, texts[side], ranges[side], byId("spaces").checked));
     const widest = Math.max(...texts.join("\n").split("\n").map((line) => line.length));
-    byId("player").style.setProperty("--needed", `${widest + 4}ch`);
+    byId("player").style.setProperty("--columns", widest);
     byId("frame-title").textContent = title;
     byId("previous").disabled = frames.selectedIndex === 0;
     byId("next").disabled = frames.selectedIndex === frames.length - 1;

@@ -9,7 +9,8 @@ use crate::finding::Judgement;
 use crate::problems::bingo::game::{Boards, Cell, PLAYERS, Player};
 use crate::problems::bingo::played::Played;
 
-const FALSE_ALARM_RATE: f64 = 1e-6;
+/// First games and later games are judged apart, so each gets half of one in a million.
+const FALSE_ALARM_RATE: f64 = 0.5e-6;
 /// Three tests of both boards, and four of each.
 const TESTS_PER_GROUP: usize = 3 + 4 * 2;
 pub const SAME_EVERY_RUN: &str = "same-every-run";
