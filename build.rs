@@ -19,8 +19,9 @@ fn main() -> Result<()> {
     compile(&pin, &["-shared", "-s", "-ldl"], &out.join("pin.so"))?;
     let compat = ["msvc_console.c", "msvc_secure.c", "msvc_stdio.c", "msvc_string.c"].map(|name| runtime.join(name));
     compile(&compat, &["-r", "-nostdlib"], &out.join("msvc.o"))?;
-    compile(&[runtime.join("leaks.c")], &["-c"], &out.join("leaks.o"))?;
-    compile(&[runtime.join("void_main.c")], &["-c"], &out.join("void_main.o"))?;
+    for name in ["leaks", "roomy_heap", "void_main"] {
+        compile(&[runtime.join(format!("{name}.c"))], &["-c"], &out.join(format!("{name}.o")))?;
+    }
 
     fs::write(out.join("suites.rs"), suite_table(&root)?)?;
 

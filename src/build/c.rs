@@ -20,7 +20,8 @@ pub const SANITIZER_OPTIONS: &str = "ASAN_OPTIONS=verify_asan_link_order=0:detec
     quarantine_size_mb=64:max_malloc_fill_size=1048576:allocator_may_return_null=1:detect_odr_violation=0:handle_abort=1";
 const PROGRAM: &str = "program";
 const DRIVER_OBJECT: &str = ".driver.o";
-const OBJECTS: [(&str, &[u8]); 3] = [
+const OBJECTS: [(&str, &[u8]); 4] = [
+    ("roomy_heap.o", include_bytes!(concat!(env!("OUT_DIR"), "/roomy_heap.o"))),
     ("msvc.o", include_bytes!(concat!(env!("OUT_DIR"), "/msvc.o"))),
     ("leaks.o", include_bytes!(concat!(env!("OUT_DIR"), "/leaks.o"))),
     ("void_main.o", include_bytes!(concat!(env!("OUT_DIR"), "/void_main.o"))),
@@ -54,6 +55,7 @@ struct Compilation<'a> {
     language: Language,
     flavour: Flavour,
     optimize: bool,
+    has_roomy_heap: bool,
     texts: Texts,
     units: Vec<String>,
     adapted: Adapted,
@@ -65,6 +67,7 @@ struct Compilation<'a> {
 pub fn build(builder: &Builder, part: &Part, sources: &Sources, flavour: Flavour) -> Result<Built> {
     let options = builder.options;
     let mut job = Compilation::new(builder, sources.language, flavour, part.optimize);
+    job.has_roomy_heap = part.memory_criterion.is_some();
     let mut legacy_encoding = None;
     for (path, bytes) in &sources.files {
         let decoded = decode(bytes, options.code_page);
@@ -169,6 +172,7 @@ impl<'a> Compilation<'a> {
             language,
             flavour,
             optimize,
+            has_roomy_heap: false,
             texts: Texts::new(),
             units: Vec::new(),
             adapted: Adapted::default(),
@@ -299,6 +303,9 @@ impl<'a> Compilation<'a> {
         if self.flavour == Flavour::Sanitized {
             arguments
                 .extend([object("leaks.o"), "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup".into()]);
+        } else if self.has_roomy_heap {
+            arguments
+                .extend([object("roomy_heap.o"), "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free".into()]);
         }
         // gold links faster than the default linker, most of all with the sanitizer's library.
         let toolchain = self.builder.toolchain(self.language)?;

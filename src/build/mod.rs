@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
-pub use select::{Selection, original_name, source_extensions};
+pub use select::{Selection, is_named, original_name, source_extensions};
 
 use crate::cache::{Cache, Key};
 use crate::files::Files;
@@ -142,7 +142,8 @@ impl<'a> Builder<'a> {
     pub fn key(&self, part: &Part, sources: &Sources) -> Result<Key> {
         let Options { strict, rand, code_page } = self.options;
         let toolchain = (&self.toolchain(sources.language)?.identity, self.custom(sources.language));
-        let of_part = (&part.supplied, &part.driver, part.optimize, part.rules.is_empty());
+        let of_part =
+            (&part.supplied, &part.driver, part.optimize, part.rules.is_empty(), part.memory_criterion.is_some());
         Ok(Key::of(&(sources, toolchain, of_part, strict, rand, code_page.name())))
     }
 

@@ -75,7 +75,7 @@ pub fn original_name(path: &str) -> (String, u32) {
     (format!("{}.{}", &stem[..stem.len() - suffix[0].len()], extension(path)), copy)
 }
 
-fn is_named(path: &str, wanted: &str) -> bool {
+pub fn is_named(path: &str, wanted: &str) -> bool {
     base_name(path).eq_ignore_ascii_case(wanted) || original_name(path).0 == wanted.to_lowercase()
 }
 

@@ -39,6 +39,9 @@ pub struct Replay {
     /// A student's folder, archive or file [default: the model or reference]
     #[arg(long, value_name = "PATH")]
     submission: Option<PathBuf>,
+    /// Use the reference in place of the submission's file for this other part
+    #[arg(long, value_name = "PART", requires = "submission")]
+    reference_for: Option<String>,
     /// Decides the clock, shuffles and generated inputs
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
@@ -101,6 +104,10 @@ impl Replay {
             Some(path) => shared::sources_of(grader, index, &shared::submission(grader.assignment, path)?, path)?,
             None => grader.assignment.reference(grader.builder, index)?,
         };
+        let lender =
+            self.reference_for.as_deref().map(|name| grader.assignment.suite.part_index(Some(name))).transpose()?;
+        let sources =
+            lender.and_then(|lender| grader.assignment.with_reference_of(lender, &sources)).unwrap_or(sources);
         let runner = Runner::new(grader, index, &sources)?;
         let recording = if self.script.is_some() || (self.submission.is_none() && setup.part.referee.is_none()) {
             run::record(

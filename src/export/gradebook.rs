@@ -37,11 +37,14 @@ fn amount(text: &str) -> Option<f64> {
 }
 
 fn is_canvas_heading_row(row: &Row) -> bool {
-    row.get(0).is_empty() || row.get(0).contains("Points Possible")
+    row.get(0).is_empty() || is_row_of_maxima(row)
+}
+
+fn is_row_of_maxima(row: &Row) -> bool {
+    (0..row.cells.len()).any(|column| row.get(column) == "Points Possible")
 }
 
 fn canvas(sheet: &Sheet, wanted: Option<&str>) -> Result<Columns> {
-    let after_identity = sheet.column(&["Section"]).map_or(0, |section| section + 1);
     let has_id = |heading: &str| {
         heading
             .trim()
@@ -49,8 +52,7 @@ fn canvas(sheet: &Sheet, wanted: Option<&str>) -> Result<Columns> {
             .and_then(|rest| rest.rsplit_once('('))
             .is_some_and(|(_, id)| id.parse::<u64>().is_ok())
     };
-    let assignments: Vec<_> =
-        (after_identity..sheet.header.len()).filter(|&column| has_id(&sheet.header[column])).collect();
+    let assignments: Vec<_> = (0..sheet.header.len()).filter(|&column| has_id(&sheet.header[column])).collect();
     let names = || list(assignments.iter().map(|&column| format!("\"{}\"", sheet.header[column])));
     let matching: Vec<_> = match wanted {
         None => assignments.clone(),
@@ -60,7 +62,7 @@ fn canvas(sheet: &Sheet, wanted: Option<&str>) -> Result<Columns> {
                     .iter()
                     .any(|title| title.eq_ignore_ascii_case(wanted))
             };
-            let exact: Vec<_> = (after_identity..sheet.header.len()).filter(is_exact).collect();
+            let exact: Vec<_> = (0..sheet.header.len()).filter(is_exact).collect();
             if exact.is_empty() {
                 assignments
                     .iter()
@@ -72,11 +74,15 @@ fn canvas(sheet: &Sheet, wanted: Option<&str>) -> Result<Columns> {
             }
         }
     };
+    anyhow::ensure!(
+        !matching.is_empty() || !assignments.is_empty(),
+        "{} has no heading like \"Title (123)\"; name the column to fill with --column",
+        sheet.name
+    );
     let [grade] = matching[..] else {
         bail!("say which column of {} to fill, with --column; its assignments are {}", sheet.name, names())
     };
-    let maximum =
-        sheet.rows.iter().find(|row| row.get(0).contains("Points Possible")).and_then(|row| amount(&row.get(grade)));
+    let maximum = sheet.rows.iter().find(|row| is_row_of_maxima(row)).and_then(|row| amount(&row.get(grade)));
     Ok(Columns {
         ids: CANVAS_IDS.iter().filter_map(|heading| sheet.column(&[heading])).collect(),
         name: sheet.column(&["Student"]),

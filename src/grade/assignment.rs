@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::build::{Builder, Sources, source_extensions};
+use crate::build::{Builder, Sources, is_named, source_extensions};
 use crate::intake::Wanted;
 use crate::judge::Problem;
 use crate::problems;
@@ -101,6 +101,16 @@ impl Assignment {
         builder.select(part, &part.reference).sources.with_context(|| {
             format!("the reference ({}) is no program in a language that the suite knows", list(part.reference.keys()))
         })
+    }
+
+    /// The sources with part `lender`'s reference in place of the student's file for it, if they use that file.
+    pub fn with_reference_of(&self, lender: usize, sources: &Sources) -> Option<Sources> {
+        let lender = self.part(lender);
+        let name = lender.file.as_ref()?;
+        let path = sources.files.keys().find(|path| **path != sources.units[0] && is_named(path, name))?;
+        let mut mended = sources.clone();
+        mended.files.insert(path.clone(), lender.reference.get(name)?.clone());
+        Some(mended)
     }
 
     pub fn rubric(&self) -> Vec<RubricEntry> {

@@ -35,6 +35,8 @@ pub struct PartOutcome {
     pub scripts: BTreeMap<String, String>,
     /// The shortest input found for a fault, by criterion and fault.
     pub shrunk: BTreeMap<(String, String), String>,
+    /// The part whose reference stood in for one of the student's files.
+    pub lender: Option<String>,
 }
 
 /// A case with its runs.

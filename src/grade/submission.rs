@@ -126,7 +126,7 @@ impl Draft<'_> {
         }
         let is_name_free = work.student.has_lone_file && work.files.len() == 1;
         self.report.review.extend(selection.review.into_iter().filter(|_| !is_name_free));
-        let mut outcome = grader.grade_part(index, &sources, jobs)?;
+        let mut outcome = self.charged_once(index, &sources, jobs)?;
         if let Some(((name, criterion), wanted)) =
             selection.misnamed.zip(part.file_criterion.as_ref()).zip(part.file.as_ref()).filter(|_| !is_name_free)
         {
@@ -137,6 +137,37 @@ impl Draft<'_> {
         part.file_criterion.iter().for_each(|criterion| outcome.judgement.reach(criterion));
         self.add(part, outcome);
         Ok(())
+    }
+
+    /// A file that has lost points as an earlier part must not lose more in a part that uses it.
+    fn charged_once(&self, index: usize, sources: &Sources, jobs: usize) -> Result<PartOutcome> {
+        let (grader, assignment) = (self.marking.grader, self.marking.grader.assignment);
+        let part = assignment.part(index);
+        let earned = |outcome: &PartOutcome| {
+            score::marks(part, &outcome.judgement).iter().map(|mark| mark.score).sum::<Points>()
+        };
+        let mut best = grader.grade_part(index, sources, jobs)?;
+        for (at, lender) in assignment.suite.parts[..index].iter().enumerate() {
+            let has_lost = lender
+                .criteria
+                .iter()
+                .any(|criterion| self.report.findings_in(&lender.criterion_id(&criterion.id)).next().is_some());
+            let Some(mended) =
+                assignment.with_reference_of(at, sources).filter(|_| has_lost && earned(&best) < part.points())
+            else {
+                continue;
+            };
+            let mut outcome = grader.grade_part(index, &mended, jobs)?;
+            if earned(&outcome) > earned(&best) {
+                outcome.accommodations.insert(format!(
+                    "used a right {} for {}, so that its fault costs once",
+                    lender.file.as_deref().unwrap_or_default(),
+                    part.name
+                ));
+                best = PartOutcome { lender: Some(lender.name.clone()), ..outcome };
+            }
+        }
+        Ok(best)
     }
 
     fn add_ungraded(&mut self, part: &Part, verdict: Verdict) {
@@ -221,10 +252,11 @@ impl Draft<'_> {
         } else {
             format!(" --seed {}", marking.grader.seed)
         };
+        let lender = outcome.lender.as_ref().map_or(String::new(), |part| format!(" --reference-for {part}"));
         let command = |case: &crate::suite::Case| {
             let (suite, id, options) = (shell_word(&marking.replay_suite), id_of(&case.name), &marking.replay_options);
             format!(
-                "retake replay {suite} {} --submission {}{seed}{options}{sanitize}",
+                "retake replay {suite} {} --submission {}{seed}{options}{lender}{sanitize}",
                 shell_word(&id),
                 shell_word(&path)
             )

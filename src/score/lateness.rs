@@ -17,6 +17,7 @@ use crate::text::time::{Moment, zone_named};
 use crate::text::{CodePage, quoted};
 
 const DAY: i64 = 24 * 3600;
+const TIME_HEADINGS: [&str; 3] = ["submitted", "submitted at", "제출일시"];
 
 pub struct Deadline<'a> {
     pub due: &'a str,
@@ -52,15 +53,17 @@ impl Deadline<'_> {
         let mut times: Vec<Option<Timestamp>> =
             class.submissions.iter().map(|work| handed_in(work.student.submitted.as_ref()?).ok()).collect();
         let mut dues = vec![due; times.len()];
-        self.read_sheet(self.submitted, class, |sheet, row| {
-            let text = row.get(sheet.require(&["submitted", "submitted at", "제출일시"])?);
+        self.read_sheet(self.submitted, &TIME_HEADINGS, class, |sheet, row| {
+            let text = row.get(sheet.require(&TIME_HEADINGS)?);
             (!text.is_empty()).then(|| handed_in(&text)).transpose()
         })?
         .into_iter()
         .for_each(|(index, time)| times[index] = Some(time));
-        self.read_sheet(self.extensions, class, |sheet, row| extended(sheet, row, due, &zone))?
-            .into_iter()
-            .for_each(|(index, time)| dues[index] = time);
+        self.read_sheet(self.extensions, &["due", "days", "hours"], class, |sheet, row| {
+            extended(sheet, row, due, &zone)
+        })?
+        .into_iter()
+        .for_each(|(index, time)| dues[index] = time);
 
         let assess = |((work, time), own_due): ((&crate::intake::Submission, Option<Timestamp>), Timestamp)| {
             let Some(time) = time else {
@@ -89,11 +92,13 @@ impl Deadline<'_> {
     fn read_sheet(
         &self,
         path: Option<&Path>,
+        value_headings: &[&str],
         class: &mut Class,
         value: impl Fn(&Sheet, &Row) -> Result<Option<Timestamp>>,
     ) -> Result<Vec<(usize, Timestamp)>> {
         let Some(path) = path else { return Ok(Vec::new()) };
         let sheet = Sheet::read(path, self.code_page, &ID_HEADINGS)?;
+        sheet.require(value_headings)?;
         let (id_column, directory) = (sheet.require(&ID_HEADINGS)?, Directory::of(&class.submissions));
         let mut found: Vec<(usize, Timestamp)> = Vec::new();
         for row in &sheet.rows {
@@ -116,7 +121,6 @@ impl Deadline<'_> {
 }
 
 fn extended(sheet: &Sheet, row: &Row, due: Timestamp, zone: &TimeZone) -> Result<Option<Timestamp>> {
-    sheet.require(&["due", "days", "hours"])?;
     let cell = |heading| sheet.column(&[heading]).map(|column| row.get(column)).filter(|text| !text.is_empty());
     if let Some(text) = cell("due") {
         return Ok(Some(Moment::parse(&text)?.resolve(zone)?[1]));

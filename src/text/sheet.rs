@@ -23,12 +23,13 @@ pub struct Sheet {
 }
 
 impl Row {
-    /// The cell's text without the padding, or the `'` and `="…"`, that spreadsheets put around it.
+    /// The cell's text without the padding, or the `'`, `="…"` and `.0`, that spreadsheets put around it.
     pub fn get(&self, column: usize) -> String {
         let cell = self.cells.get(column).map_or("", |cell| cell.trim());
         let cell = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell);
         let cell = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell);
-        cell.trim_start_matches('\'').nfc().filter(|&letter| letter != '\u{200b}').collect()
+        let whole = cell.strip_suffix(".0").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
+        whole.unwrap_or(cell).trim_start_matches('\'').nfkc().filter(|&letter| letter != '\u{200b}').collect()
     }
 }
 
@@ -83,7 +84,7 @@ fn parse(text: &str, delimiter: u8) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     for record in reader.records() {
         let record = record?;
-        if record.iter().any(|cell| !cell.trim().is_empty()) {
+        if record.iter().any(|cell| !cell.trim().is_empty() && !cell.starts_with("```")) {
             // A record's position is that of any empty lines before it.
             let (line, byte) = record.position().map_or((0, 0), |at| (at.line(), at.byte() as usize));
             let empty_lines = text.as_bytes()[byte..].iter().take_while(|&&byte| byte == b'\n').count();

@@ -30,11 +30,26 @@ pub fn zone_named(name: &str) -> Result<TimeZone> {
         .with_context(|| format!("there is no time zone {}; names look like Asia/Seoul", quoted(name)))
 }
 
+/// "Sunday, 17 May 2026" and "May 17, 2026" as "2026-5-17"; the rest of the text stays.
+fn with_month_as_number(text: &str) -> String {
+    const MONTHS: &str = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec";
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"(?i)^(?:[a-z]+,? )??(?:(\d\d?)[ -])?({MONTHS})[a-z]*\.?[ -](?:(\d\d?),? )?(\d{{4}})"))
+            .expect("the pattern is valid")
+    });
+    let as_digits = |found: &regex::Captures| {
+        let month = MONTHS.find(&found[2].to_lowercase()).map_or(0, |at| at / 4 + 1);
+        format!("{}-{month}-{}", &found[4], found.get(1).or(found.get(3)).map_or("", |day| day.as_str()))
+    };
+    NAMED.replace(text, as_digits).into_owned()
+}
+
 impl Moment {
     /// A date alone means its last second.
     pub fn parse(text: &str) -> Result<Self> {
         let advice = || format!("{} is not a time; write it like 2026-05-17 23:59", quoted(text));
-        let found = MOMENT.captures(text.trim()).with_context(advice)?;
+        let in_digits = with_month_as_number(text.trim());
+        let found = MOMENT.captures(&in_digits).with_context(advice)?;
         let number = |name: &str| found.name(name).and_then(|digits| digits.as_str().parse::<i16>().ok()).unwrap_or(0);
         let (year, month, day) = match (number("a"), number("b"), number("c")) {
             (year @ 1000.., month, day) => (year, month, day),
@@ -100,6 +115,8 @@ mod tests {
             "2026. 5. 17. 오후 11:59:00",
             "5/17/2026 23:59",
             "17.05.2026 23:59",
+            "Sunday, 17 May 2026, 11:59 PM",
+            "May 17, 2026 23:59",
         ];
         for text in spellings {
             assert_eq!(

@@ -78,6 +78,14 @@ const RIGHT: &[(&str, &str, &str)] = &[
         File Name: => 파일 이름:
         Computer's Choice: => 컴퓨터의 선택:",
     ),
+    (
+        "priorities-above-boards",
+        REFERENCE,
+        r#"printBoards(log, user_board, comp_board, size); =>
+        fprintf(log, "\n");¶} => printBoards(log, user_board, comp_board, size); }"#,
+    ),
+    ("pauses-silently", REFERENCE, r#"printf("%s\n", result); => printf("%s\n", result); getchar(); getchar();"#),
+    ("appends-to-log", REFERENCE, r#"log_name, "w" => log_name, "a""#),
     ("no-blank-lines", REFERENCE, r#"printf("\n"); =>"#),
     (
         "words-in-comments",
@@ -101,6 +109,11 @@ const WRONG: &[(&str, &str, &str)] = &[
     (
         "lists-all-but-last",
         r#"printf("%d: %s\n", i + 1 => if (i < *count - 1) printf("%d: %s\n", i + 1"#,
+        "setup/word-list",
+    ),
+    (
+        "twenty-words-at-most",
+        r#"fscanf(file, "%d", count); => fscanf(file, "%d", count); if (*count > 20) *count = 20;"#,
         "setup/word-list",
     ),
     ("wrong-count", r#"words: %d\n", *count => words: %d\n", *count + 1"#, "setup/word-list"),
@@ -186,6 +199,11 @@ const WRONG: &[(&str, &str, &str)] = &[
         "raiseLine(priority_board, size, 0, size - 1, 1, -1); => ;",
         "computer-turn/update-without-anti-diagonal",
     ),
+    (
+        "else-if-at-centre",
+        "if (row + col == size - 1)¶ => else if (row + col == size - 1)¶",
+        "computer-turn/centre-update",
+    ),
     ("flat-start", " + (row == col) + (row + col == size - 1) =>", "computer-turn/start-without-diagonals"),
     ("computer-marks-only-own", "markWord(user_board, NULL, size, choice); =>", "computer-turn/not-marked-for-user"),
     ("computer-is-silent", r#"printf("Computer's Choice: %s\n", choice); =>"#, "computer-turn/not-named"),
@@ -228,6 +246,9 @@ const WRONG: &[(&str, &str, &str)] = &[
     ),
     ("no-room-for-nul", "malloc(strlen(word) + 1) => malloc(strlen(word))", "memory/invalid-access"),
     ("nine-letters-overflow", "malloc(strlen(word) + 1) => malloc(MAX_WORD_LENGTH)", "memory/invalid-access"),
+    ("pointers-as-ints", "sizeof(int *) => sizeof(int)", "memory/invalid-access"),
+    ("pointers-as-chars", "size * sizeof(char *) => size * sizeof(char)", "memory/invalid-access"),
+    ("uses-after-free", "user_board = dealBoard => free(words[0]); user_board = dealBoard", "memory/invalid-access"),
     ("frees-twice", "free(user_board); => free(user_board); free(user_board);", "memory/invalid-access"),
     ("one-typo", "File Name: => Flie Name:", "format/file-prompt"),
     ("global", "int askNumber(void) => int calls; int askNumber(void)", "rules/global"),
@@ -341,6 +362,21 @@ fn string_functions_are_graded_one_by_one() {
         assert_eq!(report.faults(name), [&format!("mystring.{fault}"), "bingo/missing"], "{}", report.reasons(name));
         report.assert_scores(&[(name, 2.0)]);
     }
+}
+
+#[test]
+fn a_wrong_string_function_is_not_charged_again_in_the_game_that_uses_it() {
+    let desk = Desk::new();
+    let uses_it = "#include <time.h> => #include <time.h>¶#include \"mystring.h\"\nstrcpy( => mystrcpy(";
+    desk.bingo_student("class/no-nul", &format!("{uses_it}\nuser_done && comp_done => 0"));
+    desk.edit("class/no-nul/mystring.c", "toStr[i] = '\\0'; =>");
+    desk.bingo_student("class/unbuilt", uses_it);
+    desk.edit("class/unbuilt/mystring.c", "int length = 0; =>");
+    let report = desk.grade("csed101-assn3 class");
+    assert_eq!(report.faults("no-nul"), ["mystring.copy/no-nul", "bingo.winner/draw-as-user-win"]);
+    report.assert_scores(&[("unbuilt", 72.0)]);
+    let command = report.of("no-nul")["findings"][1]["replay"].as_str().unwrap();
+    desk.shell(&format!("cd retake-report; {command}")).ok().says("You win!");
 }
 
 #[test]

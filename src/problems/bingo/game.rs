@@ -52,6 +52,7 @@ pub enum PriorityMistake {
     StartsWithout(LineKind),
     StartsWithoutDiagonals,
     CentreCountsOneDiagonal,
+    CentreRaisesOneDiagonal,
     UpdatesWithout(LineKind),
     UpdatesWithoutDiagonals,
     NeverCounts(LineKind),
@@ -222,6 +223,11 @@ impl Priorities {
             let gain = match self.mistake {
                 Some(UpdatesWithout(left_out) | NeverCounts(left_out)) if kind == left_out => 0,
                 Some(UpdatesWithoutDiagonals) if kind.is_diagonal() => 0,
+                Some(CentreRaisesOneDiagonal)
+                    if kind == LineKind::AntiDiagonal && cell.is_multiple_of(self.size + 1) =>
+                {
+                    0
+                }
                 Some(AddsNothing) => 0,
                 Some(AddsOne) => 1,
                 _ => line.clone().filter(|&other| self.values[other] == 0).count(),

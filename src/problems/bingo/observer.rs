@@ -126,8 +126,7 @@ impl<'a> Observer<'a> {
             None => (typed.trim().to_string(), screen.to_string()),
         };
         self.expected.push(String::new());
-        if ending.is_none() && screen.trim_end().lines().next_back().is_some_and(read::is_pause) {
-            let kept = screen.trim_end().rsplit_once('\n').map_or("", |(kept, _)| kept);
+        if let Some(kept) = self.before_pause(&screen).filter(|_| ending.is_none()) {
             self.slips.add(
                 "pause",
                 "the program waits for Enter where the handout does not".into(),
@@ -153,6 +152,17 @@ impl<'a> Observer<'a> {
             }
         }
         self.step += 1;
+    }
+
+    /// If the program is only waiting for Enter, what it showed apart from saying so.
+    fn before_pause<'s>(&self, screen: &'s str) -> Option<&'s str> {
+        let (earlier, last) = screen.trim_end().rsplit_once('\n').unwrap_or(("", screen.trim_end()));
+        let is_last_word = match self.stage {
+            Stage::Word => read::outcome(last).is_some() && read::numbers(last).is_empty(),
+            Stage::File | Stage::Size | Stage::Goal => last.to_lowercase().starts_with("err"),
+            _ => false,
+        };
+        if read::is_pause(last) { Some(earlier) } else { (is_last_word && screen.ends_with('\n')).then_some(screen) }
     }
 
     fn take_apart<'s>(&self, screen: &'s str, ending: Option<Ending>) -> Shown<'s> {

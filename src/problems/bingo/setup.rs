@@ -156,7 +156,11 @@ impl Observer<'_> {
     }
 
     pub(super) fn size(&mut self, typed: &str, shown: &Shown) {
-        let largest = self.settings.file.map_or(0, |file| game::largest_size(file.words.len()));
+        let mut largest = self.settings.file.map_or(0, |file| game::largest_size(file.words.len()));
+        // A size that is refused because words were lost has been charged with the word list.
+        if shown.is_at_menu && !self.settings.listed.is_empty() {
+            largest = largest.min(game::largest_size(self.settings.listed.len()));
+        }
         self.expect(|| layout::goal_prompt(game::largest_goal(typed.parse::<u16>().unwrap_or(0).into())));
         let Some(size) = self.setting(typed, shown, "size", (2, largest), layout::WRONG_SIZE) else { return };
         self.check_wording(&[wanted("goal prompt", &layout::goal_prompt(game::largest_goal(size)))], &shown.lines);

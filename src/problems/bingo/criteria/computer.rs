@@ -56,8 +56,15 @@ impl Tie {
 fn all_mistakes() -> Vec<PriorityMistake> {
     use PriorityMistake::*;
     let diagonals = [LineKind::Diagonal, LineKind::AntiDiagonal];
-    let general =
-        [AddsOne, AddsToZeros, AddsNothing, UpdatesWithoutDiagonals, CentreCountsOneDiagonal, StartsWithoutDiagonals];
+    let general = [
+        AddsOne,
+        AddsToZeros,
+        AddsNothing,
+        UpdatesWithoutDiagonals,
+        CentreCountsOneDiagonal,
+        CentreRaisesOneDiagonal,
+        StartsWithoutDiagonals,
+    ];
     [
         &general[..],
         &LINE_KINDS.map(UpdatesWithout),
@@ -78,6 +85,9 @@ fn describe(mistake: PriorityMistake) -> (String, String) {
             ("start-without-diagonals".into(), "the starting priorities leave out the diagonals".into())
         }
         CentreCountsOneDiagonal => ("centre".into(), "the centre cell starts with only one of its diagonals".into()),
+        CentreRaisesOneDiagonal => {
+            ("centre-update".into(), "marking the centre raises only one of its diagonals".into())
+        }
         UpdatesWithout(kind) => {
             (format!("update-without-{}", kind.name()), format!("priorities are not raised along the {}", kind.name()))
         }
@@ -294,11 +304,11 @@ pub fn judge(games: &[&Played], judgement: &mut Judgement) {
     match explained.first() {
         _ if ties.contains(&Tie::First) => {}
         Some((_, ties, courses)) if !ties.is_empty() => report_ties(courses, ties, &mut report),
-        _ if !ties.is_empty() => report_ties(&right, &ties, &mut report),
         _ if !are_numbers_right
             && right.iter().all(|course| {
                 course.wrong_choices(Tie::First).all(|(index, cell)| course.follows_own_numbers(index, cell))
             }) => {}
+        _ if !ties.is_empty() => report_ties(&right, &ties, &mut report),
         _ => {
             let (wrong, made): (usize, usize) = right.iter().fold((0, 0), |(wrong, made), course| {
                 (wrong + course.wrong_choices(Tie::Any).count(), made + course.choices().count())

@@ -15,15 +15,17 @@ pub struct Logs<'a> {
     pub is_flipped: bool,
 }
 
-/// Each different pair of boards in a log, with the rows of numbers under it.
+/// Each different pair of boards in a log, with its rows of numbers.
 pub fn positions<'r>(reading: &'r Reading, size: usize) -> Vec<(&'r Boards, Option<Numbers>)> {
     let mut positions: Vec<(&Boards, Numbers)> = Vec::new();
+    let mut leading = Numbers::new();
     for item in &reading.items {
         match (item, positions.last_mut()) {
             (Item::Boards(boards, _), last) if last.as_ref().is_none_or(|(last, _)| *last != boards) => {
                 positions.push((boards, Vec::new()))
             }
-            (Item::Text(line), Some((_, rows))) => {
+            (Item::Text(line), last) => {
+                let rows = last.map_or(&mut leading, |(_, rows)| rows);
                 let numbers = read::numbers(line);
                 // A heading may hold a number, and a row may have a label.
                 if !numbers.is_empty() && (!line.contains(char::is_alphabetic) || numbers.len() > size) {
@@ -34,6 +36,10 @@ pub fn positions<'r>(reading: &'r Reading, size: usize) -> Vec<(&'r Boards, Opti
         }
     }
     let is_matrix = |rows: &Numbers| rows.len() >= size || rows.iter().any(|row| row.len() == size * size);
+    if is_matrix(&leading) && positions.last().is_some_and(|(_, rows)| !is_matrix(rows)) {
+        // This log puts the priorities above their boards.
+        positions.iter_mut().for_each(|(_, rows)| std::mem::swap(rows, &mut leading));
+    }
     positions.into_iter().map(|(boards, rows)| (boards, Some(rows).filter(is_matrix))).collect()
 }
 

@@ -21,6 +21,7 @@ enum Mistake {
     NoCheckAfter(Player),
     ChecksOnlyMover,
     NeverWins(Player),
+    NeverEnds,
 }
 
 /// The state after one move, and what the program made of it.
@@ -40,10 +41,18 @@ impl Mistake {
         let per_player =
             PLAYERS.into_iter().flat_map(|player| [DrawIsWinFor(player), NoCheckAfter(player), NeverWins(player)]);
         ignoring
-            .chain([NeedsExactly, NeedsMore, NeedsOneFewer, Swapped])
+            .chain([NeedsExactly, NeedsMore, NeedsOneFewer, Swapped, NeverEnds])
             .chain(per_player)
             .chain([DrawIsWinForMover, ChecksOnlyMover])
             .collect()
+    }
+
+    fn percent(self) -> u32 {
+        match self {
+            Self::NeverEnds => 100,
+            Self::Swapped => 50,
+            _ => 35,
+        }
     }
 
     fn describe(self) -> (String, String) {
@@ -81,6 +90,7 @@ impl Mistake {
             Self::NeedsMore => ("beyond-the-goal", "a player needs more lines than the goal (> for >=)"),
             Self::NeedsOneFewer => ("before-the-goal", "a player wins one line short of the goal"),
             Self::DrawIsWinForMover => ("draw-as-mover-win", "a draw is reported as a win for whoever moved last"),
+            Self::NeverEnds => ("never-ends", "no game ever ends"),
             Self::Swapped => ("swapped", "the winner and the loser are swapped"),
             Self::ChecksOnlyMover => ("only-mover", "only the board of whoever moved is checked"),
         };
@@ -104,7 +114,8 @@ impl Position<'_> {
                 total + usize::from(makes(NeedsOneFewer)) >= goal + usize::from(makes(NeedsMore))
             };
             is_enough
-                && !(makes(NoCheckAfter(mover))
+                && !(makes(NeverEnds)
+                    || makes(NoCheckAfter(mover))
                     || makes(NeverWins(player))
                     || (makes(ChecksOnlyMover) && player != mover))
         };
@@ -241,8 +252,6 @@ pub fn judge(games: &[&Played], judgement: &mut Judgement) {
         let others: Vec<_> = mistakes.iter().copied().filter(|&other| other != mistake).collect();
         let mut its_own: Vec<_> = wrong.iter().filter(|position| !position.fits(&others)).collect();
         its_own.dedup_by(|later, earlier| std::ptr::eq(later.game, earlier.game));
-        its_own.into_iter().for_each(|position| {
-            report(position, mistake.describe(), if mistake == Mistake::Swapped { 50 } else { 35 })
-        });
+        its_own.into_iter().for_each(|position| report(position, mistake.describe(), mistake.percent()));
     }
 }
