@@ -14,7 +14,7 @@ use crate::recording::{Ending, Recording};
 use crate::sandbox::Installed;
 use crate::suite::Part;
 use crate::suite::spec::Rand;
-use crate::text::{decode, list, tokens};
+use crate::text::{CodePage, decode, list, tokens};
 
 pub const SANITIZER_OPTIONS: &str = "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:symbolize=0:print_legend=0:\
     quarantine_size_mb=64:max_malloc_fill_size=1048576:allocator_may_return_null=1:detect_odr_violation=0:handle_abort=1";
@@ -60,8 +60,6 @@ struct Compilation<'a> {
     units: Vec<String>,
     adapted: Adapted,
     driver_object: Option<Vec<u8>>,
-    /// The code page for string literals, when their size in bytes matters.
-    literals: Option<&'static str>,
 }
 
 pub fn build(builder: &Builder, part: &Part, sources: &Sources, flavour: Flavour) -> Result<Built> {
@@ -73,7 +71,7 @@ pub fn build(builder: &Builder, part: &Part, sources: &Sources, flavour: Flavour
         let decoded = decode(bytes, options.code_page);
         if let Some(encoding) = decoded.encoding {
             job.adapted.accommodations.insert(format!("read {} as {encoding}", base_name(path)));
-            legacy_encoding = Some(options.code_page.name());
+            legacy_encoding = Some(options.code_page);
         }
         if path.ends_with(".C") && !options.strict {
             job.adapted.accommodations.insert(format!("compiled {} as C", base_name(path)));
@@ -177,7 +175,6 @@ impl<'a> Compilation<'a> {
             units: Vec::new(),
             adapted: Adapted::default(),
             driver_object: None,
-            literals: None,
         }
     }
 
@@ -188,13 +185,12 @@ impl<'a> Compilation<'a> {
     }
 
     /// Mends what only gcc objects to, and says whether another try is worthwhile.
-    fn repair(&mut self, said: &str, legacy_encoding: Option<&'static str>) -> bool {
+    fn repair(&mut self, said: &str, legacy_encoding: Option<CodePage>) -> bool {
         let mut notes = Vec::new();
-        if let Some(encoding) =
-            legacy_encoding.filter(|_| self.literals.is_none() && said.contains("initializer-string for"))
+        if let Some(encoding) = legacy_encoding.filter(|_| said.contains("initializer-string for"))
+            && msvc::encode_literals(&mut self.texts, encoding)
         {
-            self.literals = Some(encoding);
-            notes.push(format!("kept string literals in {encoding}, as an array is sized for it"));
+            notes.push(format!("kept string literals in {}, as an array is sized for it", encoding.name()));
         }
         let conflicts = CONFLICT
             .captures_iter(said)
@@ -256,8 +252,7 @@ impl<'a> Compilation<'a> {
             Flavour::Sanitized => &["-O0", "-g1", "-fsanitize=address", "-fno-omit-frame-pointer", "-fno-builtin"],
             Flavour::Coverage => &["-O0", "--coverage"],
         });
-        let charset = self.literals.map(|encoding| format!("-fexec-charset={encoding}"));
-        Ok(flags.into_iter().map(String::from).chain(charset).collect())
+        Ok(flags.into_iter().map(String::from).collect())
     }
 
     fn objects(&self) -> Result<&'a Installed> {
@@ -308,8 +303,9 @@ impl<'a> Compilation<'a> {
                 .extend([object("roomy_heap.o"), "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free".into()]);
         }
         // gold links faster than the default linker, most of all with the sanitizer's library.
+        // One from another installation may not know the options that this compiler passes.
         let toolchain = self.builder.toolchain(self.language)?;
-        arguments.extend(toolchain.companion("ld.gold").map(|_| "-fuse-ld=gold".into()));
+        arguments.extend(toolchain.compiler.with_file_name("ld.gold").is_file().then(|| "-fuse-ld=gold".into()));
         arguments.extend(toolchain.gcc_version().map(|_| "-fno-use-linker-plugin".into()));
         // The sanitizer can hang in position-independent programs on kernels with wide address randomisation.
         arguments.extend(["-no-pie", "-Wl,--build-id=none", "-lm", "-o", PROGRAM].map(String::from));

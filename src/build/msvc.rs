@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::select::original_name;
 use crate::files::base_name;
 use crate::suite::spec::Rand;
+use crate::text::CodePage;
 use crate::text::tokens::{self, Function, Kind, Syntax, Token};
 
 const DECLARATIONS: &str = include_str!("../runtime/declarations.txt");
@@ -224,6 +225,25 @@ pub fn align_prototypes(texts: &mut Texts, is_conflicting: impl Fn(&str) -> bool
         apply(text, edits);
     }
     aligned
+}
+
+/// Spells strings as the bytes that they had in `code_page`. False if none needed it.
+pub fn encode_literals(texts: &mut Texts, code_page: CodePage) -> bool {
+    let spell = |letter: char| match letter.is_ascii() {
+        true => letter.to_string(),
+        false => code_page.encode(&letter.to_string()).iter().map(|byte| format!("\\{byte:03o}")).collect(),
+    };
+    let mut has_changed = false;
+    for text in texts.values_mut() {
+        let tokens = tokens::code(text, Syntax::C);
+        let literals = tokens
+            .iter()
+            .filter(|token| token.kind == Kind::String && !token.text.is_ascii() && !token.text.contains('\n'));
+        let edits: Vec<_> = literals.map(|token| (token.range(), token.text.chars().map(spell).collect())).collect();
+        has_changed |= !edits.is_empty();
+        apply(text, edits);
+    }
+    has_changed
 }
 
 /// Gives the student's own `name` another one, out of the way of glibc's.

@@ -22,7 +22,7 @@ use crate::{parallel, rules, score};
 /// Once a program has used this much time in timeouts, its other cases get a short limit; once it
 /// has used as much again, they are not run. Counting limits, not measured time, keeps this repeatable.
 const HANG_ALLOWANCE_MS: u64 = 3000;
-const FLOOD_MS: u64 = 300;
+const FLOOD_BYTES_PER_MS: u64 = 1024;
 const SHORT_LIMIT_DIVISOR: u64 = 10;
 const MOST_SHRUNK: usize = 4;
 
@@ -56,7 +56,7 @@ impl<'a> Tried<'a> {
     fn time_lost(&self) -> Option<u64> {
         match self.run.recording.ending {
             Ending::Exceeded(Limit::CpuTime | Limit::WallTime, milliseconds) => Some(milliseconds),
-            Ending::Exceeded(Limit::Output, _) if !self.setup.part.batch => Some(FLOOD_MS),
+            Ending::Exceeded(Limit::Output, bytes) if !self.setup.part.batch => Some(bytes / FLOOD_BYTES_PER_MS),
             _ => None,
         }
     }
@@ -99,11 +99,13 @@ pub fn try_all<'a>(runner: &Runner<'a>, jobs: usize) -> Result<Vec<Tried<'a>>> {
     for (setup, ahead) in setups.into_iter().zip(ahead) {
         let is_hasty = spent >= HANG_ALLOWANCE_MS;
         let cpu_ms = setup.limits.cpu_ms / SHORT_LIMIT_DIVISOR;
+        let output_bytes = setup.limits.output_bytes / if setup.part.batch { 1 } else { SHORT_LIMIT_DIVISOR };
         let tried = match ahead {
             _ if spent_in_haste >= HANG_ALLOWANCE_MS => break,
-            _ if is_hasty => {
-                Tried::new(runner, Setup { limits: Limits { cpu_ms, wall_ms: cpu_ms, ..setup.limits }, ..setup })?
-            }
+            _ if is_hasty => Tried::new(
+                runner,
+                Setup { limits: Limits { cpu_ms, wall_ms: cpu_ms, output_bytes, ..setup.limits }, ..setup },
+            )?,
             ahead => ahead.unwrap_or_else(|| Tried::new(runner, setup))?,
         };
         match tried.time_lost() {

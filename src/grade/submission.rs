@@ -188,7 +188,7 @@ impl Draft<'_> {
             let id = part.criterion_id(&mark.criterion.id);
             if mark.is_unreached && mark.criterion.points > Points::ZERO {
                 let summary = "no case got far enough to show this".to_string();
-                let group = format!("{id}/not-reached");
+                let group = format!("{id}{}", crate::report::NOT_REACHED);
                 self.report.findings.push(FindingReport {
                     criterion: id.clone(),
                     group,

@@ -23,6 +23,7 @@ use crate::recording::Limit;
 
 pub const FORMAT: u32 = 1;
 pub const FILE_NAME: &str = "report.json";
+pub const NOT_REACHED: &str = "/not-reached";
 
 /// The marks of a class. It holds no measured time and no absolute path.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -268,9 +269,9 @@ impl SubmissionReport {
         self.findings.iter().filter(move |finding| (!finding.forfeits_part).then_some(&*finding.criterion) == criterion)
     }
 
-    /// The finding that cost most.
+    /// The fault that cost most. A criterion that was not reached only follows from one.
     pub fn main_finding(&self) -> Option<&FindingReport> {
-        self.findings.iter().rev().max_by_key(|finding| finding.points)
+        self.findings.iter().rev().max_by_key(|finding| (!finding.group.ends_with(NOT_REACHED), finding.points))
     }
 }
 

@@ -49,6 +49,10 @@ impl CodePage {
         self.0.decode_without_bom_handling(bytes).0
     }
 
+    pub fn encode(self, text: &str) -> Cow<'_, [u8]> {
+        self.0.encode(text).0
+    }
+
     /// Whether text that is valid UTF-8 is more likely this code page. 345 Hangul syllables in CP949
     /// also read as UTF-8, as rare letters: `홍` as `ȫ`. Accented Latin, Greek and Russian stay UTF-8.
     pub fn explains_better(self, text: &str) -> bool {

@@ -113,6 +113,36 @@ fn messages_that_answer_the_input_must_be_there() {
 }
 
 #[test]
+fn repeating_the_input_in_a_heading_or_a_sentence_is_wording() {
+    assert_all(
+        &["? <<2>>2 4 6\n", "? <<3>>3 6 9\n"],
+        "",
+        &[
+            ("? <<2>>Table of 2\n2 4 6\n", "wording"),
+            ("? <<2>>Table of 5\n2 4 6\n", "wrong"),
+            ("? <<2>>Table 2 2 4 6\n", "wrong"),
+        ],
+    );
+    assert_all(&["? <<3 2>>Evens: 2\n", "? <<4 6>>Evens: 4 6\n"], "", &[("? <<3 2>>Found 3\nFound 2\n", "wrong")]);
+    assert_all(
+        &["? <<7>>7 is odd\n", "? <<8>>8 is even\n"],
+        "",
+        &[("? <<7>>Odd\n", "wording"), ("? <<7>>Even\n", "wrong"), ("? <<7>>6 is odd\n", "wrong")],
+    );
+}
+
+#[test]
+fn a_unit_or_a_softer_refusal_is_wording() {
+    let suite = ["? <<9>>Not enough.\nLeft: 5 won\n", "? <<1>>Left: 4 won\n"];
+    assert_all(&suite, "", &[("? <<9>>Not enough.\n잔액 5원\n", "wording"), ("? <<9>>Left: 5 won\n", "wrong")]);
+    assert_all(
+        &["? <<9>>Insufficient funds\n", "? <<1>>Done\n"],
+        "",
+        &[("? <<9>>Sorry, too little money\n", "wording"), ("? <<9>>Done\n", "wrong")],
+    );
+}
+
+#[test]
 fn drawings_are_values() {
     assert_all(
         &["n: <<2>> *\n**\n", "n: <<3>>  *\n **\n***\n"],

@@ -9,6 +9,8 @@ use crate::judge::compare::{Context, Difference};
 use crate::judge::tokens::within_tolerance;
 use crate::suite::spec::Comparison;
 
+const MOST_LINES_SEARCHED: usize = 200;
+
 type Checked<T = ()> = Result<T, Difference>;
 type Located<'a> = (&'a Token<'a>, &'a Line<'a>);
 
@@ -39,6 +41,10 @@ fn of_kind<'a>(lines: &'a [Line<'a>], kind: Kind) -> impl Iterator<Item = Locate
     })
 }
 
+fn beside<'a>((token, line): Located<'a>, offset: isize) -> Option<&'a Token<'a>> {
+    line.tokens.get(line.tokens.iter().position(|other| std::ptr::eq(other, token))?.checked_add_signed(offset)?)
+}
+
 fn with_number_ranges<'a>(lines: &'a [Line<'a>]) -> impl Iterator<Item = (&'a Line<'a>, Range<usize>)> {
     lines.iter().scan(0, |seen, line| {
         let start = *seen;
@@ -64,6 +70,14 @@ impl<'a> Stretch<'a> {
         };
         let actual = actual.or_else(|| counterpart(expected?, self.expected, self.actual));
         let expected = expected.or_else(|| counterpart(actual?, self.actual, self.expected));
+        // Two lines that look the same explain nothing; one that has no match does.
+        let unmatched = |own: &'a [Line<'a>], others: &[Line]| {
+            let times = |lines: &[Line], text| lines.iter().filter(|line| line.text == text).count();
+            own.iter().take(MOST_LINES_SEARCHED).find(|line| times(own, line.text) > times(others, line.text))
+        };
+        let unmatched = (text(expected) == text(actual))
+            .then(|| (unmatched(self.expected, self.actual), unmatched(self.actual, self.expected)));
+        let (expected, actual) = unmatched.filter(|(a, b)| a.or(*b).is_some()).unwrap_or((expected, actual));
         Difference::new(actual.map_or(self.step, |line| line.step), &text(expected), &text(actual), essence)
     }
 
@@ -100,7 +114,8 @@ impl<'a> Stretch<'a> {
         if fewer.iter().all(|a| more.any(|b| self.same_number(a.0, b.0)))
             && (self.same_numbers(&stated, &own_stated)
                 || self.same_numbers(self.without_echo(&stated), &own_stated)
-                || self.same_numbers(&stated, self.without_echo(&own_stated)))
+                || self.same_numbers(&stated, self.without_echo(&own_stated))
+                || self.same_numbers(&stated, self.without_heading(&own_stated)))
         {
             return Ok(false);
         }
@@ -109,20 +124,42 @@ impl<'a> Stretch<'a> {
         Err(self.differ(expected.get(at).map(|found| found.1), actual.get(at).map(|found| found.1), &essence))
     }
 
-    /// Drops the 3 and 4 of "the sum of 3 and 4 is 7": the last typed numbers, set in a sentence.
+    /// Drops the 3 and 4 of "the sum of 3 and 4 is 7", or the 7 of "7 is prime": the last typed numbers, set in a sentence.
     fn without_echo<'n>(&self, numbers: &'n [Located<'n>]) -> &'n [Located<'n>] {
         let typed: Vec<_> = self.typed.iter().filter(|token| token.kind == Kind::Number).collect();
         let is_echo = |&length: &usize| {
-            let (last, line) = numbers[length - 1];
-            let after = line.tokens.iter().skip_while(|token| !std::ptr::eq(*token, last)).nth(1);
-            std::ptr::eq(line, numbers[length].1)
-                && after.is_some_and(|token| token.kind == Kind::Word || ["=", ":"].contains(&token.text))
+            let leads_to_result = |after: &Token| match numbers.get(length) {
+                Some((_, line)) => {
+                    std::ptr::eq(*line, numbers[length - 1].1)
+                        && (after.kind == Kind::Word || ["=", ":"].contains(&after.text))
+                }
+                None => ["is", "isn", "은", "는"].contains(&after.lower.as_str()),
+            };
+            beside(numbers[length - 1], 1).is_some_and(leads_to_result)
                 && typed[typed.len() - length..]
                     .iter()
                     .zip(numbers)
                     .all(|(typed, (shown, _))| self.same_number(typed, shown))
         };
-        &numbers[(1..numbers.len().min(typed.len() + 1).min(12)).rev().find(is_echo).unwrap_or(0)..]
+        &numbers[(1..=numbers.len().min(typed.len()).min(12)).rev().find(is_echo).unwrap_or(0)..]
+    }
+
+    /// Drops the 7 of a heading such as "Table of 7": a typed number, labelled like none of the results after it.
+    fn without_heading<'n>(&self, numbers: &'n [Located<'n>]) -> &'n [Located<'n>] {
+        let label = |number| beside(number, -1).filter(|token| token.kind == Kind::Word).map(|token| &token.lower);
+        let is_new = |word: &String| of_kind(self.expected, Kind::Word).all(|(known, _)| known.lower != *word);
+        match numbers {
+            [first, rest @ ..]
+                if !rest.is_empty()
+                    && self.typed.iter().any(|typed| self.same_number(typed, first.0))
+                    && label(*first)
+                        .is_some_and(|word| is_new(word) && rest.iter().all(|&other| label(other) != Some(word)))
+                    && beside(*first, 1).is_none_or(|after| after.kind != Kind::Number && after.text != ",") =>
+            {
+                rest
+            }
+            _ => numbers,
+        }
     }
 
     /// Star triangles and game boards, where position is the value.
@@ -189,8 +226,17 @@ impl<'a> Stretch<'a> {
                     // "Wrong input" may become "Invalid input"; `messages` holds it to being a refusal.
                     let is_reworded_refusal =
                         shape.len() > 1 && token.lower != "not" && words::is_refusal(std::slice::from_ref(token));
+                    // As "won" is in "500 won".
+                    let is_unit = at > 0
+                        && line.tokens[at - 1].kind == Kind::Number
+                        && !vocabulary.results.contains(&token.lower)
+                        && token.text.starts_with(char::is_alphabetic);
                     let is_optional = !is_data
-                        && (is_scenery || is_label || is_reworded_refusal || (!is_conditional && shape.len() > 4));
+                        && (is_scenery
+                            || is_unit
+                            || is_label
+                            || is_reworded_refusal
+                            || (!is_conditional && shape.len() > 4));
                     wanted.push(Wanted { token, line, numbers: numbers.clone(), is_data, is_optional });
                 }
             }
@@ -277,6 +323,8 @@ impl<'a> Stretch<'a> {
         let is_answer = |line: &&Line| line.step > 0 || self.expected.last().is_none_or(|last| !last.is_prompt);
         let [expected_refusal, refusal] = [self.expected, self.actual]
             .map(|lines| lines.iter().filter(is_answer).find(|line| words::is_refusal(&line.tokens)));
+        let regret = || self.actual.iter().find(|line| !line.is_prompt && line.tokens.iter().any(words::is_regret));
+        let refusal = refusal.or_else(|| expected_refusal.and(regret()));
         if expected_refusal
             .xor(refusal)
             .is_some_and(|line| !line.is_prompt && !vocabulary.is_scenery(&vocabulary.shape(line, computed)))

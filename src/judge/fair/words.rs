@@ -39,8 +39,10 @@ const RIVALS: [&str; 21] = [
     "<|>",
 ];
 
-const REFUSALS: [&str; 17] = [
+const REFUSALS: [&str; 19] = [
     "not",
+    "fail",
+    "failure",
     "no",
     "never",
     "none",
@@ -59,6 +61,8 @@ const REFUSALS: [&str; 17] = [
     "unknown",
 ];
 const KOREAN_REFUSALS: [&str; 7] = ["아닙", "아니", "아님", "없", "않", "잘못", "오류"];
+/// These can stand for a refusal, but are none by themselves.
+const REGRETS: [&str; 6] = ["sorry", "too", "lack", "short", "부족", "불가"];
 const FILLERS: [&str; 12] = ["a", "an", "the", "is", "are", "was", "of", "to", "s", "it", "be", "has"];
 
 pub fn split(line: &str) -> Vec<Token<'_>> {
@@ -155,6 +159,10 @@ pub fn is_refusal(tokens: &[Token]) -> bool {
                 || KOREAN_REFUSALS.iter().any(|refusal| word.contains(refusal))
         }
     })
+}
+
+pub fn is_regret(token: &Token) -> bool {
+    REGRETS.iter().any(|regret| token.lower == *regret || (!regret.is_ascii() && token.lower.contains(regret)))
 }
 
 pub fn is_filler(token: &Token) -> bool {
