@@ -31,7 +31,7 @@ pub fn class() {
     desk.shell("retake export suite csed101-assn3 --whole --out suite; gcc -c -g -fsanitize=address suite/driver.c")
         .ok();
     let grade = "XDG_CACHE_HOME=$PWD/cache-$ROUND retake grade suite class -j2 --out report-$ROUND";
-    race(&desk, 1, &[("the compiler alone", COMPILER_ALONE), ("retake, cold", grade)]);
+    race(&desk, 3, &[("the compiler alone", COMPILER_ALONE), ("retake, cold", grade)]);
 
     let without_running = format!("{grade} 2>&1 | grep 'Made 0 builds and 0 runs'");
     let new_rubric = format!(

@@ -1,6 +1,6 @@
 //! Right Bingo programs keep their logic points, and each fault costs in its own criterion only.
 //!
-//! Every program here is one of three base programs with a few edits.
+//! Every program here is one of two base programs with a few edits.
 
 use crate::support::*;
 
