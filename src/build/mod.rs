@@ -122,7 +122,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn select(&self, part: &Part, files: &Files) -> Selection {
-        select::for_part(self.suite, part, files, self.options.code_page)
+        let lacking = part.fallback.iter().filter(|(name, _)| !files.keys().any(|path| is_named(path, name)));
+        let files = lacking.chain(files).map(|(path, bytes)| (path.clone(), bytes.clone())).collect();
+        select::for_part(self.suite, part, &files, self.options.code_page)
     }
 
     pub fn toolchain(&self, language: Language) -> Result<&Arc<Toolchain>> {
@@ -168,6 +170,8 @@ impl<'a> Builder<'a> {
             match (language, flavour) {
                 (Language::Python, _) => &["PYTHONHASHSEED=0"][..],
                 (Language::Java, _) => &["RETAKE_JVM=1"],
+                // Node.js will not start if it is refused OpenSSL's settings.
+                (Language::Custom(_), _) => &["OPENSSL_CONF=/dev/null"],
                 (_, Flavour::Sanitized) => &[c::SANITIZER_OPTIONS],
                 (_, Flavour::Coverage) => &["GCOV_PREFIX=.", "GCOV_PREFIX_STRIP=99"],
                 _ => &[],

@@ -12,6 +12,16 @@ use crate::text::CodePage;
 use crate::text::tokens::{self, Function, Kind, Syntax, Token};
 
 const DECLARATIONS: &str = include_str!("../runtime/declarations.txt");
+const PRELUDE_START: &str = r#"#ifdef __cplusplus
+#define RETAKE_IN_CPP(...) extern "C++" { __VA_ARGS__ }
+extern "C" {
+#else
+#define RETAKE_IN_CPP(...)
+#endif
+struct _IO_FILE;
+struct tm;
+int retake_msvc_pause(void);
+"#;
 const WINDOWS_HEADER: &str = include_str!("../runtime/include/windows.h");
 /// Whatever these declare comes from the prelude instead.
 const EMPTY_HEADERS: [&str; 11] = [
@@ -167,9 +177,7 @@ pub fn adapt(texts: &mut Texts, rand: Rand, strict: bool, adapted: &mut Adapted)
         }
         apply(text, edits);
     }
-    let mut prelude = String::from(
-        "#ifdef __cplusplus\nextern \"C\" {\n#endif\nstruct _IO_FILE;\nstruct tm;\nint retake_msvc_pause(void);\n",
-    );
+    let mut prelude = String::from(PRELUDE_START);
     let is_wanted = |name: &str| used.contains(name) && !defined.contains(name);
     for (name, declaration) in
         DECLARATIONS.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| *name != "#" && is_wanted(name))

@@ -44,8 +44,10 @@ fn copy(suite: &Suite, is_for_students: bool) -> Result<Files> {
             remove_cases(table, &is_withheld);
         }
         let tools = ["checker", "referee", "generator"].into_iter().filter_map(|key| table.get(key)?.get("files"));
-        let listed =
-            ["reference", "supplied", "driver", "settings"].into_iter().filter_map(|key| table.get(key)).chain(tools);
+        let listed = ["reference", "supplied", "fallback", "driver", "settings"]
+            .into_iter()
+            .filter_map(|key| table.get(key))
+            .chain(tools);
         let paths = listed.flat_map(|item| {
             item.as_array()
                 .map_or_else(|| vec![item.as_str()], |array| array.iter().map(|value| value.as_str()).collect())

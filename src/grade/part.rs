@@ -141,8 +141,9 @@ pub fn judge(runner: &Runner, tried: &[Tried]) -> Result<Judgement> {
         judgement.reach(criterion);
     }
     if runner.sources.language == Language::C && !part.rules.is_empty() {
-        let originals: Vec<_> = runner.sources.texts(grader.assignment.code_page).map(|(_, text)| text).collect();
-        rules::check(part, &runner.built(runner.flavour())?.expanded, &originals, &mut judgement)?;
+        let main_file =
+            crate::text::decode(&runner.sources.files[&runner.sources.units[0]], grader.assignment.code_page).text;
+        rules::check(part, &runner.built(runner.flavour())?.expanded, &main_file, &mut judgement)?;
     } else if !part.rules.is_empty() {
         part.rules
             .iter()

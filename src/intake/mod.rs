@@ -155,6 +155,12 @@ pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
         "there are no submissions in {}\nGive a folder or archive that holds a folder, archive or source file for each student.",
         source.display()
     );
+    let is_bare_file = |work: &&Submission| {
+        work.student.has_lone_file && wanted.file_names.iter().any(|name| work.files.contains_key(name))
+    };
+    if let Some(work) = submissions.iter().find(is_bare_file) {
+        review.push(format!("{} lies at the top, so this may be one student's work; for that, use `retake check SUITE --submission PATH`", crate::text::list(work.files.keys())));
+    }
     Ok(Class { submissions, review })
 }
 

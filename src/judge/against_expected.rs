@@ -46,7 +46,7 @@ impl<'a> Comparer<'a> {
                         compare::screens(&as_steps(bytes), self.how(case, name), self.code_page)
                     });
                 screens.last_mut()?.text.extend(files.map(|screen| format!("\n{}", screen.text)));
-                Some((screens, expected.computed.as_ref()))
+                (!compare::is_large(&screens)).then_some((screens, expected.computed.as_ref()))
             };
             Vocabulary::learn(&self.part.cases.iter().filter_map(output).collect::<Vec<(Vec<Screen>, _)>>())
         })

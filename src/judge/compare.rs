@@ -64,12 +64,17 @@ pub fn screens(steps: &[Step], how: &Comparison, code_page: CodePage) -> Vec<Scr
     screens
 }
 
+/// Output this long is data rather than prose, and weighing its every word would take a hundred times its size.
+pub fn is_large(screens: &[Screen]) -> bool {
+    screens.iter().map(|screen| screen.text.len()).sum::<usize>() > 256 << 10
+}
+
 pub fn compare(expected: &[Screen], actual: &[Screen], how: &Comparison, context: Context) -> Outcome {
     let wrong = match how.mode {
-        Mode::Fair => return fair::compare(expected, actual, how, context),
+        Mode::Fair if !is_large(expected) && !is_large(actual) => return fair::compare(expected, actual, how, context),
         Mode::Ignore => None,
         Mode::Exact => exact(&Joined::new(expected, ""), &Joined::new(actual, "")),
-        Mode::Tokens => by_token(&Joined::new(expected, "\n"), &Joined::new(actual, "\n"), how),
+        Mode::Tokens | Mode::Fair => by_token(&Joined::new(expected, "\n"), &Joined::new(actual, "\n"), how),
         Mode::UnorderedLines => unordered(&Joined::new(expected, "\n"), &Joined::new(actual, "\n"), how),
     };
     Outcome { wrong, slips: Vec::new() }

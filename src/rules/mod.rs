@@ -37,11 +37,11 @@ fn breach(fault: &str, summary: impl Into<String>, message: impl Into<String>, a
     Breach { fault: fault.into(), summary: summary.into(), message: message.into(), place: at.map(Syntax::place) }
 }
 
-/// `expanded` holds the student's files after preprocessing, and `originals` the same as written.
+/// `expanded` holds the student's files after preprocessing, and `main_file` is as it was written.
 pub fn check(
     part: &Part,
     expanded: &BTreeMap<String, String>,
-    originals: &[String],
+    main_file: &str,
     judgement: &mut Judgement,
 ) -> Result<()> {
     let parsed = Parsed::all(expanded)?;
@@ -65,11 +65,10 @@ pub fn check(
             Check::DefinedAndUsed => rule.names.iter().filter_map(|name| code.not_defined_and_used(name)).collect(),
             Check::OnTheHeap => code.fixed_arrays(&rule.names, &mut judgement.review),
             Check::HasComments => {
-                let has_comment = |text: &String| {
-                    tokens::lex(text, tokens::Syntax::C).iter().any(|token| token.kind == Kind::Comment)
-                };
+                let has_comment =
+                    tokens::lex(main_file, tokens::Syntax::C).iter().any(|token| token.kind == Kind::Comment);
                 let message = format!("{} has no comments", part.file.as_deref().unwrap_or("the source"));
-                if originals.iter().any(has_comment) {
+                if has_comment {
                     Vec::new()
                 } else {
                     vec![breach("no-comments", "the source has no comments", message, None)]

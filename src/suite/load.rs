@@ -198,6 +198,7 @@ impl Loader<'_> {
             file: spec.file.clone(),
             file_criterion: text(&spec.file_criterion),
             supplied: self.files(&spec.supplied)?,
+            fallback: self.files(&spec.fallback)?,
             driver: spec.driver.as_ref().map(|path| self.file(path)).transpose()?,
             data,
             batch: spec.batch,

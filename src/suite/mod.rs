@@ -74,6 +74,7 @@ pub struct Part {
     pub file: Option<String>,
     pub file_criterion: Option<String>,
     pub supplied: Files,
+    pub fallback: Files,
     pub driver: Option<(String, Vec<u8>)>,
     pub data: Files,
     pub batch: bool,

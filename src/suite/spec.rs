@@ -144,6 +144,10 @@ pub struct PartSpec {
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     pub supplied: Vec<Spanned<String>>,
+    /// Files for students who hand in no copy of their own.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    pub fallback: Vec<Spanned<String>>,
     /// A source file with `main`, which calls the student's functions.
     #[schemars(with = "Option<String>")]
     pub driver: Option<Spanned<String>>,

@@ -23,6 +23,7 @@ fn wrong_arguments_say_what_to_do() {
     for (arguments, message) in table {
         desk.run(arguments).exits(2).says(message);
     }
+    desk.run("grade csed101-assn3 class/kim").ok().says("this may be one student's work");
 }
 
 #[test]

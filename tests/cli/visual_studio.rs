@@ -57,6 +57,19 @@ fn each_habit_is_graded_on_its_merits_and_listed() {
 }
 
 #[test]
+fn an_edited_header_or_a_cpp_project_is_still_graded() {
+    let desk = Desk::new();
+    desk.bingo_student("class/own-header", "#define MAX_STR_LEN 30 => #include \"mystring.h\"");
+    desk.write("class/own-header/mystring.h", "#define MAX_STR_LEN 30");
+    desk.grade("csed101-assn3 class").assert_scores(&[("own-header", 75.0)]);
+    if has("g++") {
+        let strings = fixture("csed101-assn3/reference/mystring.c");
+        desk.write("cpp/kim/mystring.cpp", strings + "void unused() { char text[9]; strcpy_s(text, \"a\"); }");
+        desk.grade("csed101-assn3 cpp").assert_scores(&[("kim", 3.0)]);
+    }
+}
+
+#[test]
 fn source_and_output_are_read_in_any_encoding() {
     let desk = Desk::new();
     let korean = edited(SUM, "Sum: => 합계는\nint a, b; => int a, b; // 두 수");
