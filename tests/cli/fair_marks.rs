@@ -136,6 +136,11 @@ const WRONG: &[(&str, &str, &str)] = &[
         size, shuffle, 1); => size, shuffle, 0);",
         "boards/swapped",
     ),
+    (
+        "shuffles-for-zero",
+        "size, shuffle, 0) => size, !shuffle, 0)\nsize, shuffle, 1) => size, !shuffle, 1)",
+        "shuffle/inverted",
+    ),
     ("no-shuffle", "if (shuffle) => if (0)", "shuffle/not-shuffled"),
     (
         "only-user-shuffled",

@@ -23,10 +23,12 @@ fn report_files(desk: &Desk, folder: &str) -> Files {
 
 #[test]
 fn a_thousand_replays_on_busy_cores_give_one_recording() {
-    let desk = Desk::with_copies_of_one_game(1000);
     let jobs = 4 * std::thread::available_parallelism().unwrap().get();
-    desk.run(&format!("grade suite copies --no-cache --jobs {jobs}")).ok().says("1000 runs");
-    assert_eq!(desk.report().scores(), [Some(100.0); 1000]);
+    let thousand = || Desk::with_copies_of_one_game(1000);
+    for desk in [thousand(), crate::sandbox::restricted(thousand(), "no-listener")] {
+        desk.run(&format!("grade suite copies --no-cache --jobs {jobs}")).ok().says("1000 runs");
+        assert_eq!(desk.report().scores(), [Some(100.0); 1000]);
+    }
 }
 
 #[test]
@@ -176,7 +178,7 @@ fn a_full_disk_leaves_the_earlier_report_and_expected_files_whole() {
     desk.write("class/0.c", SUM);
     desk.grade("sum class");
     let earlier = report_files(&desk, "retake-report");
-    (1..400).for_each(|id| desk.write(&format!("class/{id}.c"), SUM));
+    (1..400).for_each(|id| desk.write(&format!("class/{id}/a.c"), SUM));
     // A limit on file size fails a write part-way, as a full disk does.
     desk.shell("ulimit -f 128; retake grade sum class").exits(3).says("the report was not written");
     assert!(report_files(&desk, "retake-report") == earlier);

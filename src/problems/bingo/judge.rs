@@ -9,8 +9,9 @@ use crate::finding::{Finding, Judgement, Verdict};
 use crate::judge::{Trial, memory};
 use crate::recording::Ending;
 
-/// Faults, each with those of its criterion that it would cause as well.
-const CONSEQUENCES: [(&str, &[&str]); 3] = [
+/// Faults, each with those that it would cause as well.
+const CONSEQUENCES: [(&str, &[&str]); 4] = [
+    ("inverted", &["user-board", "computer-board"]),
     ("accepts-unknown", &["accepts-marked", "accepts-computers", "ignores-case", "accepts-prefix"]),
     ("largest-size", &["only-size"]),
     ("smallest-size", &["only-size"]),
@@ -20,6 +21,7 @@ fn merge_consequences(judgement: &mut Judgement) {
     for (cause, consequences) in CONSEQUENCES {
         let Some(cause) = judgement.findings.iter().find(|finding| finding.fault == cause).cloned() else { continue };
         for finding in judgement.findings.iter_mut().filter(|finding| consequences.contains(&finding.fault.as_str())) {
+            finding.criterion.clone_from(&cause.criterion);
             (finding.fault, finding.summary, finding.cost) = (cause.fault.clone(), cause.summary.clone(), cause.cost);
         }
     }

@@ -46,7 +46,16 @@ pub fn judge(games: &[&Played], judgement: &mut Judgement) {
         .values()
         .filter_map(|group| Some((patterns(group).into_iter().find(|pattern| pattern.chance < threshold)?, group[0])));
     if let Some((pattern, game)) = found.min_by_key(|(pattern, _)| std::cmp::Reverse(pattern.fault.1)) {
-        judgement.findings.push(game.finding("shuffle", pattern.fault, None, &pattern.message));
+        let is_inverted = pattern.fault.0 == "not-shuffled"
+            && ["user-board", "computer-board"].iter().all(|fault| judgement.has("boards", fault))
+            && game.deal == Boards::in_order(game.deal.size, &game.file.all());
+
+        let fault = if is_inverted {
+            ("inverted", 50, "boards are shuffled for 0, and dealt in order for 1")
+        } else {
+            pattern.fault
+        };
+        judgement.findings.push(game.finding("shuffle", fault, None, &pattern.message));
     }
 }
 
