@@ -28,6 +28,20 @@ fn audit_lists_survivors_and_generate_makes_the_cases_that_catch_them() {
 }
 
 #[test]
+fn a_model_generates_what_its_weakened_suite_lacks() {
+    let desk = Desk::new();
+    desk.run("export suite gears --whole --out weak").ok();
+    desk.shell("find weak/cases -name '*.in' ! -name sample-2.in -delete").ok();
+    let caught = || {
+        desk.shell("retake check weak --bless; retake audit weak --most 25").ok();
+        desk.json("retake-audit/audit.json")["caught"].as_u64().unwrap()
+    };
+    let before = caught();
+    desk.run("generate weak --tries 8").ok().says("catches");
+    assert!(caught() > before && files_under(&desk.path("weak/cases")).len() < 8);
+}
+
+#[test]
 fn audit_warns_of_a_reference_that_cannot_be_trusted() {
     let table = [
         ("srand(time(NULL)); printf(\"%d\", rand());", "is not repeatable"),
