@@ -39,6 +39,13 @@ pub fn write_new_folder(folder: &Path, files: &Files) -> Result<()> {
     write_all(folder, files)
 }
 
+/// Removes the folders between `folder` and a file that was in it, as far as they are empty.
+pub fn remove_empty_parents(folder: &Path, file: &str) {
+    for parent in Path::new(file).ancestors().skip(1).filter(|parent| *parent != Path::new("")) {
+        let _ = fs::remove_dir(folder.join(parent));
+    }
+}
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }

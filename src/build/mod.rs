@@ -6,6 +6,7 @@ mod other;
 mod select;
 pub mod toolchain;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -122,8 +123,12 @@ impl<'a> Builder<'a> {
     }
 
     pub fn select(&self, part: &Part, files: &Files) -> Selection {
-        let lacking = part.fallback.iter().filter(|(name, _)| !files.keys().any(|path| is_named(path, name)));
-        let files = lacking.chain(files).map(|(path, bytes)| (path.clone(), bytes.clone())).collect();
+        let mut files = Cow::Borrowed(files);
+        for (name, bytes) in &part.fallback {
+            if !files.keys().any(|path| is_named(path, name)) {
+                files.to_mut().insert(name.clone(), bytes.clone());
+            }
+        }
         select::for_part(self.suite, part, &files, self.options.code_page)
     }
 

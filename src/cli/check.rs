@@ -58,13 +58,13 @@ impl Check {
     fn grade_one(&self, grader: &Grader, path: &Path) -> Result<Exit> {
         grader.assignment.ensure_ready_to_grade()?;
         let report = self.engine.empty_report(grader);
-        let replay_options = report.options.iter().map(|option| format!(" {option}")).collect();
+
         let marking = Marking {
             grader,
             overrides: &Overrides::default(),
             is_outputs: false,
             replay_suite: self.suite.clone(),
-            replay_options,
+            replay_options: self.engine.options(),
             replay_path: Some(path.display().to_string()),
         };
         let entry =

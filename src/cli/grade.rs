@@ -106,13 +106,13 @@ impl Grade {
         let mut report = self.engine.empty_report(grader);
         report.rubric.extend(overrides.manual.iter().map(|(entry, _)| entry.clone()));
         report.review = [&class.review[..], &overrides.review].concat();
-        let replay_options = report.options.iter().map(|option| format!(" {option}")).collect();
+
         let marking = Marking {
             grader,
             overrides,
             is_outputs: self.outputs,
             replay_suite: report.suite.clone(),
-            replay_options,
+            replay_options: self.engine.options(),
             replay_path: None,
         };
         let shard = self.shard.unwrap_or(Shard::WHOLE);

@@ -13,7 +13,7 @@ use crate::rng::DEFAULT_SEED;
 use crate::run::model::{Console, RealConsole, RecordingConsole};
 use crate::run::{self, ScriptTypist, Setup, Typist};
 use crate::suite::{Case, MANIFEST};
-use crate::text::{CodePage, decode_output, screen, shell_word};
+use crate::text::{CodePage, screen, shell_word};
 
 /// Make a case by running the reference and typing into it
 #[derive(Args)]
@@ -43,7 +43,7 @@ struct Person<'a> {
 
 impl Person<'_> {
     fn show(&mut self, output: &[u8]) -> Result<()> {
-        self.console.print(&crate::text::printable(&screen::render(&decode_output(output, self.code_page))))
+        self.console.print(&crate::text::printable(&screen::text_of(output, self.code_page)))
     }
 }
 

@@ -127,8 +127,7 @@ impl Replay {
     }
 
     fn show(&self, recording: &Recording, batch_input: &str) -> Result<()> {
-        let text = |bytes| screen::render(&decode_output(bytes, self.engine.code_page())).into_owned();
-        say(&text(&recording.console()));
+        say(&screen::text_of(&recording.console(), self.engine.code_page()));
         if !recording.stderr.is_empty() {
             note(&format!("Standard error:\n{}", decode_output(&recording.stderr, self.engine.code_page()).trim_end()));
         }

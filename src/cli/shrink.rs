@@ -82,11 +82,7 @@ impl Shrink {
             files::write(&path, &script)?;
             let part =
                 if runner.part().name.is_empty() { String::new() } else { format!(" --part {}", runner.part().name) };
-            let seed = if self.seed == DEFAULT_SEED || runner.part().needs_expected() {
-                String::new()
-            } else {
-                format!(" --seed {}", self.seed)
-            };
+            let seed = grader.seed_option(runner.part());
             let [file, submission] =
                 [&path, &self.submission].map(|path| shell_word(&path.to_string_lossy()).into_owned());
             say(&format!(

@@ -12,7 +12,7 @@ use crate::recording::Recording;
 use crate::report::{Exhibit, Frame};
 use crate::score;
 use crate::text::diff::fold_texts;
-use crate::text::{decode_output, screen, shorten};
+use crate::text::{screen, shorten};
 
 const MOST_EXHIBITS: usize = 8;
 const MOST_STEPS: usize = 80;
@@ -60,9 +60,7 @@ fn exhibit(grader: &Grader, index: usize, trial: Trial, focus: Option<usize>) ->
     let has_expected = expected.is_some();
     let expected = expected.unwrap_or_default();
     let text = |bytes: Option<&Vec<u8>>| {
-        bytes.map_or(String::new(), |bytes| {
-            screen::render(&decode_output(bytes, grader.assignment.code_page)).into_owned()
-        })
+        bytes.map_or(String::new(), |bytes| screen::text_of(bytes, grader.assignment.code_page))
     };
     let frame = |title: String, step, expected: Option<&Vec<u8>>, actual: Option<&Vec<u8>>| {
         let (expected, actual) = fold_texts(&text(expected), &text(actual));

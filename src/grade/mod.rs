@@ -23,7 +23,9 @@ use crate::finding::{Judgement, Ruling};
 use crate::judge::Trial;
 use crate::judge::against_expected::Comparer;
 use crate::recording::Recording;
+use crate::rng::DEFAULT_SEED;
 use crate::run::{self, Setup};
+use crate::suite::Part;
 use assignment::Assignment;
 use part::PartOutcome;
 use runner::Runner;
@@ -49,7 +51,7 @@ impl<'a> Grader<'a> {
         // An unconfined program can see things that a confined one cannot.
         let protections = builder.sandbox.protections;
         let machine = (protections.missing(), protections.fixed_addresses);
-        let criteria = |part: &'a crate::suite::Part| part.referee.as_ref().map(|_| &part.criteria);
+        let criteria = |part: &'a Part| part.referee.as_ref().map(|_| &part.criteria);
         Self {
             assignment,
             builder,
@@ -74,6 +76,15 @@ impl<'a> Grader<'a> {
             part_keys: parts().map(|part| Key::of(&(machine, part))).collect(),
             comparers: parts().map(|part| Comparer::new(part, assignment.code_page)).collect(),
             tools: Mutex::default(),
+        }
+    }
+
+    /// What a replay command needs, after a space, to get the seed that this part was graded with.
+    pub fn seed_option(&self, part: &Part) -> String {
+        if self.seed == DEFAULT_SEED || part.needs_expected() {
+            String::new()
+        } else {
+            format!(" --seed {}", self.seed)
         }
     }
 

@@ -14,7 +14,7 @@ use crate::recording::{Ending, Recording};
 use crate::rng::DEFAULT_SEED;
 use crate::run::{self, ScriptTypist, Setup};
 use crate::suite::{Case, expected};
-use crate::text::{decode_output, screen};
+use crate::text::screen;
 
 /// A run of the reference, with no checker asked and no cache trusted.
 pub fn record(reference: &Runner, setup: Setup) -> Result<Recording> {
@@ -44,7 +44,7 @@ pub fn reads_past_end(reference: &Runner, setup: Setup, recording: &Recording) -
 pub fn computed_words(reference: &Runner, recording: &Recording) -> BTreeSet<String> {
     let (part, code_page) = (reference.part(), reference.grader.assignment.code_page);
     let outputs = recording.steps.iter().map(|step| &step.output).chain(recording.files.values());
-    let output: Vec<_> = outputs.map(|bytes| screen::render(&decode_output(bytes, code_page)).into_owned()).collect();
+    let output: Vec<_> = outputs.map(|bytes| screen::text_of(bytes, code_page)).collect();
     let teachers = part.supplied.iter().chain(part.driver.as_ref().map(|(name, bytes)| (name, bytes)));
     let teachers = teachers.map(|(name, bytes)| (name.as_str(), crate::text::decode(bytes, code_page).text));
     against_expected::computed_words(

@@ -31,7 +31,7 @@ pub struct Marking<'a> {
     pub is_outputs: bool,
     /// How replay commands name the suite, and the options that they must repeat.
     pub replay_suite: String,
-    pub replay_options: String,
+    pub replay_options: Vec<String>,
     /// Where replay commands find the work, when not in a report's `sources` folder.
     pub replay_path: Option<String>,
 }
@@ -247,14 +247,11 @@ impl Draft<'_> {
         let path =
             marking.replay_path.clone().unwrap_or_else(|| format!("sources/{}", files::safe_name(&self.report.id)));
         let sanitize = if part.memory_criterion.as_ref() == Some(&example.criterion) { " --sanitize" } else { "" };
-        let seed = if marking.grader.seed == crate::rng::DEFAULT_SEED || part.needs_expected() {
-            String::new()
-        } else {
-            format!(" --seed {}", marking.grader.seed)
-        };
+        let seed = marking.grader.seed_option(part);
         let lender = outcome.lender.as_ref().map_or(String::new(), |part| format!(" --reference-for {part}"));
         let command = |case: &crate::suite::Case| {
-            let (suite, id, options) = (shell_word(&marking.replay_suite), id_of(&case.name), &marking.replay_options);
+            let (suite, id) = (shell_word(&marking.replay_suite), id_of(&case.name));
+            let options: String = marking.replay_options.iter().map(|option| format!(" {option}")).collect();
             format!(
                 "retake replay {suite} {} --submission {}{seed}{options}{lender}{sanitize}",
                 shell_word(&id),

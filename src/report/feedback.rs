@@ -70,11 +70,7 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
     text.push('\n');
     text.extend(work.findings_under(None).map(|found| finding(found, with_replay) + "\n"));
     for criterion in &work.criteria {
-        let title = report
-            .rubric
-            .iter()
-            .find(|entry| entry.id == criterion.id && entry.title != entry.id)
-            .map_or("", |entry| &entry.title);
+        let title = report.title_of(&criterion.id);
         let score = criterion.score.map_or("?".into(), |score| score.to_string());
         text += format!("{} {score:>5} / {:<4} {title}", pad(&criterion.id, 22), criterion.max_score).trim_end();
         text.push('\n');

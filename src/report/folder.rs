@@ -101,12 +101,7 @@ impl Writer<'_> {
         }
         for stale in self.old.files.difference(&self.written).filter(|name| files::stays_inside(name)) {
             let _ = fs::remove_file(self.folder.join(stale));
-            // Removing a folder fails unless it is empty, which is what we want.
-            Path::new(stale)
-                .ancestors()
-                .skip(1)
-                .filter(|parent| *parent != Path::new(""))
-                .for_each(|parent| drop(fs::remove_dir(self.folder.join(parent))));
+            files::remove_empty_parents(self.folder, stale);
         }
         let _ = fs::remove_file(self.folder.join(PARTIAL_REPORT));
         let had_stale = listing.files != self.written;

@@ -68,10 +68,6 @@ fn number(points: &Option<Points>) -> String {
 }
 
 impl StudentPage<'_> {
-    fn title_of(&self, id: &str) -> &str {
-        self.report.rubric.iter().find(|entry| entry.id == id && entry.title != id).map_or("", |entry| &entry.title)
-    }
-
     fn is_exhibited(&self, finding: &FindingReport) -> bool {
         finding.case.as_deref().is_some_and(|case| self.exhibited.contains(&case))
     }

@@ -362,6 +362,11 @@ impl Report {
         details
     }
 
+    /// A criterion's title, unless it only repeats the id.
+    pub fn title_of(&self, id: &str) -> &str {
+        self.rubric.iter().find(|entry| entry.id == id && entry.title != id).map_or("", |entry| &entry.title)
+    }
+
     pub fn max_score(&self) -> Points {
         self.rubric.iter().map(|entry| entry.max_score).sum()
     }

@@ -15,7 +15,7 @@ use crate::recording::{Ending, Limit, Recording, Typed};
 use crate::sandbox::{Session, Wiring};
 use crate::suite::Tool;
 use crate::suite::spec::Protocol;
-use crate::text::{decode_output, quoted, screen};
+use crate::text::{quoted, screen};
 
 const PROTOCOL_VERSION: u32 = 1;
 const MOST_TYPED_LINES: usize = 1_000_000;
@@ -119,7 +119,7 @@ impl Typist for Referee<'_> {
 
 impl Referee<'_> {
     fn text_of(&self, bytes: &[u8]) -> String {
-        screen::render(&decode_output(bytes, self.builder.options.code_page)).into_owned()
+        screen::text_of(bytes, self.builder.options.code_page)
     }
 
     /// Lets the referee run until it waits or ends, and takes in the whole lines that it printed.

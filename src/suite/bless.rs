@@ -43,11 +43,7 @@ impl<'a> Changes<'a> {
                 // What a link leads to is not ours to remove.
                 fs::remove_file(folder.join(path))
                     .with_context(|| format!("cannot remove {}", folder.join(path).display()))?;
-                Path::new(path)
-                    .ancestors()
-                    .skip(1)
-                    .filter(|above| *above != Path::new(""))
-                    .for_each(|above| drop(fs::remove_dir(folder.join(above))));
+                files::remove_empty_parents(folder, path);
             }
         }
         Ok(())

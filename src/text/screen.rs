@@ -6,6 +6,8 @@ use std::borrow::Cow;
 
 use vte::{Params, Parser, Perform};
 
+use super::{CodePage, decode_output};
+
 /// Caps the padding that one cursor move can make.
 const FARTHEST: usize = 250;
 /// Caps the padding of all moves together.
@@ -18,6 +20,11 @@ struct Screen {
     row: usize,
     column: usize,
     padding: usize,
+}
+
+/// What a program printed, decoded and rendered.
+pub fn text_of(output: &[u8], code_page: CodePage) -> String {
+    render(&decode_output(output, code_page)).into_owned()
 }
 
 pub fn render(output: &str) -> Cow<'_, str> {

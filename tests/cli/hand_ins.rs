@@ -186,10 +186,8 @@ fn outputs_are_graded_on_what_they_can_show() {
         std::fs::remove_file(desk.path(&format!("class/{id}/console.txt"))).unwrap();
     }
     desk.write("class/windows/321_color.txt", utf16(&desk.read("class/right/321_color.txt").replace('\n', "\r\n")));
-    let report = Report({
-        Ran::of(desk.command("grade csed101-assn3 class --outputs").env("PATH", "")).ok();
-        desk.report().0
-    });
+    Ran::of(desk.command("grade csed101-assn3 class --outputs").env("PATH", "")).ok();
+    let report = desk.report();
     for id in ["whole", "right", "windows"] {
         assert!(report.losses(id).is_empty(), "{id}: {}", report.reasons(id));
     }

@@ -3,11 +3,11 @@
 use super::criteria::{self, log::Logs};
 use super::observer::Observer;
 use super::played::Played;
-use super::referee::text_of;
 use super::{Bingo, Cost};
 use crate::finding::{Finding, Judgement, Verdict};
 use crate::judge::{Trial, memory};
 use crate::recording::Ending;
+use crate::text::screen::text_of;
 
 /// Faults, each with those that it would cause as well.
 const CONSEQUENCES: [(&str, &[&str]); 4] = [

@@ -6,10 +6,10 @@ use super::game::{self, Boards, Cell, PLAYERS, Player, WordId};
 use super::layout::log_name;
 use super::played::{End, Move, Played};
 use super::read::{self, Item, Reader};
-use super::referee::text_of;
 use super::words::WordFile;
 use crate::files::{Files, base_name};
 use crate::finding::{Cost, Finding, Judgement, Verdict};
+use crate::text::screen::text_of;
 
 struct Named<'a> {
     file_name: &'a str,

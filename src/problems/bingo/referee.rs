@@ -11,7 +11,8 @@ use super::words::{LONGEST_WORD, WordFile};
 use crate::recording::Typed;
 use crate::rng::Rng;
 use crate::run::Typist;
-use crate::text::{CodePage, decode_output, screen};
+use crate::text::CodePage;
+use crate::text::screen::text_of;
 
 const MOST_PAUSES_IN_A_ROW: usize = 3;
 
@@ -31,10 +32,6 @@ pub struct Referee<'a> {
     /// Every word typed in this game, so that none is tried twice.
     tried: Vec<String>,
     probes_made: usize,
-}
-
-pub fn text_of(screen: &[u8], code_page: CodePage) -> String {
-    screen::render(&decode_output(screen, code_page)).into_owned()
 }
 
 impl<'a> Referee<'a> {

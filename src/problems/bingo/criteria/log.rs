@@ -6,7 +6,7 @@ use crate::problems::bingo::game::{Boards, PLAYERS};
 use crate::problems::bingo::layout::LogLayout;
 use crate::problems::bingo::played::{End, Numbers, Played};
 use crate::problems::bingo::read::{self, Item, Reader, Reading};
-use crate::problems::bingo::referee::text_of;
+use crate::text::screen::text_of;
 use crate::text::{CodePage, quoted};
 
 pub struct Logs<'a> {
