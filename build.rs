@@ -17,10 +17,20 @@ fn main() -> Result<()> {
     let runtime = root.join("src/runtime");
     let pin = ["pin_clock.c", "pin_random.c", "pin_process.c"].map(|name| runtime.join(name));
     compile(&pin, &["-shared", "-s", "-ldl"], &out.join("pin.so"))?;
-    let compat = ["msvc_console.c", "msvc_secure.c", "msvc_stdio.c", "msvc_string.c"].map(|name| runtime.join(name));
+    let compat = [
+        "msvc_console.c",
+        "msvc_secure.c",
+        "msvc_stdio.c",
+        "msvc_string.c",
+    ]
+    .map(|name| runtime.join(name));
     compile(&compat, &["-r", "-nostdlib"], &out.join("msvc.o"))?;
     for name in ["leaks", "roomy_heap", "void_main"] {
-        compile(&[runtime.join(format!("{name}.c"))], &["-c"], &out.join(format!("{name}.o")))?;
+        compile(
+            &[runtime.join(format!("{name}.c"))],
+            &["-c"],
+            &out.join(format!("{name}.o")),
+        )?;
     }
 
     fs::write(out.join("suites.rs"), suite_table(&root)?)?;
@@ -29,19 +39,33 @@ fn main() -> Result<()> {
     for file in files_under(&root.join("src"))? {
         fingerprint.update(&fs::read(file)?);
     }
-    println!("cargo::rustc-env=RETAKE_BUILD={}", &fingerprint.finalize().to_hex()[..16]);
+    println!(
+        "cargo::rustc-env=RETAKE_BUILD={}",
+        &fingerprint.finalize().to_hex()[..16]
+    );
     Ok(())
 }
 
 fn compile(sources: &[PathBuf], flags: &[&str], output: &Path) -> Result<()> {
     let status = std::process::Command::new(cc::Build::new().try_get_compiler()?.path())
-        .args(["-std=gnu11", "-O2", "-fPIC", "-Wall", "-U_FORTIFY_SOURCE", "-fno-omit-frame-pointer"])
+        .args([
+            "-std=gnu11",
+            "-O2",
+            "-fPIC",
+            "-Wall",
+            "-U_FORTIFY_SOURCE",
+            "-fno-omit-frame-pointer",
+        ])
         .args(sources)
         .args(flags)
         .arg("-o")
         .arg(output)
         .status()?;
-    if status.success() { Ok(()) } else { Err(format!("could not compile {}", output.display()).into()) }
+    if status.success() {
+        Ok(())
+    } else {
+        Err(format!("could not compile {}", output.display()).into())
+    }
 }
 
 /// Rust source for a table of (path, bytes). Sample classes are left out: grading never reads them.

@@ -24,7 +24,13 @@ pub struct Key([u8; 32]);
 impl Key {
     pub fn of(inputs: &impl Serialize) -> Self {
         let bytes = postcard::to_stdvec(inputs).expect("keys are made of plain data");
-        Self(*blake3::Hasher::new().update(env!("RETAKE_BUILD").as_bytes()).update(&bytes).finalize().as_bytes())
+        Self(
+            *blake3::Hasher::new()
+                .update(env!("RETAKE_BUILD").as_bytes())
+                .update(&bytes)
+                .finalize()
+                .as_bytes(),
+        )
     }
 
     pub fn hex(self) -> String {
@@ -34,7 +40,9 @@ impl Key {
 
 /// A value as compressed, checksummed bytes.
 pub fn pack(value: &impl Serialize) -> Vec<u8> {
-    let compressed = lz4_flex::compress_prepend_size(&postcard::to_stdvec(value).expect("entries are plain data"));
+    let compressed = lz4_flex::compress_prepend_size(
+        &postcard::to_stdvec(value).expect("entries are plain data"),
+    );
     [blake3::hash(&compressed).as_bytes(), &compressed[..]].concat()
 }
 
@@ -56,12 +64,17 @@ pub struct Cache {
 
 impl Cache {
     pub fn open() -> Result<Self> {
-        let absolute = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let absolute = |name| {
+            std::env::var_os(name)
+                .map(PathBuf::from)
+                .filter(|path| path.is_absolute())
+        };
         let base = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));
         let mebibytes = match std::env::var("RETAKE_CACHE_MB") {
-            Ok(text) => {
-                text.trim().parse().with_context(|| format!("RETAKE_CACHE_MB is `{text}`, not a whole number"))?
-            }
+            Ok(text) => text
+                .trim()
+                .parse()
+                .with_context(|| format!("RETAKE_CACHE_MB is `{text}`, not a whole number"))?,
             Err(_) => DEFAULT_MEBIBYTES,
         };
         Ok(Self {
@@ -86,7 +99,9 @@ impl Cache {
         // Recently used entries are the last to be trimmed.
         let _ = file.set_modified(SystemTime::now());
         // The key is stored too, so an entry under the wrong name is not believed.
-        unpack::<(Key, T)>(&bytes).filter(|(stored, _)| *stored == key).map(|(_, value)| value)
+        unpack::<(Key, T)>(&bytes)
+            .filter(|(stored, _)| *stored == key)
+            .map(|(_, value)| value)
     }
 
     /// A cache that cannot be written costs time, not results, so failures pass silently.
@@ -94,7 +109,11 @@ impl Cache {
         let Some(folder) = self.folder() else { return };
         let bytes = pack(&(key, value));
         let _ = files::write(&folder.join(key.hex()), &bytes);
-        if self.written_since_trim.fetch_add(bytes.len() as u64, Ordering::Relaxed) > self.limit / CHECK_SIZE_EVERY {
+        if self
+            .written_since_trim
+            .fetch_add(bytes.len() as u64, Ordering::Relaxed)
+            > self.limit / CHECK_SIZE_EVERY
+        {
             self.trim();
         }
     }
@@ -104,21 +123,32 @@ impl Cache {
         key: Key,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        self.get(key).map_or_else(|| make().inspect(|value| self.put(key, value)), Ok)
+        self.get(key)
+            .map_or_else(|| make().inspect(|value| self.put(key, value)), Ok)
     }
 
     /// Last use, size and path of each file that is ours, oldest first.
     pub fn entries(&self) -> Vec<(SystemTime, u64, PathBuf)> {
         let describe = |entry: fs::DirEntry| {
-            let (name, metadata) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
+            let (name, metadata) = (
+                entry.file_name().into_string().ok()?,
+                entry.metadata().ok()?,
+            );
             let used = metadata.modified().ok()?;
             let is_entry = name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-            let is_abandoned =
-                name.starts_with(".retake-") && used.elapsed().is_ok_and(|age| age > Duration::from_secs(600));
+            let is_abandoned = name.starts_with(".retake-")
+                && used
+                    .elapsed()
+                    .is_ok_and(|age| age > Duration::from_secs(600));
             (is_entry || is_abandoned).then(|| (used, metadata.len(), entry.path()))
         };
         let listing = self.folder().and_then(|folder| fs::read_dir(folder).ok());
-        let mut entries: Vec<_> = listing.into_iter().flatten().flatten().filter_map(describe).collect();
+        let mut entries: Vec<_> = listing
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(describe)
+            .collect();
         entries.sort();
         entries
     }

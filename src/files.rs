@@ -14,7 +14,10 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 /// Writes a file whole or not at all, making its folder if need be.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     let attempt = || -> Result<()> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new()
             .prefix(".retake-")
@@ -28,7 +31,9 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 }
 
 pub fn write_all(folder: &Path, files: &Files) -> Result<()> {
-    files.iter().try_for_each(|(name, bytes)| write(&folder.join(name), bytes))
+    files
+        .iter()
+        .try_for_each(|(name, bytes)| write(&folder.join(name), bytes))
 }
 
 /// Writes a set of files where they can overwrite nothing.
@@ -41,7 +46,11 @@ pub fn write_new_folder(folder: &Path, files: &Files) -> Result<()> {
 
 /// Removes the folders between `folder` and a file that was in it, as far as they are empty.
 pub fn remove_empty_parents(folder: &Path, file: &str) {
-    for parent in Path::new(file).ancestors().skip(1).filter(|parent| *parent != Path::new("")) {
+    for parent in Path::new(file)
+        .ancestors()
+        .skip(1)
+        .filter(|parent| *parent != Path::new(""))
+    {
         let _ = fs::remove_dir(folder.join(parent));
     }
 }
@@ -60,7 +69,9 @@ pub fn folder_of(path: &str) -> &str {
 
 /// In lower case, without the dot.
 pub fn extension(path: &str) -> String {
-    base_name(path).rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase())
+    base_name(path)
+        .rsplit_once('.')
+        .map_or(String::new(), |(_, extension)| extension.to_lowercase())
 }
 
 pub fn stem(path: &str) -> &str {
@@ -73,24 +84,45 @@ pub fn is_litter(name: &str) -> bool {
     name.starts_with("._")
         || name.starts_with(".retake-")
         || name.ends_with(":Zone.Identifier")
-        || ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".vs", ".vscode", ".idea", "__pycache__"]
-            .contains(&name)
+        || [
+            "__MACOSX",
+            ".DS_Store",
+            "Thumbs.db",
+            "desktop.ini",
+            ".git",
+            ".vs",
+            ".vscode",
+            ".idea",
+            "__pycache__",
+        ]
+        .contains(&name)
 }
 
 /// Whether a relative path stays inside the folder that it is joined to.
 pub fn stays_inside(path: &str) -> bool {
-    !path.is_empty() && !path.starts_with('/') && !path.contains('\0') && path.split('/').all(|part| part != "..")
+    !path.is_empty()
+        && !path.starts_with('/')
+        && !path.contains('\0')
+        && path.split('/').all(|part| part != "..")
 }
 
 /// A file name for any text. Different texts get different names, even where case is ignored.
 pub fn safe_name(text: &str) -> String {
     let keep = |letter: char| letter.is_alphanumeric() || "_-".contains(letter);
-    let name: String = text.chars().take(50).map(|letter| if keep(letter) { letter } else { '_' }).collect();
+    let name: String = text
+        .chars()
+        .take(50)
+        .map(|letter| if keep(letter) { letter } else { '_' })
+        .collect();
     if name == text && !text.is_empty() && !text.starts_with('-') && name == name.to_lowercase() {
         name
     } else {
-        format!("{}.{}", name.trim_start_matches('-'), &blake3::hash(text.as_bytes()).to_hex()[..8])
-            .trim_start_matches('.')
-            .into()
+        format!(
+            "{}.{}",
+            name.trim_start_matches('-'),
+            &blake3::hash(text.as_bytes()).to_hex()[..8]
+        )
+        .trim_start_matches('.')
+        .into()
     }
 }

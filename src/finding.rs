@@ -104,23 +104,38 @@ impl Finding {
     }
 
     pub fn saying(self, message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..self }
+        Self {
+            message: message.into(),
+            ..self
+        }
     }
 
     pub fn in_case(self, case: &str) -> Self {
-        Self { case: Some(case.into()), ..self }
+        Self {
+            case: Some(case.into()),
+            ..self
+        }
     }
 
     pub fn at_step(self, step: usize) -> Self {
-        Self { step: Some(step), ..self }
+        Self {
+            step: Some(step),
+            ..self
+        }
     }
 
     pub fn in_file(self, file: &str) -> Self {
-        Self { file: Some(file.into()), ..self }
+        Self {
+            file: Some(file.into()),
+            ..self
+        }
     }
 
     pub fn differing(self, expected: &str, actual: &str) -> Self {
-        Self { difference: Some(crate::text::diff::fold_pair(expected, actual)), ..self }
+        Self {
+            difference: Some(crate::text::diff::fold_pair(expected, actual)),
+            ..self
+        }
     }
 
     pub fn at(self, place: Option<Place>) -> Self {
@@ -131,7 +146,8 @@ impl Finding {
     pub fn shows(&self, other: &Self) -> bool {
         let is_same = self.fault == other.fault
             || (other.is_unexplained()
-                && (self.is_unexplained() || self.lookalikes.iter().any(|fault| fault == UNEXPLAINED)));
+                && (self.is_unexplained()
+                    || self.lookalikes.iter().any(|fault| fault == UNEXPLAINED)));
         self.criterion == other.criterion && (is_same || self.lookalikes.contains(&other.fault))
     }
 
@@ -171,11 +187,24 @@ impl Judgement {
     }
 
     pub fn has(&self, criterion: &str, fault: &str) -> bool {
-        self.findings.iter().any(|finding| finding.criterion == criterion && finding.fault == fault)
+        self.findings
+            .iter()
+            .any(|finding| finding.criterion == criterion && finding.fault == fault)
     }
 
-    pub fn record(&mut self, case: &str, verdict: Verdict, ending: Option<Ending>, message: Option<String>) {
-        self.cases.push(CaseResult { name: case.into(), verdict, limit: ending.and_then(Ending::limit), message });
+    pub fn record(
+        &mut self,
+        case: &str,
+        verdict: Verdict,
+        ending: Option<Ending>,
+        message: Option<String>,
+    ) {
+        self.cases.push(CaseResult {
+            name: case.into(),
+            verdict,
+            limit: ending.and_then(Ending::limit),
+            message,
+        });
     }
 }
 

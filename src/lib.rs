@@ -9,7 +9,9 @@
 //! ```
 
 #[cfg(not(target_os = "linux"))]
-compile_error!("retake confines programs with Landlock and seccomp, so it needs Linux; on Windows, use WSL2");
+compile_error!(
+    "retake confines programs with Landlock and seccomp, so it needs Linux; on Windows, use WSL2"
+);
 
 mod audit;
 mod build;

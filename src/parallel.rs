@@ -10,14 +10,23 @@ pub fn map<T: Sync, R: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> R + 
     }
     let next = AtomicUsize::new(0);
     let worker = || {
-        let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
-        std::iter::from_fn(claim).map(|index| (index, work(&items[index]))).collect::<Vec<_>>()
+        let claim =
+            || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
+        std::iter::from_fn(claim)
+            .map(|index| (index, work(&items[index])))
+            .collect::<Vec<_>>()
     };
     let mut results: Vec<_> = thread::scope(|scope| {
-        let threads: Vec<_> = (0..jobs.min(items.len())).map(|_| scope.spawn(worker)).collect();
+        let threads: Vec<_> = (0..jobs.min(items.len()))
+            .map(|_| scope.spawn(worker))
+            .collect();
         threads
             .into_iter()
-            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .flat_map(|thread| {
+                thread
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
             .collect()
     });
     results.sort_by_key(|&(index, _)| index);

@@ -26,7 +26,10 @@ impl Points {
         if denominator == 0 {
             return Self::ZERO;
         }
-        let (scaled, denominator) = (i128::from(self.0) * i128::from(numerator), i128::from(denominator));
+        let (scaled, denominator) = (
+            i128::from(self.0) * i128::from(numerator),
+            i128::from(denominator),
+        );
         Self((2 * scaled + denominator).div_euclid(2 * denominator) as i64)
     }
 
@@ -116,7 +119,12 @@ mod tests {
     fn shares_round_to_the_nearest_hundredth() {
         assert_eq!(Points::whole(1).share(2, 3).to_string(), "0.67");
         assert_eq!(Points::whole(75).percent(20).to_string(), "15");
-        assert_eq!((0..10).map(|_| Points::from_f64(0.1).unwrap()).sum::<Points>(), Points::whole(1));
+        assert_eq!(
+            (0..10)
+                .map(|_| Points::from_f64(0.1).unwrap())
+                .sum::<Points>(),
+            Points::whole(1)
+        );
     }
 
     #[test]

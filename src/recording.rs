@@ -95,7 +95,13 @@ impl Step {
 impl Recording {
     /// A run that was not a dialogue.
     pub fn of_output(output: Vec<u8>) -> Self {
-        Self { steps: vec![Step { output, typed: None }], ..Self::default() }
+        Self {
+            steps: vec![Step {
+                output,
+                typed: None,
+            }],
+            ..Self::default()
+        }
     }
 
     /// What a person at the terminal would have seen.
@@ -117,10 +123,24 @@ impl Recording {
 
     /// The line in which Python or Java names the exception that ended the run.
     pub fn uncaught_exception(&self) -> Option<String> {
-        let said = if self.stderr.is_empty() { &self.steps.last()?.output } else { &self.stderr };
-        let said = Some(String::from_utf8_lossy(said)).filter(|_| self.ending == Ending::Exited(1))?;
-        let python = said.split_once("Traceback (most recent call last):").and_then(|(_, trace)| trace.lines().last());
-        python.or_else(|| said.split_once("Exception in thread \"main\" ")?.1.lines().next()).map(String::from)
+        let said = if self.stderr.is_empty() {
+            &self.steps.last()?.output
+        } else {
+            &self.stderr
+        };
+        let said =
+            Some(String::from_utf8_lossy(said)).filter(|_| self.ending == Ending::Exited(1))?;
+        let python = said
+            .split_once("Traceback (most recent call last):")
+            .and_then(|(_, trace)| trace.lines().last());
+        python
+            .or_else(|| {
+                said.split_once("Exception in thread \"main\" ")?
+                    .1
+                    .lines()
+                    .next()
+            })
+            .map(String::from)
     }
 
     /// What was typed, as a script.
@@ -135,7 +155,11 @@ impl Ending {
     }
 
     pub fn limit(self) -> Option<Limit> {
-        if let Self::Exceeded(limit, _) = self { Some(limit) } else { None }
+        if let Self::Exceeded(limit, _) = self {
+            Some(limit)
+        } else {
+            None
+        }
     }
 
     pub fn is_timeout(self) -> bool {
@@ -151,10 +175,15 @@ impl Ending {
                 "crashed: it used memory that is not its own (segmentation fault)".into()
             }
             Self::Signalled(libc::SIGFPE) => "crashed: it divided by zero".into(),
-            Self::Signalled(libc::SIGABRT) => "crashed: it aborted, as after a failed assertion or a bad free".into(),
+            Self::Signalled(libc::SIGABRT) => {
+                "crashed: it aborted, as after a failed assertion or a bad free".into()
+            }
             Self::Signalled(signal) => format!("crashed with signal {signal}"),
             Self::WantsMoreInput => "asked for more input than the case has".into(),
-            Self::Stuck => "kept calling scanf on input that scanf cannot take, or after the end of input".into(),
+            Self::Stuck => {
+                "kept calling scanf on input that scanf cannot take, or after the end of input"
+                    .into()
+            }
             Self::Exceeded(limit, value) => limit.explain(value),
         }
     }
@@ -163,13 +192,20 @@ impl Ending {
 impl Limit {
     fn explain(self, value: u64) -> String {
         let seconds = value as f64 / 1000.0;
-        let size =
-            if value.is_multiple_of(1 << 20) { format!("{} MiB", value >> 20) } else { format!("{} KiB", value >> 10) };
+        let size = if value.is_multiple_of(1 << 20) {
+            format!("{} MiB", value >> 20)
+        } else {
+            format!("{} KiB", value >> 10)
+        };
         match self {
             Self::CpuTime => {
-                format!("was still computing after {seconds} s of CPU time; look for a loop that never ends")
+                format!(
+                    "was still computing after {seconds} s of CPU time; look for a loop that never ends"
+                )
             }
-            Self::WallTime => format!("was stopped after {seconds} s, waiting for something that never came"),
+            Self::WallTime => {
+                format!("was stopped after {seconds} s, waiting for something that never came")
+            }
             Self::Memory => format!("used more than {size} of memory"),
             Self::Output => format!("printed more than {size}; look for a loop that never ends"),
             Self::FileSize => format!("wrote more than {size} to files"),

@@ -13,8 +13,14 @@ pub struct Rng(ChaCha8Rng);
 
 /// A seed of its own for each label, so that adding a case changes no other.
 pub fn derive(seed: u64, label: &str) -> u64 {
-    let hash = blake3::Hasher::new().update(&seed.to_le_bytes()).update(label.as_bytes()).finalize();
-    hash.as_bytes()[..8].iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    let hash = blake3::Hasher::new()
+        .update(&seed.to_le_bytes())
+        .update(label.as_bytes())
+        .finalize();
+    hash.as_bytes()[..8]
+        .iter()
+        .rev()
+        .fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
 impl Rng {
@@ -73,7 +79,11 @@ mod tests {
         rng.shuffle(&mut items);
         assert_eq!(
             (draws, items, derive(0, "bingo/draw")),
-            ([24, 17, 10, 19], [0, 1, 8, 2, 4, 7, 6, 9, 3, 5], 9512807422521925126)
+            (
+                [24, 17, 10, 19],
+                [0, 1, 8, 2, 4, 7, 6, 9, 3, 5],
+                9512807422521925126
+            )
         );
     }
 }

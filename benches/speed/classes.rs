@@ -4,8 +4,16 @@ use crate::measure::{race, watch};
 use crate::support::{Desk, files_under, repository};
 
 /// The samples that plain gcc builds and that do not hang, so that the baseline does all its work.
-const SAMPLES: [&str; 8] =
-    ["draw-as-win", "globals", "last-tie", "leaky", "line-reader", "no-anti-diagonal", "tidy", "untidy"];
+const SAMPLES: [&str; 8] = [
+    "draw-as-win",
+    "globals",
+    "last-tie",
+    "leaky",
+    "line-reader",
+    "no-anti-diagonal",
+    "tidy",
+    "untidy",
+];
 
 const COMPILER_ALONE: &str = r#"ls class | xargs -P2 -n1 sh -ec 'cd class/$0
     gcc -w assn3.c -lm -o ../../.tmp/$0
@@ -16,7 +24,9 @@ const COMPILER_ALONE: &str = r#"ls class | xargs -P2 -n1 sh -ec 'cd class/$0
 fn desk_with_class(size: usize) -> Desk {
     let desk = Desk::new();
     for (id, sample) in SAMPLES.iter().cycle().take(size).enumerate() {
-        for (name, mut bytes) in files_under(&repository(&format!("fixtures/csed101-assn3/class/{sample}"))) {
+        for (name, mut bytes) in files_under(&repository(&format!(
+            "fixtures/csed101-assn3/class/{sample}"
+        ))) {
             if let Some(stem) = name.strip_suffix(".c") {
                 bytes.extend(format!("\nint {stem}_of_{id}(void) {{ return {id}; }}\n").bytes());
             }
@@ -31,7 +41,14 @@ pub fn class() {
     desk.shell("retake export suite csed101-assn3 --whole --out suite; gcc -c -g -fsanitize=address suite/driver.c")
         .ok();
     let grade = "XDG_CACHE_HOME=$PWD/cache-$ROUND retake grade suite class -j2 --out report-$ROUND";
-    race(&desk, 3, &[("the compiler alone", COMPILER_ALONE), ("retake, cold", grade)]);
+    race(
+        &desk,
+        3,
+        &[
+            ("the compiler alone", COMPILER_ALONE),
+            ("retake, cold", grade),
+        ],
+    );
 
     let without_running = format!("{grade} 2>&1 | grep 'Made 0 builds and 0 runs'");
     let new_rubric = format!(
@@ -42,7 +59,8 @@ pub fn class() {
         "echo 'override = [{{ student = 7, criterion = \"bingo.log\", set = 1, comment = \"\" }}]' > report-$ROUND/overrides.toml
         {without_running}"
     );
-    let resubmission = format!("echo \"// $ROUND\" >> class/9/assn3.c; {grade} 2>&1 | grep 'Made 2 builds'");
+    let resubmission =
+        format!("echo \"// $ROUND\" >> class/9/assn3.c; {grade} 2>&1 | grep 'Made 2 builds'");
     let commands = [
         ("retake, cold", &*format!("rm -r cache-$ROUND; {grade}")),
         ("nothing changed", &without_running),

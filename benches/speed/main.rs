@@ -23,9 +23,13 @@ fn main() {
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
     }
-    let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    for (name, run) in
-        BENCHMARKS.into_iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name))
+    let chosen: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
+    for (name, run) in BENCHMARKS
+        .into_iter()
+        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name))
     {
         println!("\n{name}");
         run();

@@ -15,15 +15,24 @@ pub fn race(desk: &Desk, rounds: usize, commands: &[(&str, &str)]) {
             times.push(start.elapsed().as_secs_f64());
         }
     }
-    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    times
+        .iter_mut()
+        .for_each(|times| times.sort_by(f64::total_cmp));
     for ((name, _), own) in commands.iter().zip(&times) {
-        println!("  {name:<36}{:>9.3} s {:>8.3}x", own[rounds / 2], own[rounds / 2] / times[0][rounds / 2]);
+        println!(
+            "  {name:<36}{:>9.3} s {:>8.3}x",
+            own[rounds / 2],
+            own[rounds / 2] / times[0][rounds / 2]
+        );
     }
 }
 
 /// A peer's command, if the peer is installed.
 pub fn peer<'a>(desk: &Desk, name: &'a str, command: &'a str) -> Option<(&'a str, &'a str)> {
-    let is_installed = desk.shell(&format!("command -v {}", name.split(',').next().unwrap())).code == Some(0);
+    let is_installed = desk
+        .shell(&format!("command -v {}", name.split(',').next().unwrap()))
+        .code
+        == Some(0);
     if !is_installed {
         println!("  {name} is not installed");
     }
@@ -33,11 +42,22 @@ pub fn peer<'a>(desk: &Desk, name: &'a str, command: &'a str) -> Option<(&'a str
 /// Seconds taken, and the peak resident memory of retake itself in MB.
 pub fn watch(desk: &Desk, arguments: &str) -> (f64, f64) {
     let start = Instant::now();
-    let mut child = desk.command(arguments).stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut child = desk
+        .command(arguments)
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
     let mut peak_kib = 0.0;
     while child.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let peak = status.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .split_whitespace()
+                .next()?
+                .parse()
+                .ok()
+        });
         peak_kib = peak.unwrap_or(peak_kib);
         std::thread::sleep(Duration::from_millis(10));
     }

@@ -19,11 +19,17 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn of(reference: &Runner, tried: &Tried) -> Result<Self> {
-        let (builder, built) = (&reference.grader.builder, reference.built(Flavour::Coverage)?);
+        let (builder, built) = (
+            &reference.grader.builder,
+            reference.built(Flavour::Coverage)?,
+        );
         let toolchain = builder.toolchain(reference.sources.language)?;
-        let gcov = toolchain.companion("gcov").context("gcov was not found; it comes with gcc")?;
+        let gcov = toolchain
+            .companion("gcov")
+            .context("gcov was not found; it comes with gcc")?;
         let run = reference.rerun(tried.setup, &tried.run.recording, Flavour::Coverage)?;
-        let is_gcov_file = |(name, _): &(&String, &Vec<u8>)| name.ends_with(".gcno") || name.ends_with(".gcda");
+        let is_gcov_file =
+            |(name, _): &(&String, &Vec<u8>)| name.ends_with(".gcno") || name.ends_with(".gcda");
         let mut inputs: Files = built
             .files
             .iter()
@@ -34,24 +40,44 @@ impl Coverage {
         let arguments: Vec<_> = ["--json-format", "--stdout"]
             .map(String::from)
             .into_iter()
-            .chain(inputs.keys().filter(|name| name.ends_with(".gcda")).map(|name| format!("./{name}")))
+            .chain(
+                inputs
+                    .keys()
+                    .filter(|name| name.ends_with(".gcda"))
+                    .map(|name| format!("./{name}")),
+            )
             .collect();
-        inputs.extend(reference.sources.files.iter().map(|(path, bytes)| (base_name(path).into(), bytes.clone())));
-        let output = builder.run_tool(toolchain, &gcov, &arguments, &inputs, &[])?.console();
+        inputs.extend(
+            reference
+                .sources
+                .files
+                .iter()
+                .map(|(path, bytes)| (base_name(path).into(), bytes.clone())),
+        );
+        let output = builder
+            .run_tool(toolchain, &gcov, &arguments, &inputs, &[])?
+            .console();
         let mut coverage = Self::default();
-        for document in
-            serde_json::Deserializer::from_slice(&output).into_iter::<serde_json::Value>().map_while(Result::ok)
+        for document in serde_json::Deserializer::from_slice(&output)
+            .into_iter::<serde_json::Value>()
+            .map_while(Result::ok)
         {
             for file in document["files"].as_array().into_iter().flatten() {
                 let name = base_name(file["file"].as_str().unwrap_or_default());
-                for line in file["lines"]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .filter(|_| reference.sources.files.keys().any(|path| base_name(path) == name))
-                {
-                    let place = Place { file: name.into(), line: line["line_number"].as_u64().unwrap_or(0) as usize };
-                    coverage.covered.extend((line["count"].as_u64() > Some(0)).then(|| place.clone()));
+                for line in file["lines"].as_array().into_iter().flatten().filter(|_| {
+                    reference
+                        .sources
+                        .files
+                        .keys()
+                        .any(|path| base_name(path) == name)
+                }) {
+                    let place = Place {
+                        file: name.into(),
+                        line: line["line_number"].as_u64().unwrap_or(0) as usize,
+                    };
+                    coverage
+                        .covered
+                        .extend((line["count"].as_u64() > Some(0)).then(|| place.clone()));
                     coverage.lines.insert(place);
                 }
             }

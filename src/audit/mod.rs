@@ -78,7 +78,13 @@ pub struct Auditor<'a> {
 }
 
 fn faults(judgement: &Judgement) -> impl Iterator<Item = (String, String, Option<String>)> {
-    judgement.findings.iter().map(|finding| (finding.criterion.clone(), finding.fault.clone(), finding.case.clone()))
+    judgement.findings.iter().map(|finding| {
+        (
+            finding.criterion.clone(),
+            finding.fault.clone(),
+            finding.case.clone(),
+        )
+    })
 }
 
 impl<'a> Auditor<'a> {
@@ -106,23 +112,53 @@ impl<'a> Auditor<'a> {
         let examine = |tried: &Tried| -> Result<_> {
             let (recording, case) = (&tried.run.recording, tried.setup.case);
             let typed = Case {
-                script: if part.batch { case.script.clone() } else { recording.script() },
+                script: if part.batch {
+                    case.script.clone()
+                } else {
+                    recording.script()
+                },
                 end_of_input: true,
                 ..case.clone()
             };
-            let again = |setup: Setup| reference::record(reference, Setup { case: &typed, ..setup });
-            let hurried =
-                again(Setup { limits: shortened(tried.setup.limits, 4 * MUTANT_TIME_DIVISOR), ..tried.setup })?;
+            let again = |setup: Setup| {
+                reference::record(
+                    reference,
+                    Setup {
+                        case: &typed,
+                        ..setup
+                    },
+                )
+            };
+            let hurried = again(Setup {
+                limits: shortened(tried.setup.limits, 4 * MUTANT_TIME_DIVISOR),
+                ..tried.setup
+            })?;
             let is_repeatable = hurried.ending.is_timeout()
                 || !recording.ending.is_exit()
                 || (hurried.console(), &hurried.files) == (recording.console(), &recording.files);
             // Stored outputs hold students to the reference's own way of drawing numbers.
-            let pins = Setup::new(part, case, rng::derive(reference.grader.seed, "another day")).pins;
+            let pins = Setup::new(
+                part,
+                case,
+                rng::derive(reference.grader.seed, "another day"),
+            )
+            .pins;
             let is_steady = !part.needs_expected()
                 || part.checker.is_some()
-                || again(Setup { pins, ..tried.setup })?.console() == recording.console();
+                || again(Setup {
+                    pins,
+                    ..tried.setup
+                })?
+                .console()
+                    == recording.console();
             if !reference.sources.is_native() {
-                return Ok((hurried.ending.is_timeout(), is_repeatable, is_steady, None, Coverage::default()));
+                return Ok((
+                    hurried.ending.is_timeout(),
+                    is_repeatable,
+                    is_steady,
+                    None,
+                    Coverage::default(),
+                ));
             }
             let fault = reference
                 .rerun(tried.setup, recording, Flavour::Sanitized)?
@@ -130,7 +166,13 @@ impl<'a> Auditor<'a> {
                 .memory_faults
                 .first()
                 .map(memory::describe);
-            Ok((hurried.ending.is_timeout(), is_repeatable, is_steady, fault, Coverage::of(reference, tried)?))
+            Ok((
+                hurried.ending.is_timeout(),
+                is_repeatable,
+                is_steady,
+                fault,
+                Coverage::of(reference, tried)?,
+            ))
         };
         let mut seen = BTreeSet::new();
         for (tried, result) in tried.iter().zip(parallel::map(&tried, jobs, examine)) {
@@ -154,13 +196,26 @@ impl<'a> Auditor<'a> {
     }
 
     fn text_of(&self, path: &str) -> String {
-        decode(&self.reference.sources.files[path], self.reference.grader.assignment.code_page).text
+        decode(
+            &self.reference.sources.files[path],
+            self.reference.grader.assignment.code_page,
+        )
+        .text
     }
 
     /// Adds this part's mutants to `audit`. With `most`, the seed chooses which.
-    pub fn run(&self, audit: &mut Audit, most: Option<usize>, progress: &ProgressBar) -> Result<()> {
+    pub fn run(
+        &self,
+        audit: &mut Audit,
+        most: Option<usize>,
+        progress: &ProgressBar,
+    ) -> Result<()> {
         let sources = self.reference.sources;
-        ensure!(sources.language == Language::C, "mutants can be made only of C, and {} is not", sources.units[0]);
+        ensure!(
+            sources.language == Language::C,
+            "mutants can be made only of C, and {} is not",
+            sources.units[0]
+        );
         let mut mutants = Vec::new();
         for path in &sources.units {
             mutants.extend(mutate::mutants(path, &self.text_of(path))?);
@@ -171,20 +226,32 @@ impl<'a> Auditor<'a> {
             mutants.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         }
         progress.inc_length(mutants.len() as u64);
-        let fates = parallel::map(&mutants, self.jobs, |mutant| self.fate(mutant).inspect(|_| progress.inc(1)));
+        let fates = parallel::map(&mutants, self.jobs, |mutant| {
+            self.fate(mutant).inspect(|_| progress.inc(1))
+        });
         for (mutant, fate) in mutants.iter().zip(fates) {
             match fate? {
                 Fate::DoesNotCompile => audit.not_compiling += 1,
                 Fate::SameCode => audit.same_code += 1,
                 Fate::Caught => audit.caught += 1,
                 Fate::Survives(sources) => {
-                    let (original, place) =
-                        (self.text_of(&mutant.file), Place { file: base_name(&mutant.file).into(), line: mutant.line });
+                    let (original, place) = (
+                        self.text_of(&mutant.file),
+                        Place {
+                            file: base_name(&mutant.file).into(),
+                            line: mutant.line,
+                        },
+                    );
                     let changed = mutant.apply(&original);
                     let diff = similar::TextDiff::from_lines(&original, &changed);
-                    let lines = diff.iter_all_changes().filter(|change| change.tag() != similar::ChangeTag::Equal);
-                    let diff = lines.map(|change| format!("{} {}\n", change.tag(), change.value().trim())).collect();
-                    let covered = self.coverage.covered.contains(&place) || !self.coverage.lines.contains(&place);
+                    let lines = diff
+                        .iter_all_changes()
+                        .filter(|change| change.tag() != similar::ChangeTag::Equal);
+                    let diff = lines
+                        .map(|change| format!("{} {}\n", change.tag(), change.value().trim()))
+                        .collect();
+                    let covered = self.coverage.covered.contains(&place)
+                        || !self.coverage.lines.contains(&place);
                     audit.survivors.push(Survivor {
                         file: place.file,
                         line: mutant.line,
@@ -199,15 +266,25 @@ impl<'a> Auditor<'a> {
         audit.mutants = audit.caught + audit.survivors.len();
         audit.lines += self.coverage.lines.len();
         audit.lines_covered += self.coverage.covered.len();
-        audit.uncovered.extend(self.coverage.lines.difference(&self.coverage.covered).map(Place::to_string));
+        audit.uncovered.extend(
+            self.coverage
+                .lines
+                .difference(&self.coverage.covered)
+                .map(Place::to_string),
+        );
         Ok(())
     }
 
     fn fate(&self, mutant: &Mutant) -> Result<Fate> {
         let mut sources = self.reference.sources.clone();
-        sources.files.insert(mutant.file.clone(), mutant.apply(&self.text_of(&mutant.file)).into_bytes());
+        sources.files.insert(
+            mutant.file.clone(),
+            mutant.apply(&self.text_of(&mutant.file)).into_bytes(),
+        );
         let runner = Runner::new(self.reference.grader, self.reference.index, &sources)?;
-        let is_same = |flavour| anyhow::Ok(runner.built(flavour)?.files == self.reference.built(flavour)?.files);
+        let is_same = |flavour| {
+            anyhow::Ok(runner.built(flavour)?.files == self.reference.built(flavour)?.files)
+        };
         if runner.built(runner.flavour())?.failure.is_some() {
             return Ok(Fate::DoesNotCompile);
         } else if is_same(runner.flavour())? {
@@ -219,21 +296,36 @@ impl<'a> Auditor<'a> {
                 return Ok(Fate::Caught);
             }
         }
-        let tried =
-            runner.part().cases.iter().map(|case| Tried::new(&runner, self.setup(case))).collect::<Result<Vec<_>>>()?;
+        let tried = runner
+            .part()
+            .cases
+            .iter()
+            .map(|case| Tried::new(&runner, self.setup(case)))
+            .collect::<Result<Vec<_>>>()?;
         let judgement = part::judge(&runner, &tried)?;
         if faults(&judgement).any(|fault| !self.known_faults.contains(&fault))
             || !judgement.reached.is_superset(&self.reached)
         {
             return Ok(Fate::Caught);
         }
-        let fate = if is_same(Flavour::Optimized)? { Fate::SameCode } else { Fate::Survives(sources.clone()) };
+        let fate = if is_same(Flavour::Optimized)? {
+            Fate::SameCode
+        } else {
+            Fate::Survives(sources.clone())
+        };
         Ok(fate)
     }
 
     fn setup<'c>(&'c self, case: &'c Case) -> Setup<'c> {
-        let setup = self.reference.grader.assignment.setup(self.reference.index, case, self.reference.grader.seed);
-        Setup { limits: shortened(setup.limits, self.time_divisor), ..setup }
+        let setup = self.reference.grader.assignment.setup(
+            self.reference.index,
+            case,
+            self.reference.grader.seed,
+        );
+        Setup {
+            limits: shortened(setup.limits, self.time_divisor),
+            ..setup
+        }
     }
 
     fn fails(&self, runner: &Runner, case: &Case, with_sanitizer: bool) -> Result<bool> {
@@ -241,13 +333,23 @@ impl<'a> Auditor<'a> {
         let tried = if with_sanitizer {
             Tried::new(runner, setup)?
         } else {
-            Tried { setup, run: runner.run(setup)?, sanitized: None }
+            Tried {
+                setup,
+                run: runner.run(setup)?,
+                sanitized: None,
+            }
         };
-        Ok(faults(&runner.grader.judge(runner.index, &[tried.trial()])?)
-            .any(|fault| !self.known_faults.contains(&fault)))
+        Ok(
+            faults(&runner.grader.judge(runner.index, &[tried.trial()])?)
+                .any(|fault| !self.known_faults.contains(&fault)),
+        )
     }
 }
 
 fn shortened(limits: Limits, divisor: u64) -> Limits {
-    Limits { cpu_ms: limits.cpu_ms / divisor, wall_ms: limits.wall_ms / divisor, ..limits }
+    Limits {
+        cpu_ms: limits.cpu_ms / divisor,
+        wall_ms: limits.wall_ms / divisor,
+        ..limits
+    }
 }

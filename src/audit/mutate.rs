@@ -45,7 +45,12 @@ const OPERATORS: [(&str, &str, &[&str]); 25] = [
 
 impl Mutant {
     pub fn apply(&self, source: &str) -> String {
-        [&source[..self.range.start], &self.replacement, &source[self.range.end..]].concat()
+        [
+            &source[..self.range.start],
+            &self.replacement,
+            &source[self.range.end..],
+        ]
+        .concat()
     }
 }
 
@@ -63,7 +68,11 @@ pub fn mutants(file: &str, source: &str) -> Result<Vec<Mutant>> {
         range: node.node.byte_range(),
         replacement,
     };
-    Ok(bodies.flat_map(Syntax::descendants).flat_map(changes).map(mutant).collect())
+    Ok(bodies
+        .flat_map(Syntax::descendants)
+        .flat_map(changes)
+        .map(mutant)
+        .collect())
 }
 
 /// The kind of each change at this node, the node to replace, and its new text.
@@ -71,31 +80,51 @@ fn changes(node: Syntax) -> Vec<(&'static str, Syntax, String)> {
     match node.kind() {
         "binary_expression" | "update_expression" | "assignment_expression" => {
             let rows = node.field("operator").into_iter().flat_map(|operator| {
-                OPERATORS.iter().filter(move |(known, ..)| *known == operator.text()).map(move |row| (operator, row))
+                OPERATORS
+                    .iter()
+                    .filter(move |(known, ..)| *known == operator.text())
+                    .map(move |row| (operator, row))
             });
             rows.flat_map(|(operator, &(_, kind, others))| {
-                others.iter().map(move |other| (kind, operator, other.to_string()))
+                others
+                    .iter()
+                    .map(move |other| (kind, operator, other.to_string()))
             })
             .collect()
         }
-        "unary_expression" if node.text().starts_with(['!', '-']) => vec![("operator", node, node.text()[1..].into())],
+        "unary_expression" if node.text().starts_with(['!', '-']) => {
+            vec![("operator", node, node.text()[1..].into())]
+        }
         "true" => vec![("constant", node, "0".into())],
         "false" => vec![("constant", node, "1".into())],
         "number_literal" => {
             // A larger array is no fault.
-            let may_grow = node.ancestors().all(|above| above.kind() != "array_declarator");
-            let values =
-                node.text().parse::<i32>().into_iter().flat_map(|value| {
-                    [may_grow.then(|| i64::from(value) + 1), (value > 0).then(|| i64::from(value) - 1)]
-                });
-            values.flatten().map(|value| ("constant", node, value.to_string())).collect()
+            let may_grow = node
+                .ancestors()
+                .all(|above| above.kind() != "array_declarator");
+            let values = node.text().parse::<i32>().into_iter().flat_map(|value| {
+                [
+                    may_grow.then(|| i64::from(value) + 1),
+                    (value > 0).then(|| i64::from(value) - 1),
+                ]
+            });
+            values
+                .flatten()
+                .map(|value| ("constant", node, value.to_string()))
+                .collect()
         }
         "expression_statement" | "break_statement" | "continue_statement" if node.text() != ";" => {
             vec![("dropped statement", node, ";".into())]
         }
         "if_statement" | "conditional_expression" => node
             .field("condition")
-            .map(|condition| ("swapped branches", condition, format!("(!({}))", condition.text())))
+            .map(|condition| {
+                (
+                    "swapped branches",
+                    condition,
+                    format!("(!({}))", condition.text()),
+                )
+            })
             .into_iter()
             .collect(),
         _ => Vec::new(),
@@ -109,8 +138,11 @@ mod tests {
     #[test]
     fn code_is_mutated_but_not_comments_or_strings() {
         let source = "int f(int n) { /* n < 1 */ if (n < 1) puts(\"1 + 1\"); return n; }";
-        let changed: Vec<_> =
-            mutants("f.c", source).unwrap().iter().map(|mutant| mutant.apply(source)[27..].to_string()).collect();
+        let changed: Vec<_> = mutants("f.c", source)
+            .unwrap()
+            .iter()
+            .map(|mutant| mutant.apply(source)[27..].to_string())
+            .collect();
         let starts = [
             "if (!((n < 1))) puts",
             "if (n <= 1) puts",
@@ -120,7 +152,11 @@ mod tests {
             "if (n < 1) ; return",
         ];
         assert!(
-            changed.len() == starts.len() && changed.iter().zip(starts).all(|(text, start)| text.starts_with(start)),
+            changed.len() == starts.len()
+                && changed
+                    .iter()
+                    .zip(starts)
+                    .all(|(text, start)| text.starts_with(start)),
             "{changed:?}"
         );
     }

@@ -21,18 +21,42 @@ pub const SANITIZER_OPTIONS: &str = "ASAN_OPTIONS=verify_asan_link_order=0:detec
 const PROGRAM: &str = "program";
 const DRIVER_OBJECT: &str = ".driver.o";
 const OBJECTS: [(&str, &[u8]); 4] = [
-    ("roomy_heap.o", include_bytes!(concat!(env!("OUT_DIR"), "/roomy_heap.o"))),
-    ("msvc.o", include_bytes!(concat!(env!("OUT_DIR"), "/msvc.o"))),
-    ("leaks.o", include_bytes!(concat!(env!("OUT_DIR"), "/leaks.o"))),
-    ("void_main.o", include_bytes!(concat!(env!("OUT_DIR"), "/void_main.o"))),
+    (
+        "roomy_heap.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/roomy_heap.o")),
+    ),
+    (
+        "msvc.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/msvc.o")),
+    ),
+    (
+        "leaks.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/leaks.o")),
+    ),
+    (
+        "void_main.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/void_main.o")),
+    ),
 ];
 /// Errors from gcc 14 on, and only warnings on Visual Studio.
 const TOLERATED: [(&str, &str); 5] = [
-    ("implicit-function-declaration", "allowed a call of an undeclared function"),
+    (
+        "implicit-function-declaration",
+        "allowed a call of an undeclared function",
+    ),
     ("implicit-int", "allowed a declaration without a type"),
-    ("int-conversion", "allowed a conversion between an integer and a pointer"),
-    ("incompatible-pointer-types", "allowed a pointer of another type"),
-    ("return-mismatch", "allowed a return that does not match its function"),
+    (
+        "int-conversion",
+        "allowed a conversion between an integer and a pointer",
+    ),
+    (
+        "incompatible-pointer-types",
+        "allowed a pointer of another type",
+    ),
+    (
+        "return-mismatch",
+        "allowed a return that does not match its function",
+    ),
 ];
 const MOST_REPAIRS: usize = 3;
 
@@ -70,27 +94,41 @@ pub fn build(builder: &Builder, part: &Part, sources: &Sources, flavour: Flavour
     for (path, bytes) in &sources.files {
         let decoded = decode(bytes, options.code_page);
         if let Some(encoding) = decoded.encoding {
-            job.adapted.accommodations.insert(format!("read {} as {encoding}", base_name(path)));
+            job.adapted
+                .accommodations
+                .insert(format!("read {} as {encoding}", base_name(path)));
             legacy_encoding = Some(options.code_page);
         }
         if path.ends_with(".C") && !options.strict {
-            job.adapted.accommodations.insert(format!("compiled {} as C", base_name(path)));
+            job.adapted
+                .accommodations
+                .insert(format!("compiled {} as C", base_name(path)));
         }
         job.texts.insert(base_name(path).into(), decoded.text);
     }
     let own_files: Vec<String> = job.texts.keys().cloned().collect();
-    job.units = sources.units.iter().map(|path| base_name(path).into()).collect();
+    job.units = sources
+        .units
+        .iter()
+        .map(|path| base_name(path).into())
+        .collect();
     if part.driver.is_some() && job.texts.values().any(|text| tokens::defines_main(text)) {
         msvc::rename(&mut job.texts, "main");
     }
     for (name, bytes) in &part.supplied {
-        job.texts.insert(name.clone(), decode(bytes, options.code_page).text);
-        job.units.extend(["c", "cpp", "cc"].contains(&extension(name).as_str()).then(|| name.clone()));
+        job.texts
+            .insert(name.clone(), decode(bytes, options.code_page).text);
+        job.units.extend(
+            ["c", "cpp", "cc"]
+                .contains(&extension(name).as_str())
+                .then(|| name.clone()),
+        );
     }
     if let Some((name, bytes)) = &part.driver {
         job.driver_object = driver_object(builder, part, sources.language, flavour)?;
         if job.driver_object.is_none() {
-            job.texts.insert(name.clone(), decode(bytes, options.code_page).text);
+            job.texts
+                .insert(name.clone(), decode(bytes, options.code_page).text);
             job.units.push(name.clone());
         }
     }
@@ -98,31 +136,56 @@ pub fn build(builder: &Builder, part: &Part, sources: &Sources, flavour: Flavour
 
     let mut result = job.link()?;
     for _ in 0..MOST_REPAIRS {
-        if options.strict || !job.repair(&String::from_utf8_lossy(&result.stderr), legacy_encoding) {
+        if options.strict || !job.repair(&String::from_utf8_lossy(&result.stderr), legacy_encoding)
+        {
             break;
         }
         result = job.link()?;
     }
     let said = String::from_utf8_lossy(&result.stderr).into_owned();
-    let mut built = Built { failure: failure_of(&result), entry: PROGRAM.into(), ..Built::default() };
+    let mut built = Built {
+        failure: failure_of(&result),
+        entry: PROGRAM.into(),
+        ..Built::default()
+    };
     if built.failure.is_some() {
         check_toolchain(builder, sources.language, flavour)?;
     } else {
         built.files = result.files;
-        if sources.language == Language::C && !part.rules.is_empty() && (flavour == Flavour::Plain || part.sanitized) {
+        if sources.language == Language::C
+            && !part.rules.is_empty()
+            && (flavour == Flavour::Plain || part.sanitized)
+        {
             built.expanded = job.expand(&own_files)?;
         }
     }
-    let tolerated = TOLERATED.iter().filter(|(warning, _)| !options.strict && said.contains(&format!("[-W{warning}]")));
-    built.accommodations =
-        job.adapted.accommodations.into_iter().chain(tolerated.map(|(_, note)| note.to_string())).collect();
+    let tolerated = TOLERATED
+        .iter()
+        .filter(|(warning, _)| !options.strict && said.contains(&format!("[-W{warning}]")));
+    built.accommodations = job
+        .adapted
+        .accommodations
+        .into_iter()
+        .chain(tolerated.map(|(_, note)| note.to_string()))
+        .collect();
     Ok(built)
 }
 
 /// Compiles the driver once for the whole class.
-fn driver_object(builder: &Builder, part: &Part, language: Language, flavour: Flavour) -> Result<Option<Vec<u8>>> {
-    let Some((name, bytes)) = &part.driver else { return Ok(None) };
-    let mut drivers = builder.shared.drivers.lock().unwrap_or_else(PoisonError::into_inner);
+fn driver_object(
+    builder: &Builder,
+    part: &Part,
+    language: Language,
+    flavour: Flavour,
+) -> Result<Option<Vec<u8>>> {
+    let Some((name, bytes)) = &part.driver else {
+        return Ok(None);
+    };
+    let mut drivers = builder
+        .shared
+        .drivers
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner);
     let key = Key::of(&(&part.driver, &part.supplied, language, flavour));
     if let Some(known) = drivers.get(&key) {
         return Ok(known.clone());
@@ -130,29 +193,49 @@ fn driver_object(builder: &Builder, part: &Part, language: Language, flavour: Fl
     let mut job = Compilation::new(
         builder,
         language,
-        if flavour == Flavour::Coverage { Flavour::Plain } else { flavour },
+        if flavour == Flavour::Coverage {
+            Flavour::Plain
+        } else {
+            flavour
+        },
         part.optimize,
     );
     let text = |bytes| decode(bytes, builder.options.code_page).text;
-    job.texts = part.supplied.iter().chain([(name, bytes)]).map(|(name, bytes)| (name.clone(), text(bytes))).collect();
+    job.texts = part
+        .supplied
+        .iter()
+        .chain([(name, bytes)])
+        .map(|(name, bytes)| (name.clone(), text(bytes)))
+        .collect();
     job.units = vec![name.clone()];
     job.adapt();
-    let object = job.run(&["-c", "-o", DRIVER_OBJECT].map(String::from))?.files.remove(DRIVER_OBJECT);
+    let object = job
+        .run(&["-c", "-o", DRIVER_OBJECT].map(String::from))?
+        .files
+        .remove(DRIVER_OBJECT);
     drivers.insert(key, object.clone());
     Ok(object)
 }
 
 /// Before a student is blamed for a failed build, makes sure that an empty program builds.
 fn check_toolchain(builder: &Builder, language: Language, flavour: Flavour) -> Result<()> {
-    let mut working = builder.shared.working.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut working = builder
+        .shared
+        .working
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner);
     let kind = (language, flavour == Flavour::Sanitized);
     if !working.contains(&kind) {
         let mut job = Compilation::new(builder, language, flavour, false);
-        job.texts.insert("empty.c".into(), "#include <stdio.h>\nint main(void) { return 0; }\n".into());
+        job.texts.insert(
+            "empty.c".into(),
+            "#include <stdio.h>\nint main(void) { return 0; }\n".into(),
+        );
         job.units = vec!["empty.c".into()];
         job.adapt();
         if let Some(message) = failure_of(&job.link()?) {
-            let advice = "install gcc with its C library headers and libasan (apt install build-essential)";
+            let advice =
+                "install gcc with its C library headers and libasan (apt install build-essential)";
             return Err(super::toolchain::MissingTool(format!(
                 "the compiler cannot build an empty program; {advice}\n{message}"
             ))
@@ -181,7 +264,12 @@ impl<'a> Compilation<'a> {
     fn adapt(&mut self) {
         let options = self.builder.options;
         msvc::resolve_includes(&mut self.texts, options.strict, &mut self.adapted);
-        msvc::adapt(&mut self.texts, options.rand, options.strict, &mut self.adapted);
+        msvc::adapt(
+            &mut self.texts,
+            options.rand,
+            options.strict,
+            &mut self.adapted,
+        );
     }
 
     /// Mends what only gcc objects to, and says whether another try is worthwhile.
@@ -190,26 +278,44 @@ impl<'a> Compilation<'a> {
         if let Some(encoding) = legacy_encoding.filter(|_| said.contains("initializer-string for"))
             && msvc::encode_literals(&mut self.texts, encoding)
         {
-            notes.push(format!("kept string literals in {}, as an array is sized for it", encoding.name()));
+            notes.push(format!(
+                "kept string literals in {}, as an array is sized for it",
+                encoding.name()
+            ));
         }
-        let conflicts = CONFLICT
-            .captures_iter(said)
-            .filter_map(|found| Some((found.get(1).or(found.get(2))?.as_str(), found.get(0)?.end())));
+        let conflicts = CONFLICT.captures_iter(said).filter_map(|found| {
+            Some((found.get(1).or(found.get(2))?.as_str(), found.get(0)?.end()))
+        });
         let (mut with_glibc, mut with_own) = (BTreeSet::new(), BTreeSet::new());
         for (name, end) in conflicts {
-            let earlier = said[end..].lines().find(|line| line.contains("note: previous")).unwrap_or_default();
-            if earlier.starts_with('/') && !is_standard(name) { &mut with_glibc } else { &mut with_own }.insert(name);
+            let earlier = said[end..]
+                .lines()
+                .find(|line| line.contains("note: previous"))
+                .unwrap_or_default();
+            if earlier.starts_with('/') && !is_standard(name) {
+                &mut with_glibc
+            } else {
+                &mut with_own
+            }
+            .insert(name);
         }
-        with_glibc.iter().for_each(|name| msvc::rename(&mut self.texts, name));
-        notes.extend(
-            (!with_glibc.is_empty()).then(|| format!("renamed {}, which only glibc also declares", list(&with_glibc))),
-        );
+        with_glibc
+            .iter()
+            .for_each(|name| msvc::rename(&mut self.texts, name));
+        notes.extend((!with_glibc.is_empty()).then(|| {
+            format!(
+                "renamed {}, which only glibc also declares",
+                list(&with_glibc)
+            )
+        }));
         let before = self.texts.clone();
         let aligned = msvc::align_prototypes(&mut self.texts, |name| with_own.contains(name));
-        notes.extend(
-            (before != self.texts)
-                .then(|| format!("made the prototype of {} agree with its definition", list(aligned))),
-        );
+        notes.extend((before != self.texts).then(|| {
+            format!(
+                "made the prototype of {} agree with its definition",
+                list(aligned)
+            )
+        }));
         let is_mended = !notes.is_empty();
         self.adapted.accommodations.extend(notes);
         is_mended
@@ -240,16 +346,35 @@ impl<'a> Compilation<'a> {
             flags.push("-ftrivial-auto-var-init=pattern");
         }
         if !is_c {
-            flags.push(if gcc.is_some_and(|version| version < 10) { "-std=gnu++17" } else { "-std=gnu++20" });
+            flags.push(if gcc.is_some_and(|version| version < 10) {
+                "-std=gnu++17"
+            } else {
+                "-std=gnu++20"
+            });
         } else if !self.builder.options.strict {
-            flags.extend(["-std=gnu17", "-fcommon", "-fgnu89-inline", "-Ulinux", "-Uunix"]);
-            flags.extend(gcc.is_some_and(|version| version >= 14).then_some("-fpermissive"));
+            flags.extend([
+                "-std=gnu17",
+                "-fcommon",
+                "-fgnu89-inline",
+                "-Ulinux",
+                "-Uunix",
+            ]);
+            flags.extend(
+                gcc.is_some_and(|version| version >= 14)
+                    .then_some("-fpermissive"),
+            );
         }
         flags.extend(match self.flavour {
             Flavour::Plain if self.optimize => &["-O2"][..],
             Flavour::Plain => &["-O0"],
             Flavour::Optimized => &["-O2", "-s"],
-            Flavour::Sanitized => &["-O0", "-g1", "-fsanitize=address", "-fno-omit-frame-pointer", "-fno-builtin"],
+            Flavour::Sanitized => &[
+                "-O0",
+                "-g1",
+                "-fsanitize=address",
+                "-fno-omit-frame-pointer",
+                "-fno-builtin",
+            ],
             Flavour::Coverage => &["-O0", "--coverage"],
         });
         Ok(flags.into_iter().map(String::from).collect())
@@ -257,9 +382,18 @@ impl<'a> Compilation<'a> {
 
     fn objects(&self) -> Result<&'a Installed> {
         let install = || {
-            self.builder.sandbox.install(&OBJECTS.iter().map(|&(name, bytes)| (name.into(), bytes.into())).collect())
+            self.builder.sandbox.install(
+                &OBJECTS
+                    .iter()
+                    .map(|&(name, bytes)| (name.into(), bytes.into()))
+                    .collect(),
+            )
         };
-        let objects = self.builder.shared.objects.get_or_init(|| install().map_err(|error| format!("{error:#}")));
+        let objects = self
+            .builder
+            .shared
+            .objects
+            .get_or_init(|| install().map_err(|error| format!("{error:#}")));
         objects.as_ref().map_err(|message| anyhow!("{message}"))
     }
 
@@ -267,10 +401,26 @@ impl<'a> Compilation<'a> {
         let toolchain = self.builder.toolchain(self.language)?;
         let mut arguments = self.flags()?;
         if !self.builder.options.strict {
-            arguments.extend(["-x", if self.language == Language::C { "c" } else { "c++" }].map(String::from));
+            arguments.extend(
+                [
+                    "-x",
+                    if self.language == Language::C {
+                        "c"
+                    } else {
+                        "c++"
+                    },
+                ]
+                .map(String::from),
+            );
         }
         // Left bare, such a name would be read as an option.
-        let as_argument = |name: &String| if name.starts_with(['-', '@']) { format!("./{name}") } else { name.clone() };
+        let as_argument = |name: &String| {
+            if name.starts_with(['-', '@']) {
+                format!("./{name}")
+            } else {
+                name.clone()
+            }
+        };
         arguments.extend(self.units.iter().map(as_argument));
         arguments.extend_from_slice(after_sources);
         let mut inputs: Files = self
@@ -279,8 +429,18 @@ impl<'a> Compilation<'a> {
             .chain(&self.adapted.headers)
             .map(|(name, text)| (name.clone(), text.clone().into_bytes()))
             .collect();
-        inputs.extend(self.driver_object.clone().map(|object| (DRIVER_OBJECT.into(), object)));
-        self.builder.run_tool(toolchain, &toolchain.compiler, &arguments, &inputs, &[self.objects()?.path()])
+        inputs.extend(
+            self.driver_object
+                .clone()
+                .map(|object| (DRIVER_OBJECT.into(), object)),
+        );
+        self.builder.run_tool(
+            toolchain,
+            &toolchain.compiler,
+            &arguments,
+            &inputs,
+            &[self.objects()?.path()],
+        )
     }
 
     fn link(&self) -> Result<Recording> {
@@ -296,44 +456,77 @@ impl<'a> Compilation<'a> {
             arguments.extend([object("void_main.o"), "-Wl,--wrap=main".into()]);
         }
         if self.flavour == Flavour::Sanitized {
-            arguments
-                .extend([object("leaks.o"), "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup".into()]);
+            arguments.extend([
+                object("leaks.o"),
+                "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup".into(),
+            ]);
         } else if self.has_roomy_heap {
-            arguments
-                .extend([object("roomy_heap.o"), "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free".into()]);
+            arguments.extend([
+                object("roomy_heap.o"),
+                "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free".into(),
+            ]);
         }
         // gold links faster than the default linker, most of all with the sanitizer's library.
         // One from another installation may not know the options that this compiler passes.
         let toolchain = self.builder.toolchain(self.language)?;
-        arguments.extend(toolchain.compiler.with_file_name("ld.gold").is_file().then(|| "-fuse-ld=gold".into()));
-        arguments.extend(toolchain.gcc_version().map(|_| "-fno-use-linker-plugin".into()));
+        arguments.extend(
+            toolchain
+                .compiler
+                .with_file_name("ld.gold")
+                .is_file()
+                .then(|| "-fuse-ld=gold".into()),
+        );
+        arguments.extend(
+            toolchain
+                .gcc_version()
+                .map(|_| "-fno-use-linker-plugin".into()),
+        );
         // The sanitizer can hang in position-independent programs on kernels with wide address randomisation.
-        arguments.extend(["-no-pie", "-Wl,--build-id=none", "-lm", "-o", PROGRAM].map(String::from));
+        arguments
+            .extend(["-no-pie", "-Wl,--build-id=none", "-lm", "-o", PROGRAM].map(String::from));
         self.run(&arguments)
     }
 
     /// The student's files with macros expanded, each line where it was.
     fn expand(&self, own_files: &[String]) -> Result<BTreeMap<String, String>> {
         let result = self.run(&["-E".into(), "-dD".into()])?;
-        anyhow::ensure!(result.ending == Ending::Exited(0), "the preprocessor {}", result.ending.explain());
+        anyhow::ensure!(
+            result.ending == Ending::Exited(0),
+            "the preprocessor {}",
+            result.ending.explain()
+        );
         let output = result.console();
         let mut files: BTreeMap<&str, BTreeMap<usize, String>> = BTreeMap::new();
         let (mut file, mut number, mut finished) = (None, 0, BTreeSet::new());
         for line in String::from_utf8_lossy(&output).lines() {
-            if let Some((at, name)) = line.strip_prefix("# ").and_then(|marker| marker.split_once(" \"")) {
+            if let Some((at, name)) = line
+                .strip_prefix("# ")
+                .and_then(|marker| marker.split_once(" \""))
+            {
                 let (name, flags) = name.rsplit_once('"').unwrap_or_default();
                 // A header counts once, however often it is included.
                 finished.extend(file.filter(|_| flags.starts_with(" 2")));
                 // Other names come from the system's headers, or from the student's own #line.
-                let is_system =
-                    name.starts_with(['/', '<']) || name.contains(msvc::HEADER_FOLDER) || self.texts.contains_key(name);
-                let own = own_files.iter().map(String::as_str).find(|own| *own == name.trim_start_matches("./"));
-                file = own.or(file.filter(|_| !is_system)).filter(|file| !finished.contains(file));
+                let is_system = name.starts_with(['/', '<'])
+                    || name.contains(msvc::HEADER_FOLDER)
+                    || self.texts.contains_key(name);
+                let own = own_files
+                    .iter()
+                    .map(String::as_str)
+                    .find(|own| *own == name.trim_start_matches("./"));
+                file = own
+                    .or(file.filter(|_| !is_system))
+                    .filter(|file| !finished.contains(file));
                 number = at.parse().unwrap_or(0);
                 continue;
             }
             if let Some(file) = file.filter(|_| !line.trim().is_empty()) {
-                files.entry(file).or_default().entry(number).or_default().extend([line, " "]);
+                files
+                    .entry(file)
+                    .or_default()
+                    .entry(number)
+                    .or_default()
+                    .extend([line, " "]);
             }
             number += 1;
         }
@@ -348,7 +541,10 @@ impl<'a> Compilation<'a> {
             }
             text + "\n"
         };
-        Ok(files.into_iter().map(|(name, lines)| (name.to_string(), join(name, lines))).collect())
+        Ok(files
+            .into_iter()
+            .map(|(name, lines)| (name.to_string(), join(name, lines)))
+            .collect())
     }
 }
 

@@ -104,7 +104,9 @@ impl Sources {
     }
 
     pub fn texts(&self, code_page: CodePage) -> impl Iterator<Item = (&str, String)> {
-        self.files.iter().map(move |(path, bytes)| (path.as_str(), decode(bytes, code_page).text))
+        self.files
+            .iter()
+            .map(move |(path, bytes)| (path.as_str(), decode(bytes, code_page).text))
     }
 }
 
@@ -142,32 +144,73 @@ impl<'a> Builder<'a> {
     }
 
     fn custom(&self, language: Language) -> Option<&CustomLanguage> {
-        if let Language::Custom(index) = language { self.suite.languages.get(index) } else { None }
+        if let Language::Custom(index) = language {
+            self.suite.languages.get(index)
+        } else {
+            None
+        }
     }
 
     /// Covers everything that can change what the sources build to.
     pub fn key(&self, part: &Part, sources: &Sources) -> Result<Key> {
-        let Options { strict, rand, code_page } = self.options;
-        let toolchain = (&self.toolchain(sources.language)?.identity, self.custom(sources.language));
-        let of_part =
-            (&part.supplied, &part.driver, part.optimize, part.rules.is_empty(), part.memory_criterion.is_some());
-        Ok(Key::of(&(sources, toolchain, of_part, strict, rand, code_page.name())))
+        let Options {
+            strict,
+            rand,
+            code_page,
+        } = self.options;
+        let toolchain = (
+            &self.toolchain(sources.language)?.identity,
+            self.custom(sources.language),
+        );
+        let of_part = (
+            &part.supplied,
+            &part.driver,
+            part.optimize,
+            part.rules.is_empty(),
+            part.memory_criterion.is_some(),
+        );
+        Ok(Key::of(&(
+            sources,
+            toolchain,
+            of_part,
+            strict,
+            rand,
+            code_page.name(),
+        )))
     }
 
     pub fn build(&self, part: &Part, sources: &Sources, flavour: Flavour) -> Result<Built> {
-        self.cache.get_or_make(Key::of(&("build", self.key(part, sources)?, flavour)), || {
-            self.builds_made.fetch_add(1, Ordering::Relaxed);
-            if sources.is_native() { c::build(self, part, sources, flavour) } else { other::build(self, part, sources) }
-        })
+        self.cache.get_or_make(
+            Key::of(&("build", self.key(part, sources)?, flavour)),
+            || {
+                self.builds_made.fetch_add(1, Ordering::Relaxed);
+                if sources.is_native() {
+                    c::build(self, part, sources, flavour)
+                } else {
+                    other::build(self, part, sources)
+                }
+            },
+        )
     }
 
     pub fn install(&self, language: Language, flavour: Flavour, built: &Built) -> Result<Program> {
-        let (toolchain, installed) = (self.toolchain(language)?, self.sandbox.install(&built.files)?);
+        let (toolchain, installed) = (
+            self.toolchain(language)?,
+            self.sandbox.install(&built.files)?,
+        );
         let (executable, arguments, time_factor) = match language {
-            Language::C | Language::Cpp => {
-                (installed.path().join(&built.entry), vec![format!("./{}", built.entry)], 1.0)
-            }
-            _ => other::command(language, self.custom(language), toolchain, installed.path(), &built.entry)?,
+            Language::C | Language::Cpp => (
+                installed.path().join(&built.entry),
+                vec![format!("./{}", built.entry)],
+                1.0,
+            ),
+            _ => other::command(
+                language,
+                self.custom(language),
+                toolchain,
+                installed.path(),
+                &built.entry,
+            )?,
         };
         let mut environment = vec!["PATH=/usr/bin:/bin".to_string(), "LC_ALL=C.UTF-8".into()];
         environment.extend((!self.options.strict).then(|| "RETAKE_WINDOWS=1".into()));
@@ -198,7 +241,10 @@ impl<'a> Builder<'a> {
 
     /// Builds one of the teacher's own programs, whose failure is an error in the suite.
     pub fn teachers_program(&self, what: &str, files: &Files) -> Result<Program> {
-        let part = Part { optimize: true, ..Part::default() };
+        let part = Part {
+            optimize: true,
+            ..Part::default()
+        };
         let sources = self
             .select(&part, files)
             .sources
@@ -222,17 +268,27 @@ impl<'a> Builder<'a> {
         let launch = Launch {
             executable: tool,
             arguments: [&[tool.display().to_string()], arguments].concat(),
-            environment: vec![format!("PATH={}", toolchain.search_path), "LC_ALL=C.UTF-8".into()],
-            readable: toolchain.readable.iter().map(PathBuf::as_path).chain(also.iter().copied()).collect(),
+            environment: vec![
+                format!("PATH={}", toolchain.search_path),
+                "LC_ALL=C.UTF-8".into(),
+            ],
+            readable: toolchain
+                .readable
+                .iter()
+                .map(PathBuf::as_path)
+                .chain(also.iter().copied())
+                .collect(),
             inputs,
             wiring: Wiring::Batch(b""),
             limits: Limits::COMPILER,
             pins: None,
         };
         let recording = self.sandbox.run(&launch)?.recording;
-        let says = |phrase: &str| memchr::memmem::find(&recording.stderr, phrase.as_bytes()).is_some();
+        let says =
+            |phrase: &str| memchr::memmem::find(&recording.stderr, phrase.as_bytes()).is_some();
         // Our own trouble must not be recorded as the student's.
-        if recording.ending != Ending::Exited(0) && (says(": No space left on device") || says(": Disk quota exceeded"))
+        if recording.ending != Ending::Exited(0)
+            && (says(": No space left on device") || says(": Disk quota exceeded"))
         {
             return Err(anyhow!("the scratch folder's disk is full"));
         }
@@ -243,20 +299,28 @@ impl<'a> Builder<'a> {
 /// What a failed compiler said, short and free of the temporary names that differ from run to run.
 fn failure_of(recording: &Recording) -> Option<String> {
     static TEMPORARY: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        regex::Regex::new(r"(\./)?\bcc\w{6}\.[os]\b:? ?|/\S*/(bin/ld|lib/gcc/)\S*:? ?").expect("the pattern is valid")
+        regex::Regex::new(r"(\./)?\bcc\w{6}\.[os]\b:? ?|/\S*/(bin/ld|lib/gcc/)\S*:? ?")
+            .expect("the pattern is valid")
     });
     let said = [recording.console(), recording.stderr.clone()].concat();
     let said = decode_output(&said, CodePage::default());
     match recording.ending {
         Ending::Exited(0) => None,
         Ending::Exited(_) if !said.trim().is_empty() => {
-            let lines: Vec<_> = said.lines().filter(|line| !line.starts_with("collect2:")).collect();
+            let lines: Vec<_> = said
+                .lines()
+                .filter(|line| !line.starts_with("collect2:"))
+                .collect();
             // Warnings can bury the error.
             let first_error = lines
                 .iter()
                 .position(|line| line.contains("error") || line.contains("undefined reference"))
                 .unwrap_or(0);
-            let start = if first_error > MOST_MESSAGE_LINES / 3 { first_error } else { 0 };
+            let start = if first_error > MOST_MESSAGE_LINES / 3 {
+                first_error
+            } else {
+                0
+            };
             let shown = lines[start..]
                 .iter()
                 .take(MOST_MESSAGE_LINES)
@@ -275,9 +339,12 @@ impl Program {
             Language::Java => (512 << 20, 48, 700),
             Language::Custom(_) => (256 << 20, 48, 200),
             Language::Python => (64 << 20, 0, 100),
-            Language::C | Language::Cpp => (if is_sanitized { limits.memory_bytes } else { 0 }, 0, 0),
+            Language::C | Language::Cpp => {
+                (if is_sanitized { limits.memory_bytes } else { 0 }, 0, 0)
+            }
         };
-        let scale = |milliseconds: u64| (milliseconds as f64 * self.time_factor) as u64 + start_up_ms;
+        let scale =
+            |milliseconds: u64| (milliseconds as f64 * self.time_factor) as u64 + start_up_ms;
         Limits {
             cpu_ms: scale(limits.cpu_ms),
             wall_ms: scale(limits.wall_ms),

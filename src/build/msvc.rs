@@ -67,7 +67,11 @@ fn includes(text: &str) -> Vec<(Range<usize>, String)> {
         let length = line.strip_prefix(['<', '"'])?.find(['>', '"'])?;
         Some((start..start + length + 2, line[1..=length].to_string()))
     };
-    tokens.windows(3).filter(|three| three[0].text == "#" && three[1].text == "include").filter_map(name).collect()
+    tokens
+        .windows(3)
+        .filter(|three| three[0].text == "#" && three[1].text == "include")
+        .filter_map(name)
+        .collect()
 }
 
 /// Points includes at the flattened copies of the student's files; unless `strict`, whatever their case.
@@ -81,17 +85,27 @@ pub fn resolve_includes(texts: &mut Texts, strict: bool, adapted: &mut Adapted) 
             let is_quoted = text[range.clone()].starts_with('"');
             let exact = names.iter().find(|own| {
                 *own == name
-                    || (**own != original_name(own).0 && original_name(own).0 == name && own.len() > name.len())
+                    || (**own != original_name(own).0
+                        && original_name(own).0 == name
+                        && own.len() > name.len())
             });
             let own = exact.or_else(|| {
-                names.iter().find(|own| !strict && (own.to_lowercase() == lower || original_name(own).0 == lower))
+                names.iter().find(|own| {
+                    !strict && (own.to_lowercase() == lower || original_name(own).0 == lower)
+                })
             });
             let replacement = match own {
                 Some(own) if is_quoted => format!("\"{own}\""),
                 _ if strict => continue,
                 _ if lower == "windows.h" || EMPTY_HEADERS.contains(&lower.as_str()) => {
-                    let content = if lower == "windows.h" { WINDOWS_HEADER } else { "" };
-                    adapted.headers.insert(format!("{HEADER_FOLDER}/{lower}"), content.into());
+                    let content = if lower == "windows.h" {
+                        WINDOWS_HEADER
+                    } else {
+                        ""
+                    };
+                    adapted
+                        .headers
+                        .insert(format!("{HEADER_FOLDER}/{lower}"), content.into());
                     adapted.accommodations.insert(format!("supplied {lower}"));
                     edits.push((range, format!("<{lower}>")));
                     continue;
@@ -100,7 +114,9 @@ pub fn resolve_includes(texts: &mut Texts, strict: bool, adapted: &mut Adapted) 
                 _ => format!("<{}>", path.to_lowercase()),
             };
             if exact.is_none() && !replacement.contains(name) {
-                adapted.accommodations.insert(format!("found {written} in another letter case"));
+                adapted
+                    .accommodations
+                    .insert(format!("found {written} in another letter case"));
             }
             edits.push((range, replacement));
         }
@@ -116,15 +132,26 @@ fn is_call(tokens: &[Token], at: usize, names: &[&str]) -> bool {
 /// Reads whose result is dropped and that only hold the window open: any lone `getch();`, and
 /// `getchar();` at the very end of `main`.
 fn pauses(tokens: &[Token], functions: &[Function]) -> Vec<usize> {
-    let is_statement =
-        |at: usize| at > 0 && [";", "{", "}", ")", "else", ":"].contains(&tokens[at - 1].text) && tokens[at].depth > 0;
-    let is_own =
-        |at: usize| functions.iter().any(|function| function.name == tokens[at].text && function.body.is_some());
+    let is_statement = |at: usize| {
+        at > 0
+            && [";", "{", "}", ")", "else", ":"].contains(&tokens[at - 1].text)
+            && tokens[at].depth > 0
+    };
+    let is_own = |at: usize| {
+        functions
+            .iter()
+            .any(|function| function.name == tokens[at].text && function.body.is_some())
+    };
     let mut pauses: Vec<_> = (0..tokens.len())
         .filter(|&at| is_call(tokens, at, &["getch", "_getch"]) && is_statement(at) && !is_own(at))
         .collect();
-    if let Some(body) = functions.iter().filter(|function| function.name == "main").find_map(|main| main.body.clone()) {
-        let last_return = (body.end.saturating_sub(3)..body.end).find(|&at| tokens[at].text == "return");
+    if let Some(body) = functions
+        .iter()
+        .filter(|function| function.name == "main")
+        .find_map(|main| main.body.clone())
+    {
+        let last_return =
+            (body.end.saturating_sub(3)..body.end).find(|&at| tokens[at].text == "return");
         let mut end = last_return.unwrap_or(body.end);
         while end >= body.start + 4
             && is_call(tokens, end - 4, &["getchar"])
@@ -138,7 +165,8 @@ fn pauses(tokens: &[Token], functions: &[Function]) -> Vec<usize> {
 }
 
 fn is_enter_key(pair: &[Token]) -> bool {
-    let is_compared = ["=", "case"].contains(&pair[0].text) || pair[0].text.to_lowercase().contains("enter");
+    let is_compared =
+        ["=", "case"].contains(&pair[0].text) || pair[0].text.to_lowercase().contains("enter");
     ["'\\r'", "VK_RETURN"].contains(&pair[1].text) || (pair[1].text == "13" && is_compared)
 }
 
@@ -151,14 +179,22 @@ pub fn adapt(texts: &mut Texts, rand: Rand, strict: bool, adapted: &mut Adapted)
         let mut edits = Vec::new();
         reads_enter |= tokens.windows(2).any(is_enter_key);
         for at in pauses(&tokens, &functions) {
-            notes.insert(format!("did not wait at a {}() that only pauses", tokens[at].text));
+            notes.insert(format!(
+                "did not wait at a {}() that only pauses",
+                tokens[at].text
+            ));
             edits.push((tokens[at].range(), "retake_msvc_pause".to_string()));
         }
         for function in functions.iter().filter(|function| function.body.is_some()) {
             defined.insert(function.name.to_string());
-            adapted.has_void_main |= function.name == "main" && tokens[function.signature.start].text == "void";
+            adapted.has_void_main |=
+                function.name == "main" && tokens[function.signature.start].text == "void";
         }
-        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word) {
+        for (at, token) in tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.kind == Kind::Word)
+        {
             used.insert(token.text.to_string());
             let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
             if at > 0
@@ -179,30 +215,53 @@ pub fn adapt(texts: &mut Texts, rand: Rand, strict: bool, adapted: &mut Adapted)
     }
     let mut prelude = String::from(PRELUDE_START);
     let is_wanted = |name: &str| used.contains(name) && !defined.contains(name);
-    for (name, declaration) in
-        DECLARATIONS.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| *name != "#" && is_wanted(name))
+    for (name, declaration) in DECLARATIONS
+        .lines()
+        .filter_map(|line| line.split_once(' '))
+        .filter(|(name, _)| *name != "#" && is_wanted(name))
     {
         prelude.extend([declaration, "\n"]);
         notes.insert(format!("supplied {name}"));
     }
-    if reads_enter && ["getch", "_getch", "getche", "_getche"].into_iter().any(is_wanted) {
+    if reads_enter
+        && ["getch", "_getch", "getche", "_getche"]
+            .into_iter()
+            .any(is_wanted)
+    {
         prelude += "__attribute__((weak)) int retake_msvc_reads_enter = 1;\n";
     }
-    let mut renamed: Vec<_> =
-        ["fflush", "rewind", "system", "fopen"].into_iter().filter(|name| is_wanted(name)).collect();
+    let mut renamed: Vec<_> = ["fflush", "rewind", "system", "fopen"]
+        .into_iter()
+        .filter(|name| is_wanted(name))
+        .collect();
     if rand == Rand::Msvc {
         renamed.extend(["rand", "srand"]);
         let header = "#include_next <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 0x7fff\n";
-        adapted.headers.insert(format!("{HEADER_FOLDER}/stdlib.h"), header.into());
+        adapted
+            .headers
+            .insert(format!("{HEADER_FOLDER}/stdlib.h"), header.into());
     }
-    prelude.extend(renamed.iter().map(|name| format!("#pragma redefine_extname {name} retake_msvc_{name}\n")));
-    adapted.headers.insert(PRELUDE.into(), prelude + "#ifdef __cplusplus\n}\n#endif\n");
-    notes.extend(adapted.has_void_main.then(|| "void main exits with 0".into()));
+    prelude.extend(
+        renamed
+            .iter()
+            .map(|name| format!("#pragma redefine_extname {name} retake_msvc_{name}\n")),
+    );
+    adapted
+        .headers
+        .insert(PRELUDE.into(), prelude + "#ifdef __cplusplus\n}\n#endif\n");
+    notes.extend(
+        adapted
+            .has_void_main
+            .then(|| "void main exits with 0".into()),
+    );
     adapted.accommodations.append(&mut notes);
 }
 
 /// Visual Studio only warns when a prototype disagrees with its definition, and the definition wins.
-pub fn align_prototypes(texts: &mut Texts, is_conflicting: impl Fn(&str) -> bool) -> BTreeSet<String> {
+pub fn align_prototypes(
+    texts: &mut Texts,
+    is_conflicting: impl Fn(&str) -> bool,
+) -> BTreeSet<String> {
     let mut signatures = BTreeMap::new();
     for text in texts.values() {
         let tokens = tokens::code(text, Syntax::C);
@@ -212,7 +271,14 @@ pub fn align_prototypes(texts: &mut Texts, is_conflicting: impl Fn(&str) -> bool
         {
             let mut signature = String::new();
             for pair in tokens[function.signature.start..=function.signature.end].windows(2) {
-                signature.extend([pair[0].text, if pair[0].range().end < pair[1].start { " " } else { "" }]);
+                signature.extend([
+                    pair[0].text,
+                    if pair[0].range().end < pair[1].start {
+                        " "
+                    } else {
+                        ""
+                    },
+                ]);
             }
             signatures.insert(function.name.to_string(), signature);
         }
@@ -221,7 +287,10 @@ pub fn align_prototypes(texts: &mut Texts, is_conflicting: impl Fn(&str) -> bool
     for text in texts.values_mut() {
         let tokens = tokens::code(text, Syntax::C);
         let mut edits = Vec::new();
-        for prototype in tokens::functions(&tokens).into_iter().filter(|function| function.body.is_none()) {
+        for prototype in tokens::functions(&tokens)
+            .into_iter()
+            .filter(|function| function.body.is_none())
+        {
             if let Some(signature) = signatures.get(prototype.name) {
                 aligned.insert(prototype.name.to_string());
                 edits.push((
@@ -239,15 +308,21 @@ pub fn align_prototypes(texts: &mut Texts, is_conflicting: impl Fn(&str) -> bool
 pub fn encode_literals(texts: &mut Texts, code_page: CodePage) -> bool {
     let spell = |letter: char| match letter.is_ascii() {
         true => letter.to_string(),
-        false => code_page.encode(&letter.to_string()).iter().map(|byte| format!("\\{byte:03o}")).collect(),
+        false => code_page
+            .encode(&letter.to_string())
+            .iter()
+            .map(|byte| format!("\\{byte:03o}"))
+            .collect(),
     };
     let mut has_changed = false;
     for text in texts.values_mut() {
         let tokens = tokens::code(text, Syntax::C);
-        let literals = tokens
-            .iter()
-            .filter(|token| token.kind == Kind::String && !token.text.is_ascii() && !token.text.contains('\n'));
-        let edits: Vec<_> = literals.map(|token| (token.range(), token.text.chars().map(spell).collect())).collect();
+        let literals = tokens.iter().filter(|token| {
+            token.kind == Kind::String && !token.text.is_ascii() && !token.text.contains('\n')
+        });
+        let edits: Vec<_> = literals
+            .map(|token| (token.range(), token.text.chars().map(spell).collect()))
+            .collect();
         has_changed |= !edits.is_empty();
         apply(text, edits);
     }
@@ -258,9 +333,13 @@ pub fn encode_literals(texts: &mut Texts, code_page: CodePage) -> bool {
 pub fn rename(texts: &mut Texts, name: &str) {
     for text in texts.values_mut() {
         let tokens = tokens::code(text, Syntax::C);
-        let is_file_name = |at: usize| tokens[at].in_directive && at > 0 && ["<", "/"].contains(&tokens[at - 1].text);
+        let is_file_name = |at: usize| {
+            tokens[at].in_directive && at > 0 && ["<", "/"].contains(&tokens[at - 1].text)
+        };
         let uses = (0..tokens.len()).filter(|&at| tokens[at].text == name && !is_file_name(at));
-        let edits = uses.map(|at| (tokens[at].range(), format!("{name}_"))).collect();
+        let edits = uses
+            .map(|at| (tokens[at].range(), format!("{name}_")))
+            .collect();
         apply(text, edits);
     }
 }

@@ -12,7 +12,9 @@ use crate::text::{list, wrap};
 
 /// Measure a suite by the faulty versions of its C reference that it lets through
 #[derive(Args)]
-#[command(after_help = "Examples:\n  retake audit hw4\n  retake audit csed101-assn3 --part bingo --most 100")]
+#[command(
+    after_help = "Examples:\n  retake audit hw4\n  retake audit csed101-assn3 --part bingo --most 100"
+)]
 pub struct Audit {
     /// A built-in suite's name, or a suite's folder
     suite: String,
@@ -36,41 +38,69 @@ impl Audit {
     pub fn run(self) -> Result<Exit> {
         let assignment = self.engine.open(&self.suite)?;
         assignment.ensure_ready_to_grade()?;
-        let only = self.part.as_deref().map(|name| assignment.suite.part_index(Some(name))).transpose()?;
-        let mut audit =
-            audit::Audit { format: 1, suite: assignment.suite.name.clone(), seed: self.seed, ..Default::default() };
+        let only = self
+            .part
+            .as_deref()
+            .map(|name| assignment.suite.part_index(Some(name)))
+            .transpose()?;
+        let mut audit = audit::Audit {
+            format: 1,
+            suite: assignment.suite.name.clone(),
+            seed: self.seed,
+            ..Default::default()
+        };
         let progress = shared::progress_bar("Mutants", 0);
         let result = self.engine.with(&assignment, self.seed, &[], |grader| {
-            (0..assignment.suite.parts.len()).filter(|&index| only.is_none_or(|only| only == index)).try_for_each(
-                |index| {
+            (0..assignment.suite.parts.len())
+                .filter(|&index| only.is_none_or(|only| only == index))
+                .try_for_each(|index| {
                     let sources = assignment.reference(grader.builder, index)?;
                     let reference = Runner::new(&grader, index, &sources)?;
                     Auditor::new(&reference, self.engine.jobs(), &mut audit.warnings)?
                         .run(&mut audit, self.most, &progress)
-                },
-            )
+                })
         });
         drop(progress);
         for survivor in &audit.survivors {
-            let coverage = if survivor.covered { "a case runs this line" } else { "no case runs this line" };
+            let coverage = if survivor.covered {
+                "a case runs this line"
+            } else {
+                "no case runs this line"
+            };
             say(&format!(
                 "{}:{}: {} survives; {coverage}\n{}",
                 survivor.file, survivor.line, survivor.kind, survivor.diff
             ));
         }
-        audit.warnings.iter().for_each(|warning| say(&wrap(&format!("warning: {warning}"), 80, 2)));
+        audit
+            .warnings
+            .iter()
+            .for_each(|warning| say(&wrap(&format!("warning: {warning}"), 80, 2)));
         result?;
         let path = self.out.join("audit.json");
         crate::files::write(&path, serde_json::to_string_pretty(&audit)? + "\n")?;
         let percent = 100.0 * audit.caught as f64 / audit.mutants.max(1) as f64;
-        say(&format!("\nCaught {} of {} mutants ({percent:.1}%).", audit.caught, audit.mutants));
+        say(&format!(
+            "\nCaught {} of {} mutants ({percent:.1}%).",
+            audit.caught, audit.mutants
+        ));
         say(&format!(
             "Not counted: {} that do not compile, {} that compile to the same code.",
             audit.not_compiling, audit.same_code
         ));
-        let uncovered =
-            if audit.uncovered.is_empty() { String::new() } else { format!("; not {}", list(&audit.uncovered)) };
-        say(&wrap(&format!("Cases run {} of {} lines{uncovered}.", audit.lines_covered, audit.lines), 80, 2));
+        let uncovered = if audit.uncovered.is_empty() {
+            String::new()
+        } else {
+            format!("; not {}", list(&audit.uncovered))
+        };
+        say(&wrap(
+            &format!(
+                "Cases run {} of {} lines{uncovered}.",
+                audit.lines_covered, audit.lines
+            ),
+            80,
+            2,
+        ));
         say(&format!("Wrote {}", path.display()));
         Ok(Exit::Done)
     }

@@ -23,13 +23,21 @@ enum Action {
 impl Cache {
     pub fn run(self) -> Result<Exit> {
         let cache = crate::cache::Cache::open()?;
-        let folder = cache.folder().context("there is no cache, since neither XDG_CACHE_HOME nor HOME is set")?;
+        let folder = cache
+            .folder()
+            .context("there is no cache, since neither XDG_CACHE_HOME nor HOME is set")?;
         if self.action == Action::Clear {
             cache.shrink_to(0);
         }
         let entries = cache.entries();
-        let used = entries.iter().map(|&(_, size, _)| size).sum::<u64>() as f64 / f64::from(1 << 20);
-        say(&format!("{}: {} entries, {used:.1} of {} MiB", folder.display(), entries.len(), cache.limit() >> 20));
+        let used =
+            entries.iter().map(|&(_, size, _)| size).sum::<u64>() as f64 / f64::from(1 << 20);
+        say(&format!(
+            "{}: {} entries, {used:.1} of {} MiB",
+            folder.display(),
+            entries.len(),
+            cache.limit() >> 20
+        ));
         Ok(Exit::Done)
     }
 }

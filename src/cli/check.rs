@@ -43,13 +43,21 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<Exit> {
-        let suite = if self.submission.is_some() { self.suite.clone() } else { shared::prefer_checkout(&self.suite) };
+        let suite = if self.submission.is_some() {
+            self.suite.clone()
+        } else {
+            shared::prefer_checkout(&self.suite)
+        };
         let assignment = self.engine.open(&suite)?;
         let seed = self.seed.unwrap_or(DEFAULT_SEED);
         match (&self.submission, assignment.suite.layout) {
-            (Some(path), _) => self.engine.with(&assignment, seed, &[path], |grader| self.grade_one(&grader, path)),
+            (Some(path), _) => self.engine.with(&assignment, seed, &[path], |grader| {
+                self.grade_one(&grader, path)
+            }),
             (None, Layout::IcpcPackage) if !self.bless => {
-                self.engine.with(&assignment, seed, &[], |grader| self.verify_package(&grader))
+                self.engine.with(&assignment, seed, &[], |grader| {
+                    self.verify_package(&grader)
+                })
             }
             (None, _) => self.regenerate(&assignment),
         }
@@ -67,18 +75,36 @@ impl Check {
             replay_options: self.engine.options(),
             replay_path: Some(path.display().to_string()),
         };
-        let entry =
-            marking.mark(&shared::submission(grader.assignment, path)?, &Lateness::default(), self.engine.jobs())?;
+        let entry = marking.mark(
+            &shared::submission(grader.assignment, path)?,
+            &Lateness::default(),
+            self.engine.jobs(),
+        )?;
         let work = entry.report;
         self.gradescope.iter().try_for_each(|file| {
-            crate::files::write(file, crate::export::gradescope::results(&report, &work).to_string())
+            crate::files::write(
+                file,
+                crate::export::gradescope::results(&report, &work).to_string(),
+            )
         })?;
-        entry.missing_tool.map_or(Ok(()), |advice| Err(anyhow::anyhow!(advice)))?;
+        entry
+            .missing_tool
+            .map_or(Ok(()), |advice| Err(anyhow::anyhow!(advice)))?;
         say(&feedback::render(&report, &work, true));
-        work.review.iter().for_each(|reason| say(&format!("Needs review: {reason}")));
-        work.notes.iter().for_each(|text| say(&format!("Note: {text}")));
+        work.review
+            .iter()
+            .for_each(|reason| say(&format!("Needs review: {reason}")));
+        work.notes
+            .iter()
+            .for_each(|text| say(&format!("Note: {text}")));
         Ok(match work.score {
-            None if work.cases.iter().any(|case| case.verdict == crate::finding::Verdict::HarnessError) => Exit::Failed,
+            None if work
+                .cases
+                .iter()
+                .any(|case| case.verdict == crate::finding::Verdict::HarnessError) =>
+            {
+                Exit::Failed
+            }
             Some(score) if score == work.max_score => Exit::Done,
             _ => Exit::Differs,
         })
@@ -87,12 +113,25 @@ impl Check {
     fn verify_package(&self, grader: &Grader) -> Result<Exit> {
         let results = package::verify(grader, self.engine.jobs())?;
         results.iter().for_each(|(_, line)| say(line));
-        let wrong = results.iter().filter(|(is_right, _)| *is_right == Some(false)).count();
+        let wrong = results
+            .iter()
+            .filter(|(is_right, _)| *is_right == Some(false))
+            .count();
         say(&format!(
             "{} checked, {wrong} not as their folders say.",
-            count(results.iter().filter(|(is_right, _)| is_right.is_some()).count(), "submission")
+            count(
+                results
+                    .iter()
+                    .filter(|(is_right, _)| is_right.is_some())
+                    .count(),
+                "submission"
+            )
         ));
-        Ok(if wrong == 0 { Exit::Done } else { Exit::Differs })
+        Ok(if wrong == 0 {
+            Exit::Done
+        } else {
+            Exit::Differs
+        })
     }
 
     fn regenerate(&self, assignment: &Assignment) -> Result<Exit> {
@@ -102,8 +141,11 @@ impl Check {
             "{} has no reference to make outputs from; to check a program, pass --submission",
             suite.name
         );
-        let folder =
-            self.bless.then(|| shared::editable_folder(assignment)).transpose()?.and(suite.expected_store.on_disk());
+        let folder = self
+            .bless
+            .then(|| shared::editable_folder(assignment))
+            .transpose()?
+            .and(suite.expected_store.on_disk());
         if suite.parts.iter().any(|part| part.cases.is_empty()) {
             assignment.ensure_ready_to_grade()?;
         }
@@ -116,14 +158,19 @@ impl Check {
         let stored = suite.expected_store.read_folder("")?;
         let changes = Changes::between(&stored, &fresh);
         for (path, change) in &changes.0 {
-            let [before, after] =
-                [&stored, &fresh].map(|files| String::from_utf8_lossy(files.get(*path).map_or(&[][..], Vec::as_slice)));
+            let [before, after] = [&stored, &fresh].map(|files| {
+                String::from_utf8_lossy(files.get(*path).map_or(&[][..], Vec::as_slice))
+            });
             let labels = match change {
                 Change::Missing => ["missing", "added"],
                 Change::Stray => ["stray", "removed"],
                 Change::Different => ["differs", "changed"],
             };
-            say(&format!("{:<8} {}", labels[usize::from(self.bless)], suite.expected_store.display(path)));
+            say(&format!(
+                "{:<8} {}",
+                labels[usize::from(self.bless)],
+                suite.expected_store.display(path)
+            ));
             if *change == Change::Different {
                 say(&if before == after {
                     "The files differ in bytes that are not UTF-8.".into()
@@ -133,18 +180,26 @@ impl Check {
             }
         }
         if let Some(folder) = folder {
-            changes.apply(folder, &fresh).context(OwnFailure("the expected outputs were not all written"))?;
+            changes
+                .apply(folder, &fresh)
+                .context(OwnFailure("the expected outputs were not all written"))?;
         }
         let (total, changed) = (count(fresh.len(), "file"), changes.0.len());
         say(&match (changed, self.bless) {
             (0, _) => format!("All {total} match."),
             (_, true) => format!("Blessed {total}, with {}.", count(changed, "change")),
-            (_, false) => format!("{} (- stored, + regenerated).", count(changed, "difference")),
+            (_, false) => format!(
+                "{} (- stored, + regenerated).",
+                count(changed, "difference")
+            ),
         });
         if changed == 0 || self.bless {
             return Ok(Exit::Done);
         }
-        note(&format!("If the new outputs are right, run `retake check {} --bless`.", shell_word(&self.suite)));
+        note(&format!(
+            "If the new outputs are right, run `retake check {} --bless`.",
+            shell_word(&self.suite)
+        ));
         Ok(Exit::Differs)
     }
 }

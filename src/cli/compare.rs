@@ -19,7 +19,10 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self) -> Result<Exit> {
-        say(&changes::describe(&Report::read(&self.earlier)?, &Report::read(&self.later)?));
+        say(&changes::describe(
+            &Report::read(&self.earlier)?,
+            &Report::read(&self.later)?,
+        ));
         Ok(Exit::Done)
     }
 }

@@ -15,22 +15,49 @@ use crate::text::wrap;
 pub struct Doctor;
 
 fn row(name: &str, is_there: bool, detail: &str) {
-    say(&wrap(&format!("  {name:<18}{:<5}{detail}", if is_there { "yes" } else { "NO" }), 80, 25));
+    say(&wrap(
+        &format!(
+            "  {name:<18}{:<5}{detail}",
+            if is_there { "yes" } else { "NO" }
+        ),
+        80,
+        25,
+    ));
 }
 
 /// Builds and runs a program under the sanitizer, confined, which tries everything at once.
 fn trial_run() -> Result<()> {
-    let (sandbox, cache, suite, part) =
-        (Sandbox::new(true)?, Cache::default(), Suite::built_in("gears")?, Part::default());
+    let (sandbox, cache, suite, part) = (
+        Sandbox::new(true)?,
+        Cache::default(),
+        Suite::built_in("gears")?,
+        Part::default(),
+    );
     let builder = Builder::new(&sandbox, &cache, &suite, Options::default());
-    let files =
-        [("trial.c".into(), b"int getchar(void);\nint main(void) { return getchar() - 'y'; }\n".to_vec())].into();
+    let files = [(
+        "trial.c".into(),
+        b"int getchar(void);\nint main(void) { return getchar() - 'y'; }\n".to_vec(),
+    )]
+    .into();
     let sources = anyhow::Context::context(builder.select(&part, &files).sources, "no program")?;
-    let program =
-        builder.install(sources.language, Flavour::Sanitized, &builder.build(&part, &sources, Flavour::Sanitized)?)?;
+    let program = builder.install(
+        sources.language,
+        Flavour::Sanitized,
+        &builder.build(&part, &sources, Flavour::Sanitized)?,
+    )?;
     let setup = crate::run::Setup::new(&part, &part.template, 0);
-    let ending = crate::run::record(&builder, &program, setup, &mut crate::run::ScriptTypist::new("y", false))?.ending;
-    anyhow::ensure!(ending == crate::recording::Ending::Exited(0), "a trial program {}", ending.explain());
+    let ending = crate::run::record(
+        &builder,
+        &program,
+        setup,
+        &mut crate::run::ScriptTypist::new("y", false),
+    )?
+    .ending;
+    anyhow::ensure!(
+        ending == crate::recording::Ending::Exited(0),
+        "a trial program {}",
+        ending.explain()
+    );
     Ok(())
 }
 
@@ -43,26 +70,40 @@ impl Doctor {
             row(
                 name,
                 found.is_ok(),
-                &found.map_or_else(|error| error.to_string(), |toolchain| toolchain.version.clone()),
+                &found.map_or_else(
+                    |error| error.to_string(),
+                    |toolchain| toolchain.version.clone(),
+                ),
             );
         }
         let trial = trial_run();
         row(
             "Sanitizer",
             trial.is_ok(),
-            &trial.map_or_else(|error| format!("{error:#}"), |()| "a trial dialogue built and ran".into()),
+            &trial.map_or_else(
+                |error| format!("{error:#}"),
+                |()| "a trial dialogue built and ran".into(),
+            ),
         );
 
         let protections = Protections::probe();
-        let either =
-            |is_there: bool, with: &str, without: &str| if is_there { with.to_string() } else { without.into() };
+        let either = |is_there: bool, with: &str, without: &str| {
+            if is_there {
+                with.to_string()
+            } else {
+                without.into()
+            }
+        };
         say("Protections");
         row(
             "Landlock",
             protections.landlock > 0,
             &either(
                 protections.landlock > 0,
-                &format!("ABI {}: programs reach only their own folder", protections.landlock),
+                &format!(
+                    "ABI {}: programs reach only their own folder",
+                    protections.landlock
+                ),
                 "programs could reach all your files",
             ),
         );
@@ -95,7 +136,9 @@ impl Doctor {
         );
         say(&match protections.missing() {
             None => "\nGrading here is confined.".into(),
-            Some(missing) => format!("\nWithout {missing}, grading is refused unless you pass --allow-unconfined."),
+            Some(missing) => format!(
+                "\nWithout {missing}, grading is refused unless you pass --allow-unconfined."
+            ),
         });
         Ok(Exit::Done)
     }

@@ -105,36 +105,98 @@ fn ready(suite: &str, code_page: CodePage) -> Result<Assignment> {
 impl Export {
     pub fn run(self) -> Result<Exit> {
         match self.kind {
-            Kind::Suite { suite, out, whole, encoding } => {
+            Kind::Suite {
+                suite,
+                out,
+                whole,
+                encoding,
+            } => {
                 let suite = ready(&suite, encoding.code_page)?.suite;
-                let copy = if whole { suite::whole(&suite) } else { suite::for_students(&suite) }?;
+                let copy = if whole {
+                    suite::whole(&suite)
+                } else {
+                    suite::for_students(&suite)
+                }?;
                 files::write_new_folder(&out, &copy)?;
-                say(&format!("Wrote {} to {}.", count(copy.len(), "file"), out.display()));
+                say(&format!(
+                    "Wrote {} to {}.",
+                    count(copy.len(), "file"),
+                    out.display()
+                ));
             }
-            Kind::Gradebook { report, gradebook, out, column, scale, encoding } => {
+            Kind::Gradebook {
+                report,
+                gradebook,
+                out,
+                column,
+                scale,
+                encoding,
+            } => {
                 ensure!(
                     shared::resolve(&out) != shared::resolve(&gradebook),
                     "--out would replace the gradebook itself; name another file"
                 );
-                let filled =
-                    gradebook::fill(&Report::read(&report)?, &gradebook, column.as_deref(), scale, encoding.code_page)?;
+                let filled = gradebook::fill(
+                    &Report::read(&report)?,
+                    &gradebook,
+                    column.as_deref(),
+                    scale,
+                    encoding.code_page,
+                )?;
                 files::write(&out, &filled.bytes)?;
-                say(&format!("Filled in {} in {}.", count(filled.count, "mark"), out.display()));
-                filled.unmatched.iter().for_each(|line| say(&format!("  not filled: {line}")));
-                filled.notes.iter().for_each(|line| say(&format!("warning: {line}")));
+                say(&format!(
+                    "Filled in {} in {}.",
+                    count(filled.count, "mark"),
+                    out.display()
+                ));
+                filled
+                    .unmatched
+                    .iter()
+                    .for_each(|line| say(&format!("  not filled: {line}")));
+                filled
+                    .notes
+                    .iter()
+                    .for_each(|line| say(&format!("warning: {line}")));
             }
             Kind::Gradescope { suite, out } => {
-                files::write(&out, gradescope::autograder(&ready(&suite, CodePage::default())?.suite)?)?;
-                say(&format!("Wrote {}. Upload it under Configure Autograder.", out.display()));
+                files::write(
+                    &out,
+                    gradescope::autograder(&ready(&suite, CodePage::default())?.suite)?,
+                )?;
+                say(&format!(
+                    "Wrote {}. Upload it under Configure Autograder.",
+                    out.display()
+                ));
             }
             Kind::Similarity { report, out } => {
-                let folder = if report.is_dir() { &report } else { report.parent().unwrap_or(&report) };
-                files::write_new_folder(&out, &similarity::files(&Report::read(&report)?, folder)?)?;
-                say(&format!("Wrote {0}. Give JPlag {0}/submissions, and Dolos {0}/info.csv.", out.display()));
+                let folder = if report.is_dir() {
+                    &report
+                } else {
+                    report.parent().unwrap_or(&report)
+                };
+                files::write_new_folder(
+                    &out,
+                    &similarity::files(&Report::read(&report)?, folder)?,
+                )?;
+                say(&format!(
+                    "Wrote {0}. Give JPlag {0}/submissions, and Dolos {0}/info.csv.",
+                    out.display()
+                ));
             }
-            Kind::Slurm { suite, submissions, out, shards, cores, options } => {
+            Kind::Slurm {
+                suite,
+                submissions,
+                out,
+                shards,
+                cores,
+                options,
+            } => {
                 ready(&suite, CodePage::default())?;
-                ensure!(submissions.exists(), "there is no {}", submissions.display());
+                ensure!(
+                    submissions.exists(),
+                    "there is no {}",
+                    submissions.display()
+                );
                 let arguments = [vec![suite, submissions.display().to_string()], options].concat();
                 // Better to hear of a wrong option now than from every task.
                 <super::Cli as clap::Parser>::try_parse_from(
@@ -142,8 +204,11 @@ impl Export {
                         .into_iter()
                         .chain(arguments.iter().map(String::as_str)),
                 )?;
-                let (retake, working_folder, folder) =
-                    (&std::env::current_exe()?, &std::env::current_dir()?, &shared::resolve(&out));
+                let (retake, working_folder, folder) = (
+                    &std::env::current_exe()?,
+                    &std::env::current_dir()?,
+                    &shared::resolve(&out),
+                );
                 files::write_new_folder(
                     &out,
                     &slurm::Job {
@@ -156,7 +221,10 @@ impl Export {
                     }
                     .files(),
                 )?;
-                say(&format!("Run `sh {0}/submit.sh`. The report will be in {0}/report.", out.display()));
+                say(&format!(
+                    "Run `sh {0}/submit.sh`. The report will be in {0}/report.",
+                    out.display()
+                ));
             }
         }
         Ok(Exit::Done)

@@ -14,7 +14,9 @@ const LINES_SHOWN: usize = 12;
 
 /// Make cases, and keep those that catch a surviving mutant or reach new code
 #[derive(Args)]
-#[command(after_help = "Examples:\n  retake generate hw4\n  retake generate gears --tries 200 --out new-cases")]
+#[command(
+    after_help = "Examples:\n  retake generate hw4\n  retake generate gears --tries 200 --out new-cases"
+)]
 pub struct Generate {
     /// A suite whose part has a model or a generator
     suite: String,
@@ -46,25 +48,39 @@ impl Generate {
         if !part.cases.is_empty() {
             assignment.ensure_ready_to_grade()?;
         }
-        let folder = self
-            .out
-            .clone()
-            .map_or_else(|| shared::editable_folder(&assignment).map(|suite| suite.join(part.cases_folder())), Ok)?;
+        let folder = self.out.clone().map_or_else(
+            || shared::editable_folder(&assignment).map(|suite| suite.join(part.cases_folder())),
+            Ok,
+        )?;
         let mut audit = Audit::default();
         let proposals = self.engine.with(&assignment, self.seed, &[], |grader| {
             let sources = assignment.reference(grader.builder, index)?;
             let reference = Runner::new(&grader, index, &sources)?;
             let auditor = Auditor::new(&reference, self.engine.jobs(), &mut audit.warnings)?;
             auditor.run(&mut audit, None, &shared::progress_bar("Mutants", 0))?;
-            auditor.propose(&audit.survivors, self.tries.into(), &shared::progress_bar("Candidates", 0))
+            auditor.propose(
+                &audit.survivors,
+                self.tries.into(),
+                &shared::progress_bar("Candidates", 0),
+            )
         })?;
-        audit.warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
+        audit
+            .warnings
+            .iter()
+            .for_each(|warning| say(&format!("warning: {warning}")));
         for proposal in &proposals {
-            let (path, script) = (folder.join(format!("{}.in", proposal.case.name)), &proposal.case.script);
+            let (path, script) = (
+                folder.join(format!("{}.in", proposal.case.name)),
+                &proposal.case.script,
+            );
             crate::files::write(&path, script)?;
             say(&format!("{} {}", path.display(), proposal.reason));
             let more = (script.lines().count() > LINES_SHOWN).then_some("…");
-            script.lines().take(LINES_SHOWN).chain(more).for_each(|line| say(&format!("    {}", shorten(line, 76))));
+            script
+                .lines()
+                .take(LINES_SHOWN)
+                .chain(more)
+                .for_each(|line| say(&format!("    {}", shorten(line, 76))));
         }
         say(&format!(
             "Kept {} of {} tried, against {}.",

@@ -71,14 +71,25 @@ impl Grade {
         let (assignment, code_page) = (self.engine.open(&self.suite)?, self.engine.code_page());
         assignment.ensure_ready_to_grade()?;
         let mut class = intake::class(&self.submissions, &assignment.wanted(self.outputs))?;
-        self.roster.iter().try_for_each(|path| roster::apply(path, &mut class, code_page))?;
+        self.roster
+            .iter()
+            .try_for_each(|path| roster::apply(path, &mut class, code_page))?;
         let lateness = match &self.due {
             None => vec![Lateness::default(); class.submissions.len()],
             Some(due) => {
-                let (timezone, submitted, extensions) =
-                    (self.timezone.as_deref(), self.submitted.as_deref(), self.extensions.as_deref());
-                Deadline { due, timezone, submitted, extensions, code_page }
-                    .assess(&assignment.suite.late, &mut class)?
+                let (timezone, submitted, extensions) = (
+                    self.timezone.as_deref(),
+                    self.submitted.as_deref(),
+                    self.extensions.as_deref(),
+                );
+                Deadline {
+                    due,
+                    timezone,
+                    submitted,
+                    extensions,
+                    code_page,
+                }
+                .assess(&assignment.suite.late, &mut class)?
             }
         };
         let last_seen = || {
@@ -89,22 +100,46 @@ impl Grade {
                 .map(|work| (work.id, work.fingerprint))
                 .collect()
         };
-        let path = self.overrides.clone().or(Some(self.out.join(overrides::FILE_NAME)).filter(|path| path.exists()));
+        let path = self
+            .overrides
+            .clone()
+            .or(Some(self.out.join(overrides::FILE_NAME)).filter(|path| path.exists()));
         let overrides = path
-            .map(|path| Overrides::load(&path, &assignment.rubric(), &class.submissions, last_seen, code_page))
+            .map(|path| {
+                Overrides::load(
+                    &path,
+                    &assignment.rubric(),
+                    &class.submissions,
+                    last_seen,
+                    code_page,
+                )
+            })
             .transpose()?
             .unwrap_or_default();
         shared::ensure_outside(&self.out, &self.submissions)?;
-        self.engine.with(&assignment, self.seed, &[&self.submissions, &self.out], |mut grader| {
-            grader.shrinks = self.shrink;
-            folder::prepare(&self.out)?;
-            self.grade(&grader, &class, &lateness, &overrides)
-        })
+        self.engine.with(
+            &assignment,
+            self.seed,
+            &[&self.submissions, &self.out],
+            |mut grader| {
+                grader.shrinks = self.shrink;
+                folder::prepare(&self.out)?;
+                self.grade(&grader, &class, &lateness, &overrides)
+            },
+        )
     }
 
-    fn grade(&self, grader: &Grader, class: &Class, lateness: &[Lateness], overrides: &Overrides) -> Result<Exit> {
+    fn grade(
+        &self,
+        grader: &Grader,
+        class: &Class,
+        lateness: &[Lateness],
+        overrides: &Overrides,
+    ) -> Result<Exit> {
         let mut report = self.engine.empty_report(grader);
-        report.rubric.extend(overrides.manual.iter().map(|(entry, _)| entry.clone()));
+        report
+            .rubric
+            .extend(overrides.manual.iter().map(|(entry, _)| entry.clone()));
         report.review = [&class.review[..], &overrides.review].concat();
 
         let marking = Marking {
@@ -122,7 +157,8 @@ impl Grade {
             .map(|index| (&class.submissions[index], &lateness[index]))
             .collect();
         let progress = shared::progress_bar("Grading", members.len());
-        let (entries, is_complete) = marking.mark_all(&members, self.engine.jobs(), || progress.inc(1));
+        let (entries, is_complete) =
+            marking.mark_all(&members, self.engine.jobs(), || progress.inc(1));
         drop(progress);
         if !is_complete {
             report.fill(entries, &[]);
@@ -136,7 +172,9 @@ impl Grade {
             ));
             return Ok(Exit::Interrupted);
         }
-        let mut attempted = entries.iter().filter(|entry| !entry.report.files.is_empty());
+        let mut attempted = entries
+            .iter()
+            .filter(|entry| !entry.report.files.is_empty());
         if let Some(advice) = attempted
             .clone()
             .find_map(|entry| entry.missing_tool.as_ref())
@@ -161,11 +199,19 @@ impl Grade {
             anyhow::Ok(saved.to_bytes())
         };
         let saved = self.shard.map(saved).transpose()?;
-        report.shard = self.shard.map(|shard| format!("{}/{}", shard.index, shard.count));
+        report.shard = self
+            .shard
+            .map(|shard| format!("{}/{}", shard.index, shard.count));
         let details = report.fill(entries, &overrides.groups());
-        let (builds, runs) =
-            (grader.builder.builds_made.load(Ordering::Relaxed), grader.runs_made.load(Ordering::Relaxed));
-        note(&format!("Made {} and {}.", count(builds, "build"), count(runs, "run")));
+        let (builds, runs) = (
+            grader.builder.builds_made.load(Ordering::Relaxed),
+            grader.runs_made.load(Ordering::Relaxed),
+        );
+        note(&format!(
+            "Made {} and {}.",
+            count(builds, "build"),
+            count(runs, "run")
+        ));
         publish(&self.out, &report, &details, suite_path, saved)
     }
 }
@@ -177,8 +223,13 @@ pub fn publish(
     suite_path: Option<PathBuf>,
     shard: Option<Vec<u8>>,
 ) -> Result<Exit> {
-    folder::write(out, report, details, suite_path, shard).context(OwnFailure("the report was not written"))?;
+    folder::write(out, report, details, suite_path, shard)
+        .context(OwnFailure("the report was not written"))?;
     say_styled(&terminal::summary(report));
     say(&format!("\nReport: {}", out.join("index.html").display()));
-    Ok(if report.has_harness_error() { Exit::Failed } else { Exit::Done })
+    Ok(if report.has_harness_error() {
+        Exit::Failed
+    } else {
+        Exit::Done
+    })
 }

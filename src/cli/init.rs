@@ -37,7 +37,10 @@ impl Init {
         }
         let manifest = include_str!("../suite/template.toml")
             .replace("@BATCH@", &self.batch.to_string())
-            .replace("@REFERENCE@", &toml::Value::from(new.keys().cloned().collect::<Vec<_>>()).to_string());
+            .replace(
+                "@REFERENCE@",
+                &toml::Value::from(new.keys().cloned().collect::<Vec<_>>()).to_string(),
+            );
         new.insert(MANIFEST.into(), manifest.into_bytes());
         new.insert(
             "suite.schema.json".into(),
@@ -46,7 +49,11 @@ impl Init {
         for (name, bytes) in &new {
             let path = self.dir.join(name);
             let is_free = !path.exists() || (name != MANIFEST && files::read(&path)? == *bytes);
-            ensure!(is_free, "{} exists already; name a new folder", path.display());
+            ensure!(
+                is_free,
+                "{} exists already; name a new folder",
+                path.display()
+            );
         }
         files::write_all(&self.dir, &new)?;
         std::fs::create_dir_all(self.dir.join("cases"))?;

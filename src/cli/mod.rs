@@ -112,7 +112,11 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Ok(cli) => cli.command.run(),
         Err(error) => {
             let _ = error.print();
-            Ok(if error.use_stderr() { Exit::BadUsage } else { Exit::Done })
+            Ok(if error.use_stderr() {
+                Exit::BadUsage
+            } else {
+                Exit::Done
+            })
         }
     };
     let exit = result.unwrap_or_else(|error| {
@@ -121,7 +125,11 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             return Exit::Interrupted;
         }
         shared::note(&format!("error: {error:#}"));
-        if error.is::<OwnFailure>() { Exit::Failed } else { Exit::BadUsage }
+        if error.is::<OwnFailure>() {
+            Exit::Failed
+        } else {
+            Exit::BadUsage
+        }
     });
     ExitCode::from(exit as u8)
 }

@@ -26,13 +26,17 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Result<Exit> {
         crate::sandbox::end_quietly_on_closed_pipe();
-        let suite = MODELS.iter().find(|(model, _)| *model == self.model).map_or("", |(_, suite)| suite);
+        let suite = MODELS
+            .iter()
+            .find(|(model, _)| *model == self.model)
+            .map_or("", |(_, suite)| suite);
         let parts = Suite::built_in(suite)?.parts;
         let mut part = parts
             .into_iter()
             .find(|part| part.model.as_ref() == Some(&self.model))
             .context("no built-in suite has this model")?;
-        let problem = problems::for_part(&mut part, CodePage::default())?.context("this part has no model")?;
+        let problem = problems::for_part(&mut part, CodePage::default())?
+            .context("this part has no model")?;
         problem.play(&mut RealConsole::new(&part.data), self.seed)?;
         Ok(Exit::Done)
     }

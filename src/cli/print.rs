@@ -24,7 +24,9 @@ enum Document {
 
 /// Print a completion script for a shell
 #[derive(Args)]
-#[command(after_help = "Example:\n  retake completions bash > ~/.local/share/bash-completion/completions/retake")]
+#[command(
+    after_help = "Example:\n  retake completions bash > ~/.local/share/bash-completion/completions/retake"
+)]
 pub struct Completions {
     shell: clap_complete::Shell,
 }

@@ -43,7 +43,10 @@ struct Person<'a> {
 
 impl Person<'_> {
     fn show(&mut self, output: &[u8]) -> Result<()> {
-        self.console.print(&crate::text::printable(&screen::text_of(output, self.code_page)))
+        self.console.print(&crate::text::printable(&screen::text_of(
+            output,
+            self.code_page,
+        )))
     }
 }
 
@@ -59,7 +62,9 @@ impl Typist for Person<'_> {
             self.script.extend([&line, "\n"]);
             return Ok(Some(Typed::Line(line)));
         }
-        self.after_end.get_or_insert_with(|| ScriptTypist::new("", true)).answer(screen)
+        self.after_end
+            .get_or_insert_with(|| ScriptTypist::new("", true))
+            .answer(screen)
     }
 }
 
@@ -67,18 +72,34 @@ impl Record {
     pub fn run(self) -> Result<Exit> {
         let assignment = self.engine.open(&shared::prefer_checkout(&self.suite))?;
         let (suite, folder) = (&assignment.suite, shared::editable_folder(&assignment)?);
-        let in_id = self.case.split_once('/').filter(|(part, _)| suite.parts.iter().any(|known| known.name == *part));
+        let in_id = self
+            .case
+            .split_once('/')
+            .filter(|(part, _)| suite.parts.iter().any(|known| known.name == *part));
         let index = suite.part_index(self.part.as_deref().or(in_id.map(|(part, _)| part)))?;
-        let (part, name) =
-            (assignment.part(index), in_id.map_or(self.case.as_str(), |(_, name)| name).trim_end_matches(".in"));
-        ensure!(files::stays_inside(name), "a case's name must be usable as a file name");
-        ensure!(part.referee.is_none(), "a referee types for this part, so there is nothing to record");
+        let (part, name) = (
+            assignment.part(index),
+            in_id
+                .map_or(self.case.as_str(), |(_, name)| name)
+                .trim_end_matches(".in"),
+        );
+        ensure!(
+            files::stays_inside(name),
+            "a case's name must be usable as a file name"
+        );
+        ensure!(
+            part.referee.is_none(),
+            "a referee types for this part, so there is nothing to record"
+        );
         let path = folder.join(part.cases_folder()).join(format!("{name}.in"));
         ensure!(
             self.force || part.case(name).is_none(),
             "there is a case {name} already; choose another name, or pass --force"
         );
-        let mut case = Case { name: name.into(), ..part.case(name).unwrap_or(&part.template).clone() };
+        let mut case = Case {
+            name: name.into(),
+            ..part.case(name).unwrap_or(&part.template).clone()
+        };
 
         let no_files = Files::new();
         let mut person = Person {
@@ -99,21 +120,36 @@ impl Record {
             Some(problem) => {
                 let inputs = setup.inputs();
                 let mut console = RecordingConsole::new(typist, &inputs, part.batch);
-                problem.play(&mut console, setup.pins.seed).map(|()| console.finish())?
+                problem
+                    .play(&mut console, setup.pins.seed)
+                    .map(|()| console.finish())?
             }
             None => self.engine.with(&assignment, DEFAULT_SEED, &[], |grader| {
                 let sources = assignment.reference(grader.builder, index)?;
                 let runner = Runner::new(&grader, index, &sources)?;
-                run::record(grader.builder, &*runner.program(runner.flavour())?, setup, typist)
+                run::record(
+                    grader.builder,
+                    &*runner.program(runner.flavour())?,
+                    setup,
+                    typist,
+                )
             })?,
         };
-        recording.steps.last().into_iter().try_for_each(|last| person.show(&last.output))?;
-        let needs_end = !part.batch && person.after_end.is_some() && !case.end_of_input && part.model.is_none();
+        recording
+            .steps
+            .last()
+            .into_iter()
+            .try_for_each(|last| person.show(&last.output))?;
+        let needs_end =
+            !part.batch && person.after_end.is_some() && !case.end_of_input && part.model.is_none();
         case.end_of_input |= needs_end;
         reference::ensure_clean(name, &case, &recording)?;
         files::write(&path, &person.script)?;
         if let Some(manifest) = suite.manifest.as_ref().filter(|_| needs_end) {
-            files::write(&folder.join(MANIFEST), crate::suite::edit::with_end_of_input(&manifest.text, index, name)?)?;
+            files::write(
+                &folder.join(MANIFEST),
+                crate::suite::edit::with_end_of_input(&manifest.text, index, name)?,
+            )?;
         }
         say(&format!(
             "\nSaved {}. `retake check {} --bless` keeps its outputs.",

@@ -68,17 +68,27 @@ impl Replay {
         let (index, case) = self.case(&assignment)?;
         let mut setup = Setup::new(assignment.part(index), &case, self.seed);
         setup.pins.clock = self.clock.unwrap_or(setup.pins.clock);
-        let recording = match assignment.problem(index).filter(|_| self.submission.is_none()) {
+        let recording = match assignment
+            .problem(index)
+            .filter(|_| self.submission.is_none())
+        {
             Some(problem) if self.script.is_none() => problem.record(setup)?,
             Some(problem) => {
                 let (mut typist, inputs) = (ScriptTypist::new(&case.script, false), setup.inputs());
                 let mut console = RecordingConsole::new(&mut typist, &inputs, setup.part.batch);
                 problem
                     .play(&mut console, setup.pins.seed)
-                    .with_context(|| self.script.iter().map(|path| path.display().to_string()).collect::<String>())?;
+                    .with_context(|| {
+                        self.script
+                            .iter()
+                            .map(|path| path.display().to_string())
+                            .collect::<String>()
+                    })?;
                 console.finish()
             }
-            None => self.engine.with(&assignment, self.seed, &[], |grader| self.run_program(&grader, index, setup))?,
+            None => self.engine.with(&assignment, self.seed, &[], |grader| {
+                self.run_program(&grader, index, setup)
+            })?,
         };
         self.show(&recording, if setup.part.batch { &case.script } else { "" })?;
         Ok(Exit::Done)
@@ -92,24 +102,48 @@ impl Replay {
                 .map(|(index, case)| (index, case.clone()));
         };
         let script = read_file(path, self.engine.code_page())?;
-        let script = if script.is_empty() || script.ends_with('\n') { script } else { script + "\n" };
-        let namesake = path.file_stem().and_then(|name| suite.find_case(name.to_str()?, part).ok());
+        let script = if script.is_empty() || script.ends_with('\n') {
+            script
+        } else {
+            script + "\n"
+        };
+        let namesake = path
+            .file_stem()
+            .and_then(|name| suite.find_case(name.to_str()?, part).ok());
         let index = namesake.map_or_else(|| suite.part_index(part), |(index, _)| Ok(index))?;
         let like = namesake.map_or(&suite.parts[index].template, |(_, case)| case);
-        Ok((index, Case { script, plan: None, ..like.clone() }))
+        Ok((
+            index,
+            Case {
+                script,
+                plan: None,
+                ..like.clone()
+            },
+        ))
     }
 
     fn run_program(&self, grader: &Grader, index: usize, setup: Setup) -> Result<Recording> {
         let sources = match &self.submission {
-            Some(path) => shared::sources_of(grader, index, &shared::submission(grader.assignment, path)?, path)?,
+            Some(path) => shared::sources_of(
+                grader,
+                index,
+                &shared::submission(grader.assignment, path)?,
+                path,
+            )?,
             None => grader.assignment.reference(grader.builder, index)?,
         };
-        let lender =
-            self.reference_for.as_deref().map(|name| grader.assignment.suite.part_index(Some(name))).transpose()?;
-        let sources =
-            lender.and_then(|lender| grader.assignment.with_reference_of(lender, &sources)).unwrap_or(sources);
+        let lender = self
+            .reference_for
+            .as_deref()
+            .map(|name| grader.assignment.suite.part_index(Some(name)))
+            .transpose()?;
+        let sources = lender
+            .and_then(|lender| grader.assignment.with_reference_of(lender, &sources))
+            .unwrap_or(sources);
         let runner = Runner::new(grader, index, &sources)?;
-        let recording = if self.script.is_some() || (self.submission.is_none() && setup.part.referee.is_none()) {
+        let recording = if self.script.is_some()
+            || (self.submission.is_none() && setup.part.referee.is_none())
+        {
             run::record(
                 grader.builder,
                 &*runner.program(runner.flavour())?,
@@ -120,24 +154,41 @@ impl Replay {
             runner.run(setup)?.recording.clone()
         };
         Ok(if self.sanitize && sources.is_native() {
-            runner.rerun(setup, &recording, Flavour::Sanitized)?.recording.clone()
+            runner
+                .rerun(setup, &recording, Flavour::Sanitized)?
+                .recording
+                .clone()
         } else {
             recording
         })
     }
 
     fn show(&self, recording: &Recording, batch_input: &str) -> Result<()> {
-        say(&screen::text_of(&recording.console(), self.engine.code_page()));
+        say(&screen::text_of(
+            &recording.console(),
+            self.engine.code_page(),
+        ));
         if !recording.stderr.is_empty() {
-            note(&format!("Standard error:\n{}", decode_output(&recording.stderr, self.engine.code_page()).trim_end()));
+            note(&format!(
+                "Standard error:\n{}",
+                decode_output(&recording.stderr, self.engine.code_page()).trim_end()
+            ));
         }
         if recording.ending != Ending::Exited(0) {
             let verdict = crate::finding::Verdict::of_ending(recording.ending)
                 .map_or(String::new(), |verdict| format!(" [{verdict}]"));
-            note(&format!("The program {}.{verdict}", recording.ending.explain()));
+            note(&format!(
+                "The program {}.{verdict}",
+                recording.ending.explain()
+            ));
         }
-        recording.memory_faults.iter().for_each(|fault| note(&memory::describe(fault)));
-        self.save_script.iter().try_for_each(|path| files::write(path, recording.script() + batch_input))?;
+        recording
+            .memory_faults
+            .iter()
+            .for_each(|fault| note(&memory::describe(fault)));
+        self.save_script
+            .iter()
+            .try_for_each(|path| files::write(path, recording.script() + batch_input))?;
         let outputs = expected::outputs(recording);
         match &self.out {
             Some(out) => {
@@ -146,11 +197,16 @@ impl Replay {
                     .filter(|path| shared::resolve(path) == shared::resolve(out))
                     .try_for_each(|path| shared::ensure_outside(out, path))?;
                 files::write_all(out, &outputs)?;
-                note(&format!("Wrote {} in {}.", list(outputs.keys()), out.display()));
+                note(&format!(
+                    "Wrote {} in {}.",
+                    list(outputs.keys()),
+                    out.display()
+                ));
             }
-            None if !recording.files.is_empty() => {
-                note(&format!("It wrote {}; --out DIR keeps them.", list(recording.files.keys())))
-            }
+            None if !recording.files.is_empty() => note(&format!(
+                "It wrote {}; --out DIR keeps them.",
+                list(recording.files.keys())
+            )),
             None => {}
         }
         Ok(())

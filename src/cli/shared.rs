@@ -45,7 +45,12 @@ pub fn progress_bar(what: &str, length: usize) -> ProgressBar {
 #[derive(Args)]
 pub struct Encoding {
     /// The code page of files that are not Unicode
-    #[arg(long = "encoding", value_name = "NAME", default_value = "cp949", help_heading = "Building and running")]
+    #[arg(
+        long = "encoding",
+        value_name = "NAME",
+        default_value = "cp949",
+        help_heading = "Building and running"
+    )]
     pub code_page: CodePage,
 }
 
@@ -73,7 +78,9 @@ pub struct Engine {
 
 impl Engine {
     pub fn jobs(&self) -> usize {
-        self.jobs.map_or_else(crate::parallel::default_jobs, usize::from).min(256)
+        self.jobs
+            .map_or_else(crate::parallel::default_jobs, usize::from)
+            .min(256)
     }
 
     pub fn code_page(&self) -> CodePage {
@@ -83,24 +90,41 @@ impl Engine {
     /// In a report's folder, a suite can be called by the name that the report gives it.
     pub fn open(&self, suite: &str) -> Result<Assignment> {
         let of_report = report::folder::suite_path(Path::new("."), suite);
-        Assignment::open(of_report.as_deref().and_then(Path::to_str).unwrap_or(suite), self.code_page())
+        Assignment::open(
+            of_report.as_deref().and_then(Path::to_str).unwrap_or(suite),
+            self.code_page(),
+        )
     }
 
     /// The options that a replay must repeat.
     pub fn options(&self) -> Vec<String> {
-        let rand = self.rand.map(|rand| format!("--rand {}", if rand == Rand::Msvc { "msvc" } else { "native" }));
-        let encoding =
-            (self.code_page() != CodePage::default()).then(|| format!("--encoding {}", self.code_page().name()));
-        [self.strict.then(|| "--strict".into()), rand, encoding].into_iter().flatten().collect()
+        let rand = self.rand.map(|rand| {
+            format!(
+                "--rand {}",
+                if rand == Rand::Msvc { "msvc" } else { "native" }
+            )
+        });
+        let encoding = (self.code_page() != CodePage::default())
+            .then(|| format!("--encoding {}", self.code_page().name()));
+        [self.strict.then(|| "--strict".into()), rand, encoding]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     pub fn without_cache(self) -> Self {
-        Self { no_cache: true, ..self }
+        Self {
+            no_cache: true,
+            ..self
+        }
     }
 
     /// For work that runs no student's code.
     pub fn trusting(self, is_trusted: bool) -> Self {
-        Self { allow_unconfined: self.allow_unconfined || is_trusted, ..self }
+        Self {
+            allow_unconfined: self.allow_unconfined || is_trusted,
+            ..self
+        }
     }
 
     /// Sets up the sandbox and the cache for `work`. No program may be able to read the `private` paths.
@@ -112,7 +136,11 @@ impl Engine {
         work: impl FnOnce(Grader) -> Result<T>,
     ) -> Result<T> {
         sandbox::catch_interrupts();
-        let cache = if self.no_cache { Cache::default() } else { Cache::open()? };
+        let cache = if self.no_cache {
+            Cache::default()
+        } else {
+            Cache::open()?
+        };
         let sandbox = Sandbox::new(self.allow_unconfined)?;
         let temporary = std::env::temp_dir();
         for path in private
@@ -128,7 +156,10 @@ impl Engine {
                 .find(|folder| resolved.starts_with(folder))
                 .filter(|_| !self.allow_unconfined);
             if let Some(folder) = readable {
-                bail!("{} is inside {folder}, which every program can read; move it elsewhere", path.display());
+                bail!(
+                    "{} is inside {folder}, which every program can read; move it elsewhere",
+                    path.display()
+                );
             }
         }
         let options = build::Options {
@@ -160,30 +191,58 @@ impl Engine {
 pub fn resolve(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     path.ancestors()
-        .find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)))
+        .find_map(|above| {
+            Some(
+                above
+                    .canonicalize()
+                    .ok()?
+                    .join(path.strip_prefix(above).ok()?),
+            )
+        })
         .unwrap_or(path)
 }
 
 /// One student's work, without the suite's own files if the suite lies inside it.
 pub fn submission(assignment: &Assignment, path: &Path) -> Result<Submission> {
     let mut work = intake::one(path, &assignment.wanted(false))?;
-    let inside = assignment
-        .suite
-        .store
-        .on_disk()
-        .and_then(|suite| Some(resolve(suite).strip_prefix(resolve(path)).ok()?.to_path_buf()));
+    let inside = assignment.suite.store.on_disk().and_then(|suite| {
+        Some(
+            resolve(suite)
+                .strip_prefix(resolve(path))
+                .ok()?
+                .to_path_buf(),
+        )
+    });
     if let Some(inside) = inside.filter(|inside| inside.components().next().is_some()) {
-        work.files.retain(|file, _| !Path::new(file).starts_with(&inside));
+        work.files
+            .retain(|file, _| !Path::new(file).starts_with(&inside));
     }
     Ok(work)
 }
 
-pub fn sources_of(grader: &Grader, index: usize, work: &Submission, path: &Path) -> Result<Sources> {
+pub fn sources_of(
+    grader: &Grader,
+    index: usize,
+    work: &Submission,
+    path: &Path,
+) -> Result<Sources> {
     let part = grader.assignment.part(index);
-    let refusals: String = work.refused.iter().map(|reason| format!("\n{reason}")).collect();
-    grader.builder.select(part, &work.files).sources.with_context(|| {
-        format!("there is no {} in {}{refusals}", part.file.as_deref().unwrap_or("program"), path.display())
-    })
+    let refusals: String = work
+        .refused
+        .iter()
+        .map(|reason| format!("\n{reason}"))
+        .collect();
+    grader
+        .builder
+        .select(part, &work.files)
+        .sources
+        .with_context(|| {
+            format!(
+                "there is no {} in {}{refusals}",
+                part.file.as_deref().unwrap_or("program"),
+                path.display()
+            )
+        })
 }
 
 pub fn ensure_outside(out: &Path, submissions: &Path) -> Result<()> {
@@ -199,7 +258,11 @@ pub fn ensure_outside(out: &Path, submissions: &Path) -> Result<()> {
 /// The folder of a suite that a command is about to change.
 pub fn editable_folder(assignment: &Assignment) -> Result<&Path> {
     let suite = &assignment.suite;
-    ensure!(suite.manifest.is_some(), "{} has no suite.toml, so retake does not change it", suite.name);
+    ensure!(
+        suite.manifest.is_some(),
+        "{} has no suite.toml, so retake does not change it",
+        suite.name
+    );
     suite.store.on_disk().with_context(|| {
         format!("{0} is built in; make a copy to change with `retake export suite {0} --whole --out DIR`", suite.name)
     })

@@ -11,17 +11,37 @@ use crate::suite::Suite;
 
 pub fn autograder(suite: &Suite) -> Result<Vec<u8>> {
     let is_all_c = suite.parts.iter().all(|part| {
-        part.file.as_ref().is_some_and(|file| file.ends_with(".c")) && part.checker.is_none() && part.referee.is_none()
+        part.file.as_ref().is_some_and(|file| file.ends_with(".c"))
+            && part.checker.is_none()
+            && part.referee.is_none()
     });
-    let packages = if is_all_c { "build-essential" } else { "build-essential python3 default-jdk-headless" };
-    let own_program = std::env::current_exe().and_then(std::fs::read).context("cannot read retake's own program")?;
+    let packages = if is_all_c {
+        "build-essential"
+    } else {
+        "build-essential python3 default-jdk-headless"
+    };
+    let own_program = std::env::current_exe()
+        .and_then(std::fs::read)
+        .context("cannot read retake's own program")?;
     let programs = [
-        ("setup.sh", include_str!("gradescope_setup.sh").replace("@PACKAGES@", packages).into_bytes()),
-        ("run_autograder", include_bytes!("gradescope_run.sh").to_vec()),
+        (
+            "setup.sh",
+            include_str!("gradescope_setup.sh")
+                .replace("@PACKAGES@", packages)
+                .into_bytes(),
+        ),
+        (
+            "run_autograder",
+            include_bytes!("gradescope_run.sh").to_vec(),
+        ),
         ("retake", own_program),
     ];
-    let programs = programs.into_iter().map(|(name, bytes)| (name.to_string(), bytes, 0o755));
-    let data = super::suite::whole(suite)?.into_iter().map(|(name, bytes)| (format!("suite/{name}"), bytes, 0o644));
+    let programs = programs
+        .into_iter()
+        .map(|(name, bytes)| (name.to_string(), bytes, 0o755));
+    let data = super::suite::whole(suite)?
+        .into_iter()
+        .map(|(name, bytes)| (format!("suite/{name}"), bytes, 0o644));
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes, mode) in programs.chain(data) {
         zip.start_file(
@@ -38,7 +58,11 @@ pub fn autograder(suite: &Suite) -> Result<Vec<u8>> {
 
 pub fn results(report: &Report, work: &SubmissionReport) -> Value {
     let test = |criterion: &crate::report::CriterionReport| {
-        let title = report.rubric.iter().find(|entry| entry.id == criterion.id).map_or("", |entry| &entry.title);
+        let title = report
+            .rubric
+            .iter()
+            .find(|entry| entry.id == criterion.id)
+            .map_or("", |entry| &entry.title);
         json!({
             "name": format!("{}: {title}", criterion.id),
             "score": criterion.score.unwrap_or_default(),
@@ -49,7 +73,9 @@ pub fn results(report: &Report, work: &SubmissionReport) -> Value {
     };
     // Reasons for review can quote a hidden case, so they stay in the log, which only staff see.
     let output = match (work.score, work.review.is_empty()) {
-        (None, _) => "Part of this work could not be graded, so this score is not final. Tell the course staff.",
+        (None, _) => {
+            "Part of this work could not be graded, so this score is not final. Tell the course staff."
+        }
         (_, false) => "The course staff should look at this submission, so this score may change.",
         (_, true) => "",
     };

@@ -19,11 +19,18 @@ pub fn files(report: &Report, report_folder: &Path) -> Result<Files> {
             let bytes = files::read(&report_folder.join("sources").join(&name).join(path))
                 .context("this needs the report's whole folder")?;
             // Both tools choose files by a lower-case extension.
-            let target = format!("submissions/{name}/{}.{}", files::stem(base_name(path)), files::extension(path));
+            let target = format!(
+                "submissions/{name}/{}.{}",
+                files::stem(base_name(path)),
+                files::extension(path)
+            );
             if files::extension(path) != "h" {
                 info.write_record([&target, &inert(&work.id), &inert(&work.name)])?;
             }
-            exported.insert(target, decode(&bytes, folder::code_page(report)).text.into_bytes());
+            exported.insert(
+                target,
+                decode(&bytes, folder::code_page(report)).text.into_bytes(),
+            );
         }
     }
     exported.insert("info.csv".into(), info.into_inner()?);

@@ -19,8 +19,17 @@ pub struct Job<'a> {
 impl Job<'_> {
     pub fn files(&self) -> Files {
         let quote = |path: &Path| shell_word(&path.to_string_lossy()).into_owned();
-        let (retake, start, folder) = (quote(self.retake), quote(self.working_folder), quote(self.folder));
-        let arguments = self.arguments.iter().map(|argument| shell_word(argument)).collect::<Vec<_>>().join(" ");
+        let (retake, start, folder) = (
+            quote(self.retake),
+            quote(self.working_folder),
+            quote(self.folder),
+        );
+        let arguments = self
+            .arguments
+            .iter()
+            .map(|argument| shell_word(argument))
+            .collect::<Vec<_>>()
+            .join(" ");
         let (shards, last, cores) = (self.shards, self.shards - 1, self.cores);
         let grade = format!(
             "#!/bin/sh\n#SBATCH --job-name=retake\n#SBATCH --array=0-{last}\n#SBATCH --cpus-per-task={cores}\n#SBATCH --output=shard-%a.log\n\
@@ -38,8 +47,12 @@ impl Job<'_> {
              # afterany: the merge also runs after a failed shard, and names it.\n\
              sbatch --dependency=\"afterany:${{array%%;*}}\" \"$@\" merge.sbatch\n"
         );
-        [("grade.sbatch", grade), ("merge.sbatch", merge), ("submit.sh", submit)]
-            .map(|(name, text)| (name.into(), text.into_bytes()))
-            .into()
+        [
+            ("grade.sbatch", grade),
+            ("merge.sbatch", merge),
+            ("submit.sh", submit),
+        ]
+        .map(|(name, text)| (name.into(), text.into_bytes()))
+        .into()
     }
 }

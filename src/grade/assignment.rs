@@ -30,28 +30,43 @@ impl Assignment {
                 .map_err(|error| suite.error_at(span.clone(), &format!("{error:#}")))?;
             let part = &suite.parts[index];
             if let Some(problem) = &problem {
-                let missing: Vec<_> =
-                    problem.criteria().iter().filter(|&id| part.criteria.iter().all(|known| known.id != *id)).collect();
+                let missing: Vec<_> = problem
+                    .criteria()
+                    .iter()
+                    .filter(|&id| part.criteria.iter().all(|known| known.id != *id))
+                    .collect();
                 if !missing.is_empty() {
                     return Err(suite.error_at(
                         span,
-                        &format!("this model needs the criteria {}; give one 0 points to leave it out", list(missing)),
+                        &format!(
+                            "this model needs the criteria {}; give one 0 points to leave it out",
+                            list(missing)
+                        ),
                     ));
                 }
                 for case in &part.cases {
-                    problem.validate(Setup::new(part, case, DEFAULT_SEED)).map_err(|error| {
-                        match case.span.clone().filter(|_| case.plan.is_some()) {
-                            Some(span) => suite.error_at(span, &format!("{error:#}")),
-                            None => {
-                                error.context(suite.store.display(&format!("{}/{}.in", part.cases_folder(), case.name)))
+                    problem
+                        .validate(Setup::new(part, case, DEFAULT_SEED))
+                        .map_err(|error| {
+                            match case.span.clone().filter(|_| case.plan.is_some()) {
+                                Some(span) => suite.error_at(span, &format!("{error:#}")),
+                                None => error.context(suite.store.display(&format!(
+                                    "{}/{}.in",
+                                    part.cases_folder(),
+                                    case.name
+                                ))),
                             }
-                        }
-                    })?;
+                        })?;
                 }
             }
             problems.push(problem);
         }
-        Ok(Self { suite, code_page, argument: argument.into(), problems })
+        Ok(Self {
+            suite,
+            code_page,
+            argument: argument.into(),
+            problems,
+        })
     }
 
     pub fn part(&self, index: usize) -> &Part {
@@ -64,7 +79,15 @@ impl Assignment {
 
     /// Stored outputs were made under the default seed, so only that one can be compared with them.
     pub fn setup<'a>(&'a self, index: usize, case: &'a Case, seed: u64) -> Setup<'a> {
-        Setup::new(self.part(index), case, if self.part(index).needs_expected() { DEFAULT_SEED } else { seed })
+        Setup::new(
+            self.part(index),
+            case,
+            if self.part(index).needs_expected() {
+                DEFAULT_SEED
+            } else {
+                seed
+            },
+        )
     }
 
     pub fn ensure_ready_to_grade(&self) -> Result<()> {
@@ -98,18 +121,29 @@ impl Assignment {
             "{} has no reference solution; to check a program of your own, pass --submission",
             self.suite.name
         );
-        builder.select(part, &part.reference).sources.with_context(|| {
-            format!("the reference ({}) is no program in a language that the suite knows", list(part.reference.keys()))
-        })
+        builder
+            .select(part, &part.reference)
+            .sources
+            .with_context(|| {
+                format!(
+                    "the reference ({}) is no program in a language that the suite knows",
+                    list(part.reference.keys())
+                )
+            })
     }
 
     /// The sources with part `lender`'s reference in place of the student's file for it, if they use that file.
     pub fn with_reference_of(&self, lender: usize, sources: &Sources) -> Option<Sources> {
         let lender = self.part(lender);
         let name = lender.file.as_ref()?;
-        let path = sources.files.keys().find(|path| **path != sources.units[0] && is_named(path, name))?;
+        let path = sources
+            .files
+            .keys()
+            .find(|path| **path != sources.units[0] && is_named(path, name))?;
         let mut mended = sources.clone();
-        mended.files.insert(path.clone(), lender.reference.get(name)?.clone());
+        mended
+            .files
+            .insert(path.clone(), lender.reference.get(name)?.clone());
         Some(mended)
     }
 
@@ -130,7 +164,12 @@ impl Assignment {
     pub fn wanted(&self, is_outputs: bool) -> Wanted {
         Wanted {
             extensions: source_extensions(&self.suite),
-            file_names: self.suite.parts.iter().filter_map(|part| part.file.clone()).collect(),
+            file_names: self
+                .suite
+                .parts
+                .iter()
+                .filter_map(|part| part.file.clone())
+                .collect(),
             report_extensions: self.suite.report_extensions.clone(),
             keeps_everything: is_outputs,
             code_page: self.code_page,

@@ -22,8 +22,14 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (index, count) = text.split_once('/').unwrap_or_default();
-        let shard = index.parse().ok().zip(count.parse().ok()).map(|(index, count)| Self { index, count });
-        shard.filter(|shard| shard.index < shard.count).ok_or("a shard is K/N, where K counts from 0 and is below N")
+        let shard = index
+            .parse()
+            .ok()
+            .zip(count.parse().ok())
+            .map(|(index, count)| Self { index, count });
+        shard
+            .filter(|shard| shard.index < shard.count)
+            .ok_or("a shard is K/N, where K counts from 0 and is below N")
     }
 }
 
@@ -47,7 +53,9 @@ impl Marking<'_> {
         // Cores that the students cannot keep busy go to their cases.
         let jobs_each = (jobs / class.len().max(1)).max(1);
         let entries = parallel::map(class, jobs, |(work, lateness)| {
-            self.mark(work, lateness, jobs_each).ok().inspect(|_| on_finished())
+            self.mark(work, lateness, jobs_each)
+                .ok()
+                .inspect(|_| on_finished())
         });
         let is_complete = entries.iter().all(Option::is_some);
         (entries.into_iter().flatten().collect(), is_complete)
@@ -60,7 +68,13 @@ impl Marking<'_> {
             .parts
             .iter()
             .map(|part| {
-                (part.wording_percent, part.cases.iter().map(|case| (case.weight, &case.hint)).collect::<Vec<_>>())
+                (
+                    part.wording_percent,
+                    part.cases
+                        .iter()
+                        .map(|case| (case.weight, &case.hint))
+                        .collect::<Vec<_>>(),
+                )
             })
             .collect();
         let parts: Vec<_> = suite.parts.iter().map(Key::of).collect();

@@ -46,7 +46,12 @@ pub struct Grader<'a> {
 }
 
 impl<'a> Grader<'a> {
-    pub fn new(assignment: &'a Assignment, builder: &'a Builder<'a>, cache: &'a Cache, seed: u64) -> Self {
+    pub fn new(
+        assignment: &'a Assignment,
+        builder: &'a Builder<'a>,
+        cache: &'a Cache,
+        seed: u64,
+    ) -> Self {
         let parts = || assignment.suite.parts.iter();
         // An unconfined program can see things that a confined one cannot.
         let protections = builder.sandbox.protections;
@@ -74,7 +79,9 @@ impl<'a> Grader<'a> {
                 })
                 .collect(),
             part_keys: parts().map(|part| Key::of(&(machine, part))).collect(),
-            comparers: parts().map(|part| Comparer::new(part, assignment.code_page)).collect(),
+            comparers: parts()
+                .map(|part| Comparer::new(part, assignment.code_page))
+                .collect(),
             tools: Mutex::default(),
         }
     }
@@ -89,9 +96,10 @@ impl<'a> Grader<'a> {
     }
 
     pub fn judge(&self, index: usize, trials: &[Trial]) -> Result<Judgement> {
-        self.assignment
-            .problem(index)
-            .map_or_else(|| self.comparers[index].judge(trials), |problem| problem.judge(trials))
+        self.assignment.problem(index).map_or_else(
+            || self.comparers[index].judge(trials),
+            |problem| problem.judge(trials),
+        )
     }
 
     pub fn grade_part(&self, index: usize, sources: &Sources, jobs: usize) -> Result<PartOutcome> {
@@ -103,7 +111,9 @@ impl<'a> Grader<'a> {
             self.seed,
             self.shrinks.then_some(&part.reference),
         ));
-        self.cache.get_or_make(key, || part::grade(&Runner::new(self, index, sources)?, jobs))
+        self.cache.get_or_make(key, || {
+            part::grade(&Runner::new(self, index, sources)?, jobs)
+        })
     }
 
     /// The part's checker or referee, built once.
@@ -124,7 +134,12 @@ impl<'a> Grader<'a> {
     }
 
     /// A run that did not end by itself has no output worth checking.
-    fn consult_checker(&self, index: usize, setup: Setup, recording: &Recording) -> Result<Option<Ruling>> {
+    fn consult_checker(
+        &self,
+        index: usize,
+        setup: Setup,
+        recording: &Recording,
+    ) -> Result<Option<Ruling>> {
         let has_ended_well = recording.ending.is_exit() && recording.uncaught_exception().is_none();
         let consult = |tool| {
             if has_ended_well {

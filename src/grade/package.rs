@@ -23,23 +23,47 @@ pub fn verify(grader: &Grader, jobs: usize) -> Result<Vec<(Option<bool>, String)
             "brute_force" => &[Timeout, Crash, MemoryLimit],
             "rejected" => &[Fail, Timeout, Crash, MemoryLimit, OutputLimit],
             _ => {
-                results.push((None, format!("skipped  {name}: its folder names no verdict")));
+                results.push((
+                    None,
+                    format!("skipped  {name}: its folder names no verdict"),
+                ));
                 continue;
             }
         };
-        let Some(sources) = grader.builder.select(grader.assignment.part(0), &example.files).sources else {
-            results.push((None, format!("skipped  {name}: it is not C, C++, Python or Java")));
+        let Some(sources) = grader
+            .builder
+            .select(grader.assignment.part(0), &example.files)
+            .sources
+        else {
+            results.push((
+                None,
+                format!("skipped  {name}: it is not C, C++, Python or Java"),
+            ));
             continue;
         };
         let cases = grader.grade_part(0, &sources, jobs)?.judgement.cases;
-        let failed: Vec<_> =
-            cases.iter().filter(|case| ![Verdict::Pass, Verdict::Skipped].contains(&case.verdict)).collect();
-        let is_right =
-            failed.is_empty() == allowed.is_empty() && failed.iter().all(|case| allowed.contains(&case.verdict));
-        let verdicts = list(failed.iter().map(|case| case.verdict.to_string()).collect::<BTreeSet<_>>());
-        let outcome =
-            failed.first().map_or("passes everything".into(), |first| format!("{verdicts}, first in {}", first.name));
-        results.push((Some(is_right), format!("{:<8} {name}: {outcome}", if is_right { "ok" } else { "WRONG" })));
+        let failed: Vec<_> = cases
+            .iter()
+            .filter(|case| ![Verdict::Pass, Verdict::Skipped].contains(&case.verdict))
+            .collect();
+        let is_right = failed.is_empty() == allowed.is_empty()
+            && failed.iter().all(|case| allowed.contains(&case.verdict));
+        let verdicts = list(
+            failed
+                .iter()
+                .map(|case| case.verdict.to_string())
+                .collect::<BTreeSet<_>>(),
+        );
+        let outcome = failed.first().map_or("passes everything".into(), |first| {
+            format!("{verdicts}, first in {}", first.name)
+        });
+        results.push((
+            Some(is_right),
+            format!(
+                "{:<8} {name}: {outcome}",
+                if is_right { "ok" } else { "WRONG" }
+            ),
+        ));
     }
     Ok(results)
 }

@@ -18,14 +18,25 @@ use crate::text::screen;
 
 /// A run of the reference, with no checker asked and no cache trusted.
 pub fn record(reference: &Runner, setup: Setup) -> Result<Recording> {
-    let (builder, program) = (&reference.grader.builder, reference.program(reference.flavour())?);
+    let (builder, program) = (
+        &reference.grader.builder,
+        reference.program(reference.flavour())?,
+    );
     match &setup.part.referee {
-        Some(tool) => {
-            Ok(run::referee::play(builder, &program, &*reference.grader.tool(reference.index)?, tool, setup)?.0)
-        }
-        None => {
-            run::record(builder, &program, setup, &mut ScriptTypist::new(&setup.case.script, setup.case.end_of_input))
-        }
+        Some(tool) => Ok(run::referee::play(
+            builder,
+            &program,
+            &*reference.grader.tool(reference.index)?,
+            tool,
+            setup,
+        )?
+        .0),
+        None => run::record(
+            builder,
+            &program,
+            setup,
+            &mut ScriptTypist::new(&setup.case.script, setup.case.end_of_input),
+        ),
     }
 }
 
@@ -33,36 +44,76 @@ pub fn record(reference: &Runner, setup: Setup) -> Result<Recording> {
 /// does not do for the whole case.
 pub fn reads_past_end(reference: &Runner, setup: Setup, recording: &Recording) -> Result<bool> {
     let is_changed_by_more = |case: &Case, recording: &Recording| {
-        let longer = Case { script: format!("{}7 7 7\n", case.script), ..case.clone() };
-        anyhow::Ok(record(reference, Setup { case: &longer, ..setup })?.console() != recording.console())
+        let longer = Case {
+            script: format!("{}7 7 7\n", case.script),
+            ..case.clone()
+        };
+        anyhow::Ok(
+            record(
+                reference,
+                Setup {
+                    case: &longer,
+                    ..setup
+                },
+            )?
+            .console()
+                != recording.console(),
+        )
     };
-    let Some(whole) = setup.part.case(&setup.case.name).filter(|_| setup.part.batch) else { return Ok(false) };
-    let Some(expected) = &whole.expected else { return Ok(false) };
-    Ok(is_changed_by_more(setup.case, recording)? && !is_changed_by_more(whole, &expected.recording)?)
+    let Some(whole) = setup
+        .part
+        .case(&setup.case.name)
+        .filter(|_| setup.part.batch)
+    else {
+        return Ok(false);
+    };
+    let Some(expected) = &whole.expected else {
+        return Ok(false);
+    };
+    Ok(is_changed_by_more(setup.case, recording)?
+        && !is_changed_by_more(whole, &expected.recording)?)
 }
 
 pub fn computed_words(reference: &Runner, recording: &Recording) -> BTreeSet<String> {
     let (part, code_page) = (reference.part(), reference.grader.assignment.code_page);
-    let outputs = recording.steps.iter().map(|step| &step.output).chain(recording.files.values());
-    let output: Vec<_> = outputs.map(|bytes| screen::text_of(bytes, code_page)).collect();
-    let teachers = part.supplied.iter().chain(part.driver.as_ref().map(|(name, bytes)| (name, bytes)));
-    let teachers = teachers.map(|(name, bytes)| (name.as_str(), crate::text::decode(bytes, code_page).text));
+    let outputs = recording
+        .steps
+        .iter()
+        .map(|step| &step.output)
+        .chain(recording.files.values());
+    let output: Vec<_> = outputs
+        .map(|bytes| screen::text_of(bytes, code_page))
+        .collect();
+    let teachers = part
+        .supplied
+        .iter()
+        .chain(part.driver.as_ref().map(|(name, bytes)| (name, bytes)));
+    let teachers =
+        teachers.map(|(name, bytes)| (name.as_str(), crate::text::decode(bytes, code_page).text));
     against_expected::computed_words(
         &output.join("\n"),
-        &reference.sources.texts(code_page).chain(teachers).collect::<Vec<_>>(),
+        &reference
+            .sources
+            .texts(code_page)
+            .chain(teachers)
+            .collect::<Vec<_>>(),
     )
 }
 
 fn under(id: &str, files: Files) -> impl Iterator<Item = (String, Vec<u8>)> {
-    files.into_iter().map(move |(name, bytes)| (format!("{id}/{name}"), bytes))
+    files
+        .into_iter()
+        .map(move |(name, bytes)| (format!("{id}/{name}"), bytes))
 }
 
 /// The expected outputs of the parts that have a model, which need no compiler.
 pub fn outputs_of_models(assignment: &Assignment) -> Result<Files> {
     let mut outputs = Files::new();
     for (index, part) in assignment.suite.parts.iter().enumerate() {
-        for (problem, case) in
-            assignment.problem(index).into_iter().flat_map(|problem| part.cases.iter().map(move |case| (problem, case)))
+        for (problem, case) in assignment
+            .problem(index)
+            .into_iter()
+            .flat_map(|problem| part.cases.iter().map(move |case| (problem, case)))
         {
             outputs.extend(under(
                 &part.case_id(&case.name),
@@ -86,9 +137,17 @@ pub fn outputs_of_references(grader: &Grader, jobs: usize) -> Result<Files> {
         let files_of = |case: &Case| {
             let recording = record(&reference, Setup::new(part, case, DEFAULT_SEED))?;
             ensure_clean(&part.case_id(&case.name), case, &recording)?;
-            expected::to_files(&recording, part.needs_expected().then(|| computed_words(&reference, &recording)))
+            expected::to_files(
+                &recording,
+                part.needs_expected()
+                    .then(|| computed_words(&reference, &recording)),
+            )
         };
-        for (case, files) in part.cases.iter().zip(parallel::map(&part.cases, jobs, files_of)) {
+        for (case, files) in part
+            .cases
+            .iter()
+            .zip(parallel::map(&part.cases, jobs, files_of))
+        {
             outputs.extend(under(&part.case_id(&case.name), files?));
         }
     }
@@ -110,7 +169,10 @@ pub fn ensure_clean(id: &str, case: &Case, recording: &Recording) -> Result<()> 
         }
         (ending, _) => match recording.memory_faults.first() {
             Some(fault) => {
-                bail!("in case {id} the reference has a memory error: {}", crate::judge::memory::describe(fault))
+                bail!(
+                    "in case {id} the reference has a memory error: {}",
+                    crate::judge::memory::describe(fault)
+                )
             }
             None => bail!("in case {id} the reference {}", ending.explain()),
         },

@@ -66,7 +66,11 @@ impl<'a> Runner<'a> {
 
     /// The build that behaviour is judged on.
     pub fn flavour(&self) -> Flavour {
-        if self.part().sanitized && self.sources.is_native() { Flavour::Sanitized } else { Flavour::Plain }
+        if self.part().sanitized && self.sources.is_native() {
+            Flavour::Sanitized
+        } else {
+            Flavour::Plain
+        }
     }
 
     pub fn built(&self, flavour: Flavour) -> Result<Arc<Built>> {
@@ -74,7 +78,11 @@ impl<'a> Runner<'a> {
         if let Some((_, built)) = builds.iter().find(|(known, _)| *known == flavour) {
             return Ok(built.clone());
         }
-        let built = Arc::new(self.grader.builder.build(self.part(), self.sources, flavour)?);
+        let built = Arc::new(
+            self.grader
+                .builder
+                .build(self.part(), self.sources, flavour)?,
+        );
         builds.push((flavour, built.clone()));
         Ok(built)
     }
@@ -87,10 +95,21 @@ impl<'a> Runner<'a> {
         }
         let built = self.built(flavour)?;
         if let Some(message) = &built.failure {
-            let how = if flavour == self.flavour() { "" } else { " with instrumentation" };
-            return Err(anyhow!("{} does not build{how}:\n{message}", self.sources.units[0]));
+            let how = if flavour == self.flavour() {
+                ""
+            } else {
+                " with instrumentation"
+            };
+            return Err(anyhow!(
+                "{} does not build{how}:\n{message}",
+                self.sources.units[0]
+            ));
         }
-        let program = Arc::new(self.grader.builder.install(self.sources.language, flavour, &built)?);
+        let program = Arc::new(self.grader.builder.install(
+            self.sources.language,
+            flavour,
+            &built,
+        )?);
         programs.push(program.clone());
         Ok(program)
     }
@@ -103,28 +122,47 @@ impl<'a> Runner<'a> {
             &case.checker_args,
             &case.criterion,
         ));
-        self.cached(setup, &(&case.script, &case.plan, case.end_of_input, for_tools), || {
-            let program = self.program(self.flavour())?;
-            if let Some(tool) = &part.referee {
-                let (recording, ruling) =
-                    run::referee::play(builder, &program, &*self.grader.tool(self.index)?, tool, setup)?;
-                return Ok(Run { recording, ruling: Some(ruling) });
-            }
-            let mut typist: Box<dyn Typist> = match self.grader.assignment.problem(self.index) {
-                _ if part.batch => Box::new(ScriptTypist::new("", false)),
-                Some(problem) => problem.typist(setup)?,
-                None => Box::new(ScriptTypist::new(&case.script, case.end_of_input)),
-            };
-            let recording = run::record(builder, &program, setup, typist.as_mut())?;
-            let ruling = self.grader.consult_checker(self.index, setup, &recording)?;
-            Ok(Run { recording, ruling })
-        })
+        self.cached(
+            setup,
+            &(&case.script, &case.plan, case.end_of_input, for_tools),
+            || {
+                let program = self.program(self.flavour())?;
+                if let Some(tool) = &part.referee {
+                    let (recording, ruling) = run::referee::play(
+                        builder,
+                        &program,
+                        &*self.grader.tool(self.index)?,
+                        tool,
+                        setup,
+                    )?;
+                    return Ok(Run {
+                        recording,
+                        ruling: Some(ruling),
+                    });
+                }
+                let mut typist: Box<dyn Typist> = match self.grader.assignment.problem(self.index) {
+                    _ if part.batch => Box::new(ScriptTypist::new("", false)),
+                    Some(problem) => problem.typist(setup)?,
+                    None => Box::new(ScriptTypist::new(&case.script, case.end_of_input)),
+                };
+                let recording = run::record(builder, &program, setup, typist.as_mut())?;
+                let ruling = self.grader.consult_checker(self.index, setup, &recording)?;
+                Ok(Run { recording, ruling })
+            },
+        )
     }
 
     /// Types the very same lines into another build.
     pub fn rerun(&self, setup: Setup, recording: &Recording, flavour: Flavour) -> Result<Arc<Run>> {
-        let script = if self.part().batch { setup.case.script.clone() } else { recording.script() };
-        let had_end = recording.steps.iter().any(|step| step.typed == Some(crate::recording::Typed::EndOfInput));
+        let script = if self.part().batch {
+            setup.case.script.clone()
+        } else {
+            recording.script()
+        };
+        let had_end = recording
+            .steps
+            .iter()
+            .any(|step| step.typed == Some(crate::recording::Typed::EndOfInput));
         self.cached(setup, &(flavour, &script, had_end), || {
             let recording = run::record(
                 self.grader.builder,
@@ -132,7 +170,10 @@ impl<'a> Runner<'a> {
                 setup,
                 &mut ScriptTypist::new(&script, had_end),
             )?;
-            Ok(Run { recording, ruling: None })
+            Ok(Run {
+                recording,
+                ruling: None,
+            })
         })
     }
 
@@ -143,14 +184,33 @@ impl<'a> Runner<'a> {
             || matches!(recording.ending, Ending::Signalled(_))
             || part.cases.iter().all(|case| !case.memory)
             || part.case(&setup.case.name).is_none();
-        let is_possible =
-            part.memory_criterion.is_some() && self.sources.is_native() && recording.ending.limit().is_none();
-        (is_wanted && is_possible).then(|| self.rerun(setup, recording, Flavour::Sanitized)).transpose()
+        let is_possible = part.memory_criterion.is_some()
+            && self.sources.is_native()
+            && recording.ending.limit().is_none();
+        (is_wanted && is_possible)
+            .then(|| self.rerun(setup, recording, Flavour::Sanitized))
+            .transpose()
     }
 
-    fn cached(&self, setup: Setup, input: &impl Serialize, make: impl FnOnce() -> Result<Run>) -> Result<Arc<Run>> {
-        let key = Key::of(&(input, &setup.case.name, &setup.case.args, &setup.case.files, setup.pins, setup.limits));
-        let known = self.stored.get(&key).cloned().or_else(|| lock(&self.used).get(&key).cloned());
+    fn cached(
+        &self,
+        setup: Setup,
+        input: &impl Serialize,
+        make: impl FnOnce() -> Result<Run>,
+    ) -> Result<Arc<Run>> {
+        let key = Key::of(&(
+            input,
+            &setup.case.name,
+            &setup.case.args,
+            &setup.case.files,
+            setup.pins,
+            setup.limits,
+        ));
+        let known = self
+            .stored
+            .get(&key)
+            .cloned()
+            .or_else(|| lock(&self.used).get(&key).cloned());
         let run = match known {
             Some(run) => run,
             None => {

@@ -56,29 +56,44 @@ pub fn is_unsupported_archive(path: &str) -> bool {
 
 pub fn without_archive_suffix(path: &str) -> &str {
     let start_of = |suffix: &str| {
-        path.len()
-            .checked_sub(suffix.len())
-            .filter(|&at| path.get(at..).is_some_and(|end| end.eq_ignore_ascii_case(suffix)))
+        path.len().checked_sub(suffix.len()).filter(|&at| {
+            path.get(at..)
+                .is_some_and(|end| end.eq_ignore_ascii_case(suffix))
+        })
     };
-    &path[..ARCHIVES.into_iter().find_map(start_of).unwrap_or(path.len())]
+    &path[..ARCHIVES
+        .into_iter()
+        .find_map(start_of)
+        .unwrap_or(path.len())]
 }
 
 pub fn read(source: &Path, wanted: &Wanted) -> Result<Vec<Entry>> {
-    let mut unpacker = Unpacker { wanted, entries: Vec::new(), kept: 0, allowance: (0, 0) };
-    let name =
-        source.file_name().map_or_else(String::new, |name| decode_name(name.as_encoded_bytes(), wanted.code_page));
-    let metadata = fs::metadata(source).with_context(|| format!("cannot read {}; check the path", source.display()))?;
+    let mut unpacker = Unpacker {
+        wanted,
+        entries: Vec::new(),
+        kept: 0,
+        allowance: (0, 0),
+    };
+    let name = source.file_name().map_or_else(String::new, |name| {
+        decode_name(name.as_encoded_bytes(), wanted.code_page)
+    });
+    let metadata = fs::metadata(source)
+        .with_context(|| format!("cannot read {}; check the path", source.display()))?;
     if metadata.is_dir() {
         unpacker.folder(source)?;
     } else {
-        ensure!(metadata.is_file(), "{} is neither a file nor a folder", source.display());
+        ensure!(
+            metadata.is_file(),
+            "{} is neither a file nor a folder",
+            source.display()
+        );
         ensure!(
             !is_unsupported_archive(&name),
             "{} is a kind of archive that retake cannot open; unpack it first",
             source.display()
         );
-        let file =
-            File::open(source).with_context(|| format!("cannot read {}; check its permissions", source.display()))?;
+        let file = File::open(source)
+            .with_context(|| format!("cannot read {}; check its permissions", source.display()))?;
         if is_archive(&name) {
             unpacker
                 .archive(&name, BufReader::new(file), "", 0)
@@ -95,9 +110,19 @@ fn is_plausible_utf8(name: &[u8], code_page: CodePage) -> bool {
 }
 
 fn decode_name(name: &[u8], code_page: CodePage) -> String {
-    let part =
-        |part| if is_plausible_utf8(part, code_page) { String::from_utf8_lossy(part) } else { code_page.decode(part) };
-    name.split(|&byte| byte == b'/').map(part).collect::<Vec<_>>().join("/").nfc().collect()
+    let part = |part| {
+        if is_plausible_utf8(part, code_page) {
+            String::from_utf8_lossy(part)
+        } else {
+            code_page.decode(part)
+        }
+    };
+    name.split(|&byte| byte == b'/')
+        .map(part)
+        .collect::<Vec<_>>()
+        .join("/")
+        .nfc()
+        .collect()
 }
 
 fn is_litter(path: &str) -> bool {
@@ -110,17 +135,31 @@ impl Unpacker<'_> {
     }
 
     fn folder(&mut self, root: &Path) -> Result<()> {
-        fs::read_dir(root).with_context(|| format!("cannot read {}; check its permissions", root.display()))?;
+        fs::read_dir(root)
+            .with_context(|| format!("cannot read {}; check its permissions", root.display()))?;
         let code_page = self.wanted.code_page;
         let relative = |path: &Path| {
-            decode_name(path.strip_prefix(root).unwrap_or(path).as_os_str().as_encoded_bytes(), code_page)
+            decode_name(
+                path.strip_prefix(root)
+                    .unwrap_or(path)
+                    .as_os_str()
+                    .as_encoded_bytes(),
+                code_page,
+            )
         };
-        let walk = WalkDir::new(root).min_depth(1).max_depth(DEEPEST_FOLDER).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| !files::is_litter(&entry.file_name().to_string_lossy())) {
+        let walk = WalkDir::new(root)
+            .min_depth(1)
+            .max_depth(DEEPEST_FOLDER)
+            .sort_by_file_name()
+            .into_iter();
+        for entry in
+            walk.filter_entry(|entry| !files::is_litter(&entry.file_name().to_string_lossy()))
+        {
             match entry {
                 Err(error) => {
-                    let cause =
-                        error.io_error().map_or_else(|| "unknown cause".into(), |error| error.kind().to_string());
+                    let cause = error
+                        .io_error()
+                        .map_or_else(|| "unknown cause".into(), |error| error.kind().to_string());
                     self.push(
                         relative(error.path().unwrap_or(root)),
                         Content::Refused(format!("cannot be read ({cause})")),
@@ -129,10 +168,14 @@ impl Unpacker<'_> {
                 Ok(entry) if entry.file_type().is_dir() && entry.depth() == DEEPEST_FOLDER => {
                     self.push(
                         relative(entry.path()),
-                        Content::Refused(format!("is nested more than {DEEPEST_FOLDER} folders deep")),
+                        Content::Refused(format!(
+                            "is nested more than {DEEPEST_FOLDER} folders deep"
+                        )),
                     );
                 }
-                Ok(entry) if entry.file_type().is_dir() => self.push(relative(entry.path()), Content::Folder),
+                Ok(entry) if entry.file_type().is_dir() => {
+                    self.push(relative(entry.path()), Content::Folder)
+                }
                 Ok(entry) if entry.file_type().is_file() => {
                     let size = entry.metadata().map_or(0, |metadata| metadata.len());
                     self.file(relative(entry.path()), 0, size, || File::open(entry.path()))?;
@@ -155,7 +198,11 @@ impl Unpacker<'_> {
         open: impl FnOnce() -> io::Result<R>,
     ) -> Result<()> {
         let is_inner_archive = is_archive(&path);
-        let largest = if is_inner_archive { LARGEST_INNER_ARCHIVE } else { self.wanted.largest_file(&path) };
+        let largest = if is_inner_archive {
+            LARGEST_INNER_ARCHIVE
+        } else {
+            self.wanted.largest_file(&path)
+        };
         let mut bytes = Vec::new();
         // The stated size can be a lie.
         let content = if is_unsupported_archive(&path) {
@@ -166,12 +213,20 @@ impl Unpacker<'_> {
         } else if !is_inner_archive && !self.wanted.keeps(&path) {
             Content::Listed
         } else if size <= largest
-            && let Err(error) = open().and_then(|file| file.take(largest + 1).read_to_end(&mut bytes))
+            && let Err(error) =
+                open().and_then(|file| file.take(largest + 1).read_to_end(&mut bytes))
         {
-            let cause = if error.raw_os_error().is_some() { error.kind().to_string() } else { error.to_string() };
+            let cause = if error.raw_os_error().is_some() {
+                error.kind().to_string()
+            } else {
+                error.to_string()
+            };
             Content::Refused(format!("cannot be read ({cause})"))
         } else if size.max(bytes.len() as u64) > largest {
-            Content::Refused(format!("is larger than the limit of {} MiB", largest / MEBIBYTE))
+            Content::Refused(format!(
+                "is larger than the limit of {} MiB",
+                largest / MEBIBYTE
+            ))
         } else {
             Content::Kept(Vec::new())
         };
@@ -183,10 +238,15 @@ impl Unpacker<'_> {
                 .context("it unpacks to more than the limit of 200 MiB")?;
         }
         match content {
-            Content::Kept(_) if is_inner_archive => return self.inner_archive(path, &bytes, nesting),
+            Content::Kept(_) if is_inner_archive => {
+                return self.inner_archive(path, &bytes, nesting);
+            }
             Content::Kept(_) => {
                 self.kept += bytes.len() as u64;
-                ensure!(self.kept <= MOST_KEPT, "the files to grade come to more than the limit of 2 GiB");
+                ensure!(
+                    self.kept <= MOST_KEPT,
+                    "the files to grade come to more than the limit of 2 GiB"
+                );
                 bytes.shrink_to_fit();
                 self.push(path, Content::Kept(bytes));
             }
@@ -201,7 +261,9 @@ impl Unpacker<'_> {
         }
         let (entries_before, kept_before) = (self.entries.len(), self.kept);
         let opened = if nesting == DEEPEST_NESTING {
-            Err(anyhow::anyhow!("archives are nested more than {DEEPEST_NESTING} deep"))
+            Err(anyhow::anyhow!(
+                "archives are nested more than {DEEPEST_NESTING} deep"
+            ))
         } else {
             self.archive(&path, Cursor::new(bytes), &format!("{path}/"), nesting + 1)
         };
@@ -210,7 +272,10 @@ impl Unpacker<'_> {
             Err(error) => {
                 self.entries.truncate(entries_before);
                 self.kept = kept_before;
-                self.push(path, Content::Refused(format!("cannot be opened: {error:#}")));
+                self.push(
+                    path,
+                    Content::Refused(format!("cannot be opened: {error:#}")),
+                );
             }
         }
         Ok(())
@@ -219,20 +284,29 @@ impl Unpacker<'_> {
     /// A member's path, unless it is litter or is refused for leading outside.
     fn admit(&mut self, prefix: &str, name: &str, nesting: usize) -> Result<Option<String>> {
         if nesting > 0 {
-            self.allowance.1 = self
-                .allowance
-                .1
-                .checked_sub(1)
-                .with_context(|| format!("it has more than the limit of {MOST_INNER_ENTRIES} entries"))?;
+            self.allowance.1 = self.allowance.1.checked_sub(1).with_context(|| {
+                format!("it has more than the limit of {MOST_INNER_ENTRIES} entries")
+            })?;
         }
         let name: String = name.replace('\\', "/").nfc().collect();
-        let tidy = name.split('/').filter(|part| !["", "."].contains(part)).collect::<Vec<_>>().join("/");
+        let tidy = name
+            .split('/')
+            .filter(|part| !["", "."].contains(part))
+            .collect::<Vec<_>>()
+            .join("/");
         let is_absolute = name.starts_with('/') || name.get(1..3) == Some(":/");
         if tidy.is_empty() || is_litter(&tidy) {
             return Ok(None);
         } else if is_absolute || !files::stays_inside(&tidy) {
             self.push(
-                format!("{prefix}{}{tidy}", if is_absolute && nesting == 0 { "../" } else { "" }),
+                format!(
+                    "{prefix}{}{tidy}",
+                    if is_absolute && nesting == 0 {
+                        "../"
+                    } else {
+                        ""
+                    }
+                ),
                 Content::Refused("has a path that leads outside the archive".into()),
             );
             return Ok(None);
@@ -246,7 +320,13 @@ impl Unpacker<'_> {
         Ok(Some(format!("{prefix}{tidy}")))
     }
 
-    fn archive(&mut self, name: &str, mut reader: impl Read + Seek, prefix: &str, nesting: usize) -> Result<()> {
+    fn archive(
+        &mut self,
+        name: &str,
+        mut reader: impl Read + Seek,
+        prefix: &str,
+        nesting: usize,
+    ) -> Result<()> {
         // Students rename archives, so go by the content.
         let mut magic = Vec::new();
         reader.by_ref().take(4).read_to_end(&mut magic)?;
@@ -254,39 +334,70 @@ impl Unpacker<'_> {
         match &magic[..] {
             [] => bail!("it is empty"),
             [0x1f, 0x8b, ..] => {
-                let limit = if nesting == 0 { u64::MAX } else { MOST_UNPACKED };
-                self.tar(flate2::read::MultiGzDecoder::new(reader).take(limit), prefix, nesting)
-                    .context("it is damaged, or unpacks to more than the limit of 200 MiB")
+                let limit = if nesting == 0 {
+                    u64::MAX
+                } else {
+                    MOST_UNPACKED
+                };
+                self.tar(
+                    flate2::read::MultiGzDecoder::new(reader).take(limit),
+                    prefix,
+                    nesting,
+                )
+                .context("it is damaged, or unpacks to more than the limit of 200 MiB")
             }
-            b"Rar!" | b"7z\xbc\xaf" | b"EGGA" | b"ALZ\x01" => bail!("it is a renamed RAR, 7z, EGG or ALZ archive"),
-            _ if !magic.starts_with(b"PK") && extension(base_name(name)) == "tar" => self.tar(reader, prefix, nesting),
+            b"Rar!" | b"7z\xbc\xaf" | b"EGGA" | b"ALZ\x01" => {
+                bail!("it is a renamed RAR, 7z, EGG or ALZ archive")
+            }
+            _ if !magic.starts_with(b"PK") && extension(base_name(name)) == "tar" => {
+                self.tar(reader, prefix, nesting)
+            }
             _ => self.zip(reader, prefix, nesting),
         }
     }
 
     fn zip(&mut self, reader: impl Read + Seek, prefix: &str, nesting: usize) -> Result<()> {
-        let mut archive = zip::ZipArchive::new(reader).context("it is damaged or not a zip file")?;
+        let mut archive =
+            zip::ZipArchive::new(reader).context("it is damaged or not a zip file")?;
         let code_page = self.wanted.code_page;
         // One name can be valid UTF-8 by chance; a whole archive's rarely are.
-        let is_all_utf8 = archive.file_names_raw().all(|name| is_plausible_utf8(name, code_page));
+        let is_all_utf8 = archive
+            .file_names_raw()
+            .all(|name| is_plausible_utf8(name, code_page));
         for index in 0..archive.len() {
             let member = archive.by_index_data(index).context("it is damaged")?;
             let raw = member.name_raw();
-            let is_utf8 = is_all_utf8 || (member.flags().as_u16() & UTF8_FLAG != 0 && str::from_utf8(raw).is_ok());
-            let name = if is_utf8 { String::from_utf8_lossy(raw) } else { code_page.decode(raw) }.into_owned();
-            let (size, is_link, is_locked) = (member.size(), member.is_symlink(), member.encrypted());
-            let Some(path) = self.admit(prefix, &name, nesting)? else { continue };
+            let is_utf8 = is_all_utf8
+                || (member.flags().as_u16() & UTF8_FLAG != 0 && str::from_utf8(raw).is_ok());
+            let name = if is_utf8 {
+                String::from_utf8_lossy(raw)
+            } else {
+                code_page.decode(raw)
+            }
+            .into_owned();
+            let (size, is_link, is_locked) =
+                (member.size(), member.is_symlink(), member.encrypted());
+            let Some(path) = self.admit(prefix, &name, nesting)? else {
+                continue;
+            };
             if name.ends_with(['/', '\\']) {
                 self.push(path, Content::Folder);
             } else if is_link || is_locked {
                 self.push(
                     path,
                     Content::Refused(
-                        if is_link { "is a link, and is not followed" } else { "needs a password" }.into(),
+                        if is_link {
+                            "is a link, and is not followed"
+                        } else {
+                            "needs a password"
+                        }
+                        .into(),
                     ),
                 );
             } else {
-                self.file(path, nesting, size, || archive.by_index(index).map_err(io::Error::other))?;
+                self.file(path, nesting, size, || {
+                    archive.by_index(index).map_err(io::Error::other)
+                })?;
             }
         }
         Ok(())
@@ -297,7 +408,10 @@ impl Unpacker<'_> {
             let member = member?;
             let kind = member.header().entry_type();
             let name = decode_name(&member.path_bytes(), self.wanted.code_page);
-            let Some(path) = self.admit(prefix, &name, nesting)?.filter(|_| !kind.is_pax_global_extensions()) else {
+            let Some(path) = self
+                .admit(prefix, &name, nesting)?
+                .filter(|_| !kind.is_pax_global_extensions())
+            else {
                 continue;
             };
             if kind.is_dir() {
@@ -305,7 +419,10 @@ impl Unpacker<'_> {
             } else if kind.is_file() {
                 self.file(path, nesting, member.size(), || Ok(member))?;
             } else {
-                self.push(path, Content::Refused("is a link or a special file, and is not followed".into()));
+                self.push(
+                    path,
+                    Content::Refused("is a link or a special file, and is not followed".into()),
+                );
             }
         }
         Ok(())

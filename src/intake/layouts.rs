@@ -24,9 +24,11 @@ static CANVAS_ANONYMOUS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(LATE_)?anon_([0-9A-Za-z]+)_(?:\d+_(.+)|((?:text|link)\.html))$"));
 static MOODLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^([^/]*?)(?:_(\d+))?_assignsubmission_[a-z]+(?:_?/|_|$)(.*)$"));
-static BLACKBOARD: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^([^/]+?)_attempt_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(?:_(.+)|\.txt)$"));
-static RECEIPT_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[^:\n]+: *(.*) \(([^()\n]+)\)\s*$"));
+static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^([^/]+?)_attempt_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(?:_(.+)|\.txt)$")
+});
+static RECEIPT_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^[^:\n]+: *(.*) \(([^()\n]+)\)\s*$"));
 
 /// An entry's student, and its path within their work. An empty path is no file.
 pub type Claim = (Student, String);
@@ -34,11 +36,18 @@ type Layout<'a> = dyn Fn(&Entry) -> Option<Claim> + 'a;
 
 pub fn is_metadata(path: &str) -> bool {
     base_name(path) == GRADESCOPE_METADATA
-        || (path.ends_with(".txt") && BLACKBOARD.captures(base_name(path)).is_some_and(|found| found.get(6).is_none()))
+        || (path.ends_with(".txt")
+            && BLACKBOARD
+                .captures(base_name(path))
+                .is_some_and(|found| found.get(6).is_none()))
 }
 
 fn text_of(entry: &Entry, wanted: &Wanted) -> Option<String> {
-    if let Content::Kept(bytes) = &entry.content { Some(decode(bytes, wanted.code_page).text) } else { None }
+    if let Content::Kept(bytes) = &entry.content {
+        Some(decode(bytes, wanted.code_page).text)
+    } else {
+        None
+    }
 }
 
 fn top(path: &str) -> &str {
@@ -46,33 +55,67 @@ fn top(path: &str) -> &str {
 }
 
 /// One claim for each entry, or `None` for an entry that is nobody's.
-pub fn claims(entries: &mut Vec<Entry>, wanted: &Wanted, is_archive: bool) -> Result<Vec<Option<Claim>>> {
+pub fn claims(
+    entries: &mut Vec<Entry>,
+    wanted: &Wanted,
+    is_archive: bool,
+) -> Result<Vec<Option<Claim>>> {
     loop {
         if let Some(claims) = of_any_lms(entries, wanted)? {
             return Ok(claims);
         }
         // An export that was unpacked, or a class that was zipped, has a folder around it.
-        let tops: BTreeSet<_> = entries.iter().map(|entry| top(&entry.path)).filter(|&top| top != "..").collect();
-        let wrapper = tops.first().filter(|_| tops.len() == 1).map(|top| format!("{top}/")).unwrap_or_default();
-        let inside = || entries.iter().filter_map(|entry| Some((entry.path.strip_prefix(&wrapper)?, entry)));
+        let tops: BTreeSet<_> = entries
+            .iter()
+            .map(|entry| top(&entry.path))
+            .filter(|&top| top != "..")
+            .collect();
+        let wrapper = tops
+            .first()
+            .filter(|_| tops.len() == 1)
+            .map(|top| format!("{top}/"))
+            .unwrap_or_default();
+        let inside = || {
+            entries
+                .iter()
+                .filter_map(|entry| Some((entry.path.strip_prefix(&wrapper)?, entry)))
+        };
         let holds_export = inside().any(|(path, _)| {
-            path == GRADESCOPE_METADATA || [&MOODLE, &BLACKBOARD, &CANVAS].iter().any(|lms| lms.is_match(path))
+            path == GRADESCOPE_METADATA
+                || [&MOODLE, &BLACKBOARD, &CANVAS]
+                    .iter()
+                    .any(|lms| lms.is_match(path))
         });
-        if wrapper.is_empty() || !(holds_export || (is_archive && holds_several_students(inside(), wanted))) {
-            return Ok(entries.iter().map(|entry| plain(entry, entries, wanted)).collect());
+        if wrapper.is_empty()
+            || !(holds_export || (is_archive && holds_several_students(inside(), wanted)))
+        {
+            return Ok(entries
+                .iter()
+                .map(|entry| plain(entry, entries, wanted))
+                .collect());
         }
         entries.retain(|entry| entry.path != wrapper[..wrapper.len() - 1]);
-        entries
-            .iter_mut()
-            .for_each(|entry| entry.path = entry.path.strip_prefix(&wrapper).unwrap_or(&entry.path).into());
+        entries.iter_mut().for_each(|entry| {
+            entry.path = entry
+                .path
+                .strip_prefix(&wrapper)
+                .unwrap_or(&entry.path)
+                .into()
+        });
     }
 }
 
 /// Whether the same part's program turns up under two different names at the top.
-fn holds_several_students<'a>(entries: impl Iterator<Item = (&'a str, &'a Entry)>, wanted: &Wanted) -> bool {
+fn holds_several_students<'a>(
+    entries: impl Iterator<Item = (&'a str, &'a Entry)>,
+    wanted: &Wanted,
+) -> bool {
     let mut owners: BTreeMap<Option<&String>, BTreeSet<&str>> = BTreeMap::new();
     for (path, entry) in entries {
-        let name = wanted.file_names.iter().find(|name| path.to_lowercase().ends_with(&name.to_lowercase()));
+        let name = wanted
+            .file_names
+            .iter()
+            .find(|name| path.to_lowercase().ends_with(&name.to_lowercase()));
         let is_program = || {
             wanted.keeps_everything
                 || path.ends_with(".py")
@@ -86,8 +129,10 @@ fn holds_several_students<'a>(entries: impl Iterator<Item = (&'a str, &'a Entry)
 }
 
 fn of_any_lms(entries: &[Entry], wanted: &Wanted) -> Result<Option<Vec<Option<Claim>>>> {
-    if let Some(text) =
-        entries.iter().find(|entry| entry.path == GRADESCOPE_METADATA).and_then(|entry| text_of(entry, wanted))
+    if let Some(text) = entries
+        .iter()
+        .find(|entry| entry.path == GRADESCOPE_METADATA)
+        .and_then(|entry| text_of(entry, wanted))
     {
         return gradescope(entries, &text).map(Some);
     }
@@ -97,7 +142,11 @@ fn of_any_lms(entries: &[Entry], wanted: &Wanted) -> Result<Option<Vec<Option<Cl
         .filter_map(|entry| Some((stem(&entry.path), text_of(entry, wanted)?)))
         .collect();
     let shared_title = blackboard_title(entries);
-    let layouts: [&Layout; 3] = [&moodle, &|entry| blackboard(entry, &receipts, shared_title), &canvas];
+    let layouts: [&Layout; 3] = [
+        &moodle,
+        &|entry| blackboard(entry, &receipts, shared_title),
+        &canvas,
+    ];
     let tops: BTreeSet<_> = entries.iter().map(|entry| top(&entry.path)).collect();
     for layout in layouts {
         let claims: Vec<_> = entries.iter().map(layout).collect();
@@ -134,43 +183,71 @@ fn canvas(entry: &Entry) -> Option<Claim> {
     };
     let student = Student {
         marked_late: Some(found.get(late).is_some()),
-        ..Student::new(name.map_or("anon", |name| &found[name]), Some(&found[number]))
+        ..Student::new(
+            name.map_or("anon", |name| &found[name]),
+            Some(&found[number]),
+        )
     };
-    Some((student, format!("{}{rest}", found.get(file).or(found.get(file + 1))?.as_str())))
+    Some((
+        student,
+        format!(
+            "{}{rest}",
+            found.get(file).or(found.get(file + 1))?.as_str()
+        ),
+    ))
 }
 
 fn moodle(entry: &Entry) -> Option<Claim> {
     let found = MOODLE.captures(&entry.path)?;
-    Some((Student::new(&found[1], found.get(2).map(|number| number.as_str())), found[3].into()))
+    Some((
+        Student::new(&found[1], found.get(2).map(|number| number.as_str())),
+        found[3].into(),
+    ))
 }
 
 /// The length of the assignment's title with its underscore, as far as all names share it.
 fn blackboard_title(entries: &[Entry]) -> usize {
-    let owners: BTreeSet<_> =
-        entries.iter().filter_map(|entry| Some(BLACKBOARD.captures(&entry.path)?.get(1)?.as_str())).collect();
-    let mut ends = owners.first().into_iter().flat_map(|first| first.match_indices('_').map(|(at, _)| &first[..=at]));
-    ends.rfind(|title| owners.iter().all(|owner| owner.starts_with(title))).map_or(0, str::len)
+    let owners: BTreeSet<_> = entries
+        .iter()
+        .filter_map(|entry| Some(BLACKBOARD.captures(&entry.path)?.get(1)?.as_str()))
+        .collect();
+    let mut ends = owners
+        .first()
+        .into_iter()
+        .flat_map(|first| first.match_indices('_').map(|(at, _)| &first[..=at]));
+    ends.rfind(|title| owners.iter().all(|owner| owner.starts_with(title)))
+        .map_or(0, str::len)
 }
 
 fn blackboard(entry: &Entry, receipts: &BTreeMap<&str, String>, title: usize) -> Option<Claim> {
     let found = BLACKBOARD.captures(&entry.path)?;
-    let receipt = receipts.get(&entry.path[..found.get(5)?.end()]).map_or("", String::as_str);
-    let mut student = RECEIPT_NAME
-        .captures(receipt)
-        .map_or_else(|| Student::new(&found[1][title..], None), |named| Student::new(&named[1], Some(&named[2])));
+    let receipt = receipts
+        .get(&entry.path[..found.get(5)?.end()])
+        .map_or("", String::as_str);
+    let mut student = RECEIPT_NAME.captures(receipt).map_or_else(
+        || Student::new(&found[1][title..], None),
+        |named| Student::new(&named[1], Some(&named[2])),
+    );
     // A receipt can be missing for one attempt and there for another.
     if let Some(named) = receipts
         .iter()
-        .filter(|(name, _)| receipt.is_empty() && name.starts_with(&format!("{}_attempt_", &found[1])))
+        .filter(|(name, _)| {
+            receipt.is_empty() && name.starts_with(&format!("{}_attempt_", &found[1]))
+        })
         .find_map(|(_, text)| RECEIPT_NAME.captures(text))
     {
         student = Student::new(&named[1], Some(&named[2]));
     }
-    student.submitted = Some(format!("{} {}:{}:{}", &found[2], &found[3], &found[4], &found[5]));
+    student.submitted = Some(format!(
+        "{} {}:{}:{}",
+        &found[2], &found[3], &found[4], &found[5]
+    ));
     let path = found.get(6).map_or("", |path| path.as_str());
     // Blackboard rewrites names that are not ASCII; the receipt has the original on the line before.
-    let values: Vec<_> =
-        receipt.lines().filter_map(|line| Some(line.strip_prefix('\t')?.split_once(": ")?.1.trim())).collect();
+    let values: Vec<_> = receipt
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix('\t')?.split_once(": ")?.1.trim()))
+        .collect();
     let original = values
         .windows(2)
         .find(|pair| pair[1] == entry.path)
@@ -185,24 +262,52 @@ fn gradescope(entries: &[Entry], metadata: &str) -> Result<Vec<Option<Claim>>> {
     let metadata: Value = serde_saphyr::from_str_with_options(metadata, options)
         .with_context(|| format!("cannot read {GRADESCOPE_METADATA}"))?;
     let text = |value: &Value| {
-        if value.is_null() { None } else { Some(value.as_str().map_or_else(|| value.to_string(), String::from)) }
+        if value.is_null() {
+            None
+        } else {
+            Some(
+                value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), String::from),
+            )
+        }
     };
     let claim = |entry: &Entry| {
         let folder = Some(top(&entry.path)).filter(|folder| {
-            metadata.get(folder).is_some() || folder.starts_with("submission_") && *folder != GRADESCOPE_METADATA
+            metadata.get(folder).is_some()
+                || folder.starts_with("submission_") && *folder != GRADESCOPE_METADATA
         })?;
-        let people = metadata[folder][":submitters"].as_array().map_or(&[][..], Vec::as_slice);
+        let people = metadata[folder][":submitters"]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice);
         let join = |key: &str| {
-            Some(people.iter().filter_map(|person| text(&person[key])).collect::<Vec<_>>().join(" + "))
-                .filter(|all| !all.is_empty())
+            Some(
+                people
+                    .iter()
+                    .filter_map(|person| text(&person[key]))
+                    .collect::<Vec<_>>()
+                    .join(" + "),
+            )
+            .filter(|all| !all.is_empty())
         };
-        let student = Student::new(&join(":name").unwrap_or_else(|| folder.into()), join(":sid").as_deref());
-        let path = entry
-            .path
-            .split_once('/')
-            .map_or(if matches!(entry.content, Content::Folder) { "" } else { folder }, |(_, path)| path);
+        let student = Student::new(
+            &join(":name").unwrap_or_else(|| folder.into()),
+            join(":sid").as_deref(),
+        );
+        let path = entry.path.split_once('/').map_or(
+            if matches!(entry.content, Content::Folder) {
+                ""
+            } else {
+                folder
+            },
+            |(_, path)| path,
+        );
         Some((
-            Student { submitted: text(&metadata[folder][":created_at"]), email: join(":email"), ..student },
+            Student {
+                submitted: text(&metadata[folder][":created_at"]),
+                email: join(":email"),
+                ..student
+            },
             path.into(),
         ))
     };
@@ -218,9 +323,14 @@ fn plain(entry: &Entry, all: &[Entry], wanted: &Wanted) -> Option<Claim> {
     let is_whole_work = is_archive(first) || is_unsupported_archive(first);
     match entry.content {
         Content::Folder => Some((student(without_archive_suffix(first)), String::new())),
-        Content::Refused(_) if is_whole_work || !first.contains('.') => {
-            Some((student(if is_archive(first) { without_archive_suffix(first) } else { stem(first) }), first.into()))
-        }
+        Content::Refused(_) if is_whole_work || !first.contains('.') => Some((
+            student(if is_archive(first) {
+                without_archive_suffix(first)
+            } else {
+                stem(first)
+            }),
+            first.into(),
+        )),
         _ if wanted.keeps_source(first) => {
             // As in kim_assn3.c beside kim_mystring.c.
             let suffix = wanted.file_names.iter().find(|name| {
@@ -229,17 +339,32 @@ fn plain(entry: &Entry, all: &[Entry], wanted: &Wanted) -> Option<Claim> {
                     .strip_suffix(&stem(name).to_lowercase())
                     .is_some_and(|owner| owner.len() > 1 && owner.ends_with(['_', '-', ' ']))
             });
-            Some(match suffix.and_then(|name| first.split_at_checked(stem(first).len() - stem(name).len())) {
-                Some((owner, name)) => (student(&owner[..owner.len() - 1]), name.into()),
-                None => (Student { has_lone_file: true, ..student(stem(first)) }, first.into()),
-            })
+            Some(
+                match suffix
+                    .and_then(|name| first.split_at_checked(stem(first).len() - stem(name).len()))
+                {
+                    Some((owner, name)) => (student(&owner[..owner.len() - 1]), name.into()),
+                    None => (
+                        Student {
+                            has_lone_file: true,
+                            ..student(stem(first))
+                        },
+                        first.into(),
+                    ),
+                },
+            )
         }
         _ => {
             let has_other_work = all.iter().any(|other| {
                 other.path != first
-                    && [without_archive_suffix(top(&other.path)), stem(top(&other.path))].contains(&stem(first))
+                    && [
+                        without_archive_suffix(top(&other.path)),
+                        stem(top(&other.path)),
+                    ]
+                    .contains(&stem(first))
             });
-            (has_other_work || wanted.is_report(first)).then(|| (student(stem(first)), first.into()))
+            (has_other_work || wanted.is_report(first))
+                .then(|| (student(stem(first)), first.into()))
         }
     }
 }

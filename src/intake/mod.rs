@@ -78,14 +78,23 @@ impl Wanted {
     }
 
     pub fn is_report(&self, path: &str) -> bool {
-        self.report_extensions.iter().any(|known| known.trim_start_matches('.').eq_ignore_ascii_case(&extension(path)))
+        self.report_extensions.iter().any(|known| {
+            known
+                .trim_start_matches('.')
+                .eq_ignore_ascii_case(&extension(path))
+        })
     }
 }
 
 impl Student {
     pub fn new(name: &str, number: Option<&str>) -> Self {
         let id = number.map_or(name.into(), |number| format!("{name}_{number}"));
-        Self { id, name: name.into(), number: number.map(String::from), ..Self::default() }
+        Self {
+            id,
+            name: name.into(),
+            number: number.map(String::from),
+            ..Self::default()
+        }
     }
 }
 
@@ -97,15 +106,25 @@ impl Submission {
             Content::Folder => {}
             Content::Listed => self.other_files.push(path),
             Content::Kept(bytes)
-                if self.files.values().map(Vec::len).sum::<usize>() + bytes.len() > MOST_KEPT_PER_STUDENT =>
+                if self.files.values().map(Vec::len).sum::<usize>() + bytes.len()
+                    > MOST_KEPT_PER_STUDENT =>
             {
-                self.refused.push(format!("{path} takes this submission past the limit of 32 MiB of files to grade"));
+                self.refused.push(format!(
+                    "{path} takes this submission past the limit of 32 MiB of files to grade"
+                ));
             }
             Content::Kept(bytes) => {
                 // A folder and an archive of one student can hold the same path.
-                let mut paths = (0..).map(|copy| if copy == 0 { path.clone() } else { format!("copy-{copy}/{path}") });
-                let path =
-                    paths.find(|path| self.files.get(path).is_none_or(|known| *known == bytes)).unwrap_or_default();
+                let mut paths = (0..).map(|copy| {
+                    if copy == 0 {
+                        path.clone()
+                    } else {
+                        format!("copy-{copy}/{path}")
+                    }
+                });
+                let path = paths
+                    .find(|path| self.files.get(path).is_none_or(|known| *known == bytes))
+                    .unwrap_or_default();
                 self.files.insert(path, bytes);
             }
         }
@@ -113,8 +132,11 @@ impl Submission {
 
     /// Changes when the content of the files does, however they were packed.
     pub fn fingerprint(&self) -> String {
-        let hashes: std::collections::BTreeSet<_> =
-            self.files.values().map(|bytes| *blake3::hash(bytes).as_bytes()).collect();
+        let hashes: std::collections::BTreeSet<_> = self
+            .files
+            .values()
+            .map(|bytes| *blake3::hash(bytes).as_bytes())
+            .collect();
         blake3::hash(&Vec::from_iter(hashes).concat()).to_hex()[..12].into()
     }
 }
@@ -127,25 +149,37 @@ pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
     for (entry, claim) in entries.into_iter().zip(claims) {
         match (claim, entry.content) {
             (Some((student, path)), content) => {
-                let attempt = attempts.entry(student.id.clone()).or_default().entry(student.submitted.clone());
-                let submission =
-                    attempt.or_insert_with(|| Submission { student: student.clone(), ..Submission::default() });
+                let attempt = attempts
+                    .entry(student.id.clone())
+                    .or_default()
+                    .entry(student.submitted.clone());
+                let submission = attempt.or_insert_with(|| Submission {
+                    student: student.clone(),
+                    ..Submission::default()
+                });
                 submission.student.has_lone_file |= student.has_lone_file;
-                submission.student.marked_late = submission.student.marked_late.max(student.marked_late);
+                submission.student.marked_late =
+                    submission.student.marked_late.max(student.marked_late);
                 submission.add(path, content);
             }
             (None, Content::Refused(cause)) => review.push(format!("{} {cause}", entry.path)),
             (None, Content::Folder) => {}
             (None, _) if layouts::is_metadata(&entry.path) => {}
-            (None, _) => review.push(format!("{} belongs to no student, and was not graded", entry.path)),
+            (None, _) => review.push(format!(
+                "{} belongs to no student, and was not graded",
+                entry.path
+            )),
         }
     }
     let latest = |mut attempts: BTreeMap<_, Submission>| {
         let made = attempts.len();
         let (_, mut last) = attempts.pop_last()?;
-        last.notes.extend((made > 1).then(|| format!("the last of {} was graded", count(made, "attempt"))));
+        last.notes.extend(
+            (made > 1).then(|| format!("the last of {} was graded", count(made, "attempt"))),
+        );
         if last.files.is_empty() && attempts.values().any(|earlier| !earlier.files.is_empty()) {
-            last.refused.push("the last attempt has no source files, but an earlier one has".into());
+            last.refused
+                .push("the last attempt has no source files, but an earlier one has".into());
         }
         Some(last)
     };
@@ -156,20 +190,31 @@ pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
         source.display()
     );
     let is_bare_file = |work: &&Submission| {
-        work.student.has_lone_file && wanted.file_names.iter().any(|name| work.files.contains_key(name))
+        work.student.has_lone_file
+            && wanted
+                .file_names
+                .iter()
+                .any(|name| work.files.contains_key(name))
     };
     if let Some(work) = submissions.iter().find(is_bare_file) {
         review.push(format!("{} lies at the top, so this may be one student's work; for that, use `retake check SUITE --submission PATH`", crate::text::list(work.files.keys())));
     }
-    Ok(Class { submissions, review })
+    Ok(Class {
+        submissions,
+        review,
+    })
 }
 
 /// One student's folder, archive or file.
 pub fn one(source: &Path, wanted: &Wanted) -> Result<Submission> {
     let name = source.canonicalize().unwrap_or_default();
-    let name = name.file_name().map_or("submission".into(), |name| name.to_string_lossy());
-    let mut submission =
-        Submission { student: Student::new(entries::without_archive_suffix(&name), None), ..Submission::default() };
+    let name = name
+        .file_name()
+        .map_or("submission".into(), |name| name.to_string_lossy());
+    let mut submission = Submission {
+        student: Student::new(entries::without_archive_suffix(&name), None),
+        ..Submission::default()
+    };
     for entry in entries::read(source, wanted)? {
         submission.add(entry.path, entry.content);
     }

@@ -84,10 +84,15 @@ impl Trial<'_> {
     }
 
     /// The verdict and finding for a run that did not end by itself.
-    pub fn abnormal_end(&self, criterion: &str, cost: crate::finding::Cost) -> Option<(Verdict, Finding)> {
+    pub fn abnormal_end(
+        &self,
+        criterion: &str,
+        cost: crate::finding::Cost,
+    ) -> Option<(Verdict, Finding)> {
         let recording = self.recording;
         let exception = recording.uncaught_exception();
-        let verdict = Verdict::of_ending(recording.ending).or(exception.as_ref().map(|_| Verdict::Crash))?;
+        let verdict =
+            Verdict::of_ending(recording.ending).or(exception.as_ref().map(|_| Verdict::Crash))?;
         let fault = recording.memory_faults.iter().find(|fault| !fault.is_leak);
         let summary = match (&exception, fault) {
             (Some(exception), _) => format!(
@@ -98,20 +103,37 @@ impl Trial<'_> {
             _ => format!("the program {}", recording.ending.explain()),
         };
         let message = match (exception, fault) {
-            (Some(exception), _) => format!("the program ended with {}", crate::text::shorten(&exception, 200)),
+            (Some(exception), _) => format!(
+                "the program ended with {}",
+                crate::text::shorten(&exception, 200)
+            ),
             (_, Some(fault)) => memory::describe(fault),
             _ => summary.clone(),
         };
-        let finding = Finding::new(criterion, &verdict.to_string(), cost, summary).saying(message).in_case(self.name());
+        let finding = Finding::new(criterion, &verdict.to_string(), cost, summary)
+            .saying(message)
+            .in_case(self.name());
         // What matters is the last line that it was given.
-        Some((verdict, finding.at_step(recording.steps.len() - 1).at(fault.and_then(|fault| fault.place.clone()))))
+        Some((
+            verdict,
+            finding
+                .at_step(recording.steps.len() - 1)
+                .at(fault.and_then(|fault| fault.place.clone())),
+        ))
     }
 
     /// Enters this case with its findings, the first of which explains its verdict.
     pub fn conclude(&self, judgement: &mut Judgement, verdict: Verdict, findings: Vec<Finding>) {
-        let message = findings.first().filter(|_| verdict != Verdict::Pass).map(|finding| finding.message.clone());
+        let message = findings
+            .first()
+            .filter(|_| verdict != Verdict::Pass)
+            .map(|finding| finding.message.clone());
         judgement.record(self.name(), verdict, Some(self.recording.ending), message);
-        judgement.findings.extend(findings.into_iter().map(|finding| finding.in_case(self.name())));
+        judgement.findings.extend(
+            findings
+                .into_iter()
+                .map(|finding| finding.in_case(self.name())),
+        );
     }
 }
 

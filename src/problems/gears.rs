@@ -54,15 +54,20 @@ impl Mistake {
 
     fn describe(self) -> (&'static str, &'static str) {
         match self {
-            Self::ComparesAfterTurning => {
-                ("compares-after-turning", "teeth are compared after a gear has turned, not before")
-            }
+            Self::ComparesAfterTurning => (
+                "compares-after-turning",
+                "teeth are compared after a gear has turned, not before",
+            ),
             Self::NeighboursOnly => ("neighbours-only", "a turn reaches only the next gear"),
-            Self::SameDirection => ("same-direction", "neighbours turn the same way, not the other"),
+            Self::SameDirection => (
+                "same-direction",
+                "neighbours turn the same way, not the other",
+            ),
             Self::Backwards => ("backwards", "clockwise and anticlockwise are swapped"),
-            Self::TurnsWhenEqual => {
-                ("turns-when-equal", "a neighbour turns when the teeth are alike, not when they differ")
-            }
+            Self::TurnsWhenEqual => (
+                "turns-when-equal",
+                "a neighbour turns when the teeth are alike, not when they differ",
+            ),
             Self::WrongTeeth(..) => ("wrong-teeth", "the wrong teeth are compared; 2 touches 6"),
             Self::OneSideOnly(_) => ("one-side-only", "a turn spreads to one side only"),
         }
@@ -74,28 +79,48 @@ impl Puzzle {
         let mut gears = [0; 4];
         for gear in &mut gears {
             let text = input.expect("a gear")?;
-            let teeth = u8::from_str_radix(&text, 2).ok().filter(|_| text.len() == 8 && !text.starts_with('+'));
-            *gear =
-                teeth.ok_or_else(|| input.error(format!("a gear is 8 digits, each 0 or 1, not {}", quoted(&text))))?;
+            let teeth = u8::from_str_radix(&text, 2)
+                .ok()
+                .filter(|_| text.len() == 8 && !text.starts_with('+'));
+            *gear = teeth.ok_or_else(|| {
+                input.error(format!(
+                    "a gear is 8 digits, each 0 or 1, not {}",
+                    quoted(&text)
+                ))
+            })?;
         }
         let count = input.number("the number of moves", 1..=MOST_MOVES)?;
         let read_move = |_| {
             let text = input.expect("a move")?;
-            match text.split_whitespace().map(str::parse).collect::<Result<Vec<i32>, _>>().as_deref() {
-                Ok(&[gear @ 1..=4, direction @ (1 | -1)]) => Ok((gear as usize - 1, direction == 1)),
-                _ => Err(input
-                    .error(format!("a move is a gear from 1 to 4 and a direction of 1 or -1, not {}", quoted(&text)))),
+            match text
+                .split_whitespace()
+                .map(str::parse)
+                .collect::<Result<Vec<i32>, _>>()
+                .as_deref()
+            {
+                Ok(&[gear @ 1..=4, direction @ (1 | -1)]) => {
+                    Ok((gear as usize - 1, direction == 1))
+                }
+                _ => Err(input.error(format!(
+                    "a move is a gear from 1 to 4 and a direction of 1 or -1, not {}",
+                    quoted(&text)
+                ))),
             }
         };
-        Ok(Self { gears, moves: (0..count).map(read_move).collect::<Result<_>>()? })
+        Ok(Self {
+            gears,
+            moves: (0..count).map(read_move).collect::<Result<_>>()?,
+        })
     }
 
     fn script(&self) -> String {
-        let mut script = self.gears.iter().fold(String::new(), |script, gear| format!("{script}{gear:08b}\n"));
+        let mut script = self.gears.iter().fold(String::new(), |script, gear| {
+            format!("{script}{gear:08b}\n")
+        });
         let _ = writeln!(script, "{}", self.moves.len());
-        script.extend(
-            self.moves.iter().map(|&(gear, clockwise)| format!("{} {}\n", gear + 1, if clockwise { 1 } else { -1 })),
-        );
+        script.extend(self.moves.iter().map(|&(gear, clockwise)| {
+            format!("{} {}\n", gear + 1, if clockwise { 1 } else { -1 })
+        }));
         script
     }
 
@@ -104,20 +129,37 @@ impl Puzzle {
         let makes = |this| mistake == Some(this);
         let tooth = |gear: u8, index: u32| gear.rotate_left(index) >> 7;
         let turn = |gear: u8, clockwise: bool| {
-            if clockwise != makes(Mistake::Backwards) { gear.rotate_right(1) } else { gear.rotate_left(1) }
+            if clockwise != makes(Mistake::Backwards) {
+                gear.rotate_right(1)
+            } else {
+                gear.rotate_left(1)
+            }
         };
-        let (left_tooth, right_tooth) =
-            if let Some(Mistake::WrongTeeth(left, right)) = mistake { (left, right) } else { (2, 6) };
+        let (left_tooth, right_tooth) = if let Some(Mistake::WrongTeeth(left, right)) = mistake {
+            (left, right)
+        } else {
+            (2, 6)
+        };
         let mut gears = self.gears;
         for &(first, clockwise) in &self.moves {
             let before = gears;
             gears[first] = turn(gears[first], clockwise);
-            for side in [-1, 1].into_iter().filter(|&side| !makes(Mistake::OneSideOnly(-side))) {
+            for side in [-1, 1]
+                .into_iter()
+                .filter(|&side| !makes(Mistake::OneSideOnly(-side)))
+            {
                 let (mut at, mut clockwise) = (first, clockwise);
                 while let Some(next) = at.checked_add_signed(side).filter(|&next| next < 4) {
-                    let seen = if makes(Mistake::ComparesAfterTurning) { gears } else { before };
-                    let differ = tooth(seen[at.min(next)], left_tooth) != tooth(seen[at.max(next)], right_tooth);
-                    if differ == makes(Mistake::TurnsWhenEqual) || (at != first && makes(Mistake::NeighboursOnly)) {
+                    let seen = if makes(Mistake::ComparesAfterTurning) {
+                        gears
+                    } else {
+                        before
+                    };
+                    let differ = tooth(seen[at.min(next)], left_tooth)
+                        != tooth(seen[at.max(next)], right_tooth);
+                    if differ == makes(Mistake::TurnsWhenEqual)
+                        || (at != first && makes(Mistake::NeighboursOnly))
+                    {
                         break;
                     }
                     clockwise ^= !makes(Mistake::SameDirection);
@@ -126,7 +168,11 @@ impl Puzzle {
                 }
             }
         }
-        gears.iter().zip(0..).map(|(&gear, index)| u32::from(tooth(gear, 0)) << index).sum()
+        gears
+            .iter()
+            .zip(0..)
+            .map(|(&gear, index)| u32::from(tooth(gear, 0)) << index)
+            .sum()
     }
 }
 
@@ -142,10 +188,16 @@ impl Problem for Gears {
             let output = screen::render(&String::from_utf8_lossy(&trial.recording.console()))
                 .trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
                 .to_string();
-            answers.push((trial, Puzzle::read(&mut Input::of_text(&trial.setup.case.script))?, output));
+            answers.push((
+                trial,
+                Puzzle::read(&mut Input::of_text(&trial.setup.case.script))?,
+                output,
+            ));
         }
         let explains = |mistake: &Mistake| {
-            answers.iter().all(|(_, puzzle, output)| puzzle.score(Some(*mistake)).to_string() == *output)
+            answers
+                .iter()
+                .all(|(_, puzzle, output)| puzzle.score(Some(*mistake)).to_string() == *output)
         };
         let mistakes: Vec<_> = Mistake::all().filter(explains).collect();
         let mut judgement = Judgement::default();
@@ -159,9 +211,12 @@ impl Problem for Gears {
                     let unexplained = format!("{UNEXPLAINED}{}", signature(output));
                     let (fault, summary) = mistakes
                         .first()
-                        .map_or((unexplained.as_str(), "the score is wrong"), |mistake| mistake.describe());
-                    let mut finding =
-                        Finding::new(criterion, fault, Cost::Case, summary).differing(&right, output).at_step(0);
+                        .map_or((unexplained.as_str(), "the score is wrong"), |mistake| {
+                            mistake.describe()
+                        });
+                    let mut finding = Finding::new(criterion, fault, Cost::Case, summary)
+                        .differing(&right, output)
+                        .at_step(0);
                     finding.lookalikes = mistakes
                         .iter()
                         .map(|mistake| mistake.describe().0.into())
@@ -169,9 +224,10 @@ impl Problem for Gears {
                         .collect();
                     (
                         Verdict::Fail,
-                        vec![
-                            finding.saying(format!("the score is {right}, but the program printed {}", quoted(output))),
-                        ],
+                        vec![finding.saying(format!(
+                            "the score is {right}, but the program printed {}",
+                            quoted(output)
+                        ))],
                     )
                 }
             };
@@ -181,7 +237,11 @@ impl Problem for Gears {
     }
 
     fn generate(&self, rng: &mut Rng) -> String {
-        let count = if rng.one_in(3) { rng.between(1, MOST_MOVES) } else { rng.between(1, 6) };
+        let count = if rng.one_in(3) {
+            rng.between(1, MOST_MOVES)
+        } else {
+            rng.between(1, 6)
+        };
         Puzzle {
             gears: [(); 4].map(|()| rng.below(256) as u8),
             moves: (0..count).map(|_| (rng.below(4), rng.one_in(2))).collect(),
@@ -190,15 +250,18 @@ impl Problem for Gears {
     }
 
     fn simpler(&self, script: &str) -> Vec<String> {
-        let Ok(puzzle) = Puzzle::read(&mut Input::of_text(script)) else { return Vec::new() };
+        let Ok(puzzle) = Puzzle::read(&mut Input::of_text(script)) else {
+            return Vec::new();
+        };
         // A fault that needs many moves on these gears usually needs one on others.
         let mut rng = Rng::new(0);
         let single = (0..if puzzle.moves.len() > 1 { 60 } else { 0 }).map(|_| Puzzle {
             gears: [(); 4].map(|()| rng.below(256) as u8),
             moves: vec![(rng.below(4), rng.one_in(2))],
         });
-        let fewer =
-            with_runs_removed(&puzzle.moves).filter(|moves| !moves.is_empty()).map(|moves| Puzzle { moves, ..puzzle });
+        let fewer = with_runs_removed(&puzzle.moves)
+            .filter(|moves| !moves.is_empty())
+            .map(|moves| Puzzle { moves, ..puzzle });
         single.chain(fewer).map(|puzzle| puzzle.script()).collect()
     }
 }
@@ -212,11 +275,22 @@ mod tests {
         let samples = [
             ("10101111,01111101,11001110,00000010,2,3 -1,1 1", 7),
             ("11111111,11111111,11111111,11111111,3,1 1,2 1,3 1", 15),
-            ("10001011,10000011,01011011,00111101,5,1 1,2 1,3 1,4 1,1 -1", 6),
-            ("10010011,01010011,11100011,01010101,8,1 1,2 1,3 1,4 1,1 -1,2 -1,3 -1,4 -1", 5),
+            (
+                "10001011,10000011,01011011,00111101,5,1 1,2 1,3 1,4 1,1 -1",
+                6,
+            ),
+            (
+                "10010011,01010011,11100011,01010101,8,1 1,2 1,3 1,4 1,1 -1,2 -1,3 -1,4 -1",
+                5,
+            ),
         ];
         for (input, score) in samples {
-            assert_eq!(Puzzle::read(&mut Input::of_text(&input.replace(',', "\n"))).unwrap().score(None), score);
+            assert_eq!(
+                Puzzle::read(&mut Input::of_text(&input.replace(',', "\n")))
+                    .unwrap()
+                    .score(None),
+                score
+            );
         }
     }
 
@@ -226,18 +300,31 @@ mod tests {
         for _ in 0..2000 {
             let script = Gears.generate(&mut rng);
             let puzzle = Puzzle::read(&mut Input::of_text(&script)).unwrap();
-            let mut teeth: Vec<Vec<u8>> = script.lines().take(4).map(|line| line.bytes().collect()).collect();
+            let mut teeth: Vec<Vec<u8>> = script
+                .lines()
+                .take(4)
+                .map(|line| line.bytes().collect())
+                .collect();
             for &(first, clockwise) in &puzzle.moves {
                 let before = teeth.clone();
                 for (gear, teeth) in teeth.iter_mut().enumerate() {
-                    if (gear.min(first)..gear.max(first)).all(|left| before[left][2] != before[left + 1][6]) {
-                        teeth.rotate_right(if clockwise == (gear.abs_diff(first) % 2 == 0) { 1 } else { 7 });
+                    if (gear.min(first)..gear.max(first))
+                        .all(|left| before[left][2] != before[left + 1][6])
+                    {
+                        teeth.rotate_right(if clockwise == (gear.abs_diff(first) % 2 == 0) {
+                            1
+                        } else {
+                            7
+                        });
                     }
                 }
             }
             assert_eq!(
                 puzzle.score(None),
-                (0..4).filter(|&gear| teeth[gear][0] == b'1').map(|gear| 1 << gear).sum::<u32>()
+                (0..4)
+                    .filter(|&gear| teeth[gear][0] == b'1')
+                    .map(|gear| 1 << gear)
+                    .sum::<u32>()
             );
         }
     }

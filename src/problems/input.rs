@@ -16,11 +16,17 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     pub fn of_text(text: &'a str) -> Self {
         let mut lines = text.lines();
-        Self { next: Box::new(move || Ok(lines.next().map(String::from))), line: 0 }
+        Self {
+            next: Box::new(move || Ok(lines.next().map(String::from))),
+            line: 0,
+        }
     }
 
     pub fn of_console(console: &'a mut dyn Console) -> Self {
-        Self { next: Box::new(|| console.read_line()), line: 0 }
+        Self {
+            next: Box::new(|| console.read_line()),
+            line: 0,
+        }
     }
 
     pub fn line_number(&self) -> usize {
@@ -47,7 +53,8 @@ impl<'a> Input<'a> {
     }
 
     pub fn expect(&mut self, what: &str) -> Result<String> {
-        self.next_filled()?.ok_or_else(|| self.error(format!("the input ends where {what} should be")))
+        self.next_filled()?
+            .ok_or_else(|| self.error(format!("the input ends where {what} should be")))
     }
 
     pub fn number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize> {

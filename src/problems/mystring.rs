@@ -15,7 +15,11 @@ use crate::text::quoted;
 /// Keep both in step with the suite's driver.c.
 const PROMPT: &str = "> ";
 const LONGEST_STRING: usize = 1000;
-const FUNCTIONS: [(&str, &str); 3] = [("mystrlen", "length"), ("mystrcpy", "copy"), ("mystrcmp", "compare")];
+const FUNCTIONS: [(&str, &str); 3] = [
+    ("mystrlen", "length"),
+    ("mystrcpy", "copy"),
+    ("mystrcmp", "compare"),
+];
 const USAGE: &str = r#"a call looks like mystrlen "cs101", mystrcpy "Hello", mystrcpy "old" "new" or mystrcmp "a" "b""#;
 
 pub struct MyString;
@@ -49,8 +53,14 @@ impl Call {
         if line.is_empty() || line.starts_with('#') {
             return Ok(None);
         }
-        let name = line.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
-        let function = FUNCTIONS.iter().position(|&(known, _)| known == name).context(USAGE)?;
+        let name = line
+            .split(|letter: char| !letter.is_alphanumeric())
+            .next()
+            .unwrap_or_default();
+        let function = FUNCTIONS
+            .iter()
+            .position(|&(known, _)| known == name)
+            .context(USAGE)?;
         let (mut letters, mut arguments) = (line[name.len()..].chars(), Vec::new());
         while let Some(opening) = letters.find(|letter| !" \t(),;".contains(*letter)) {
             ensure!(opening == '"', "{USAGE}");
@@ -73,12 +83,22 @@ impl Call {
             );
             arguments.push(text);
         }
-        ensure!(matches!((function, arguments.len()), (0 | 1, 1) | (1 | 2, 2)), "{USAGE}");
-        Ok(Some(Self { function, arguments }))
+        ensure!(
+            matches!((function, arguments.len()), (0 | 1, 1) | (1 | 2, 2)),
+            "{USAGE}"
+        );
+        Ok(Some(Self {
+            function,
+            arguments,
+        }))
     }
 
     fn result(&self) -> String {
-        let strings: Vec<Vec<u8>> = self.arguments.iter().map(|text| text.bytes().chain([0]).collect()).collect();
+        let strings: Vec<Vec<u8>> = self
+            .arguments
+            .iter()
+            .map(|text| text.bytes().chain([0]).collect())
+            .collect();
         let (first, last) = (&strings[0], &strings[strings.len() - 1]);
         match self.function {
             0 => mystrlen(first).to_string(),
@@ -93,25 +113,51 @@ impl Call {
     }
 
     fn random(function: usize, rng: &mut Rng) -> Self {
-        let letters: &[u8] = [&b"ab"[..], b"aAzZ09 _~!", b"abcdefghijklmnopqrstuvwxyz"][rng.below(3)];
+        let letters: &[u8] =
+            [&b"ab"[..], b"aAzZ09 _~!", b"abcdefghijklmnopqrstuvwxyz"][rng.below(3)];
         let text = |rng: &mut Rng| {
-            let length = if rng.one_in(12) { rng.between(100, 400) } else { rng.below(7) };
-            (0..length).map(|_| char::from(*rng.pick(letters))).collect::<String>()
+            let length = if rng.one_in(12) {
+                rng.between(100, 400)
+            } else {
+                rng.below(7)
+            };
+            (0..length)
+                .map(|_| char::from(*rng.pick(letters)))
+                .collect::<String>()
         };
         // A shared start makes the comparison turn on what follows it.
-        let shared = if function == 2 && rng.one_in(2) { text(rng) } else { String::new() };
-        let count = if function == 0 || (function == 1 && rng.one_in(2)) { 1 } else { 2 };
-        Self { function, arguments: (0..count).map(|_| shared.clone() + &text(rng)).collect() }
+        let shared = if function == 2 && rng.one_in(2) {
+            text(rng)
+        } else {
+            String::new()
+        };
+        let count = if function == 0 || (function == 1 && rng.one_in(2)) {
+            1
+        } else {
+            2
+        };
+        Self {
+            function,
+            arguments: (0..count).map(|_| shared.clone() + &text(rng)).collect(),
+        }
     }
 
     /// The common mistakes that would give `answer` here.
     fn mistakes_giving(&self, answer: &str) -> Vec<(&'static str, &'static str)> {
-        let (a, b) = (&self.arguments[0], &self.arguments[self.arguments.len() - 1]);
+        let (a, b) = (
+            &self.arguments[0],
+            &self.arguments[self.arguments.len() - 1],
+        );
         let number = |value: i32| answer == value.to_string();
         let sign = a.cmp(b) as i32;
         let shared = a.len().min(b.len());
         let table = [
-            (0, number(a.len() as i32 + 1), "counts-nul", "mystrlen counts the NUL"),
+            (
+                0,
+                number(a.len() as i32 + 1),
+                "counts-nul",
+                "mystrlen counts the NUL",
+            ),
             (
                 1,
                 answer.contains("no NUL")
@@ -119,7 +165,12 @@ impl Call {
                 "no-nul",
                 "mystrcpy does not copy the NUL",
             ),
-            (1, answer.contains("not toStr"), "return-value", "mystrcpy does not return toStr"),
+            (
+                1,
+                answer.contains("not toStr"),
+                "return-value",
+                "mystrcpy does not return toStr",
+            ),
             (
                 2,
                 number(a.len().cmp(&b.len()).then(a.cmp(b)) as i32),
@@ -128,13 +179,30 @@ impl Call {
             ),
             (
                 2,
-                answer.parse::<i32>().is_ok_and(|value| value.signum() == sign),
+                answer
+                    .parse::<i32>()
+                    .is_ok_and(|value| value.signum() == sign),
                 "not-one",
                 "mystrcmp returns a difference, not -1, 0 or 1",
             ),
-            (2, number(a[..shared].cmp(&b[..shared]) as i32), "prefix-equal", "mystrcmp takes a prefix to be equal"),
-            (2, number(a.to_lowercase().cmp(&b.to_lowercase()) as i32), "ignores-case", "mystrcmp ignores letter case"),
-            (2, number(-sign), "reversed", "mystrcmp has its sign reversed"),
+            (
+                2,
+                number(a[..shared].cmp(&b[..shared]) as i32),
+                "prefix-equal",
+                "mystrcmp takes a prefix to be equal",
+            ),
+            (
+                2,
+                number(a.to_lowercase().cmp(&b.to_lowercase()) as i32),
+                "ignores-case",
+                "mystrcmp ignores letter case",
+            ),
+            (
+                2,
+                number(-sign),
+                "reversed",
+                "mystrcmp has its sign reversed",
+            ),
         ];
         table
             .into_iter()
@@ -147,7 +215,13 @@ impl Call {
 impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(FUNCTIONS[self.function].0)?;
-        self.arguments.iter().try_for_each(|text| write!(f, " \"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")))
+        self.arguments.iter().try_for_each(|text| {
+            write!(
+                f,
+                " \"{}\"",
+                text.replace('\\', "\\\\").replace('"', "\\\"")
+            )
+        })
     }
 }
 
@@ -157,12 +231,22 @@ fn script_of(calls: impl IntoIterator<Item = Call>) -> String {
 
 /// Each call that a run was given, with its step and the answer that followed.
 fn answered_calls(recording: &Recording) -> impl Iterator<Item = (usize, Call, String)> {
-    recording.steps.windows(2).zip(1..).filter_map(|(pair, step)| {
-        let output = String::from_utf8_lossy(&pair[1].output);
-        // The student's own debugging output may come first.
-        let answer = output.rsplit_once("=> ").map_or("", |(_, rest)| rest.lines().next().unwrap_or_default());
-        Some((step, Call::parse(pair[0].line()?).ok()??, answer.to_string()))
-    })
+    recording
+        .steps
+        .windows(2)
+        .zip(1..)
+        .filter_map(|(pair, step)| {
+            let output = String::from_utf8_lossy(&pair[1].output);
+            // The student's own debugging output may come first.
+            let answer = output
+                .rsplit_once("=> ")
+                .map_or("", |(_, rest)| rest.lines().next().unwrap_or_default());
+            Some((
+                step,
+                Call::parse(pair[0].line()?).ok()??,
+                answer.to_string(),
+            ))
+        })
 }
 
 impl Problem for MyString {
@@ -173,7 +257,9 @@ impl Problem for MyString {
     fn play(&self, console: &mut dyn Console, _: u64) -> Result<()> {
         for number in 1.. {
             console.print(PROMPT)?;
-            let Some(line) = console.read_line()? else { break };
+            let Some(line) = console.read_line()? else {
+                break;
+            };
             if let Some(call) = Call::parse(&line).with_context(|| format!("line {number}"))? {
                 console.print(&format!("=> {}\n", call.result()))?;
             }
@@ -186,9 +272,10 @@ impl Problem for MyString {
         let mut rng = Rng::new(setup.pins.seed);
         for line in setup.case.plan.iter().flatten() {
             let (name, count) = line.split_once(' ').unwrap_or_default();
-            let (Some(function), Ok(count @ 1..=10_000)) =
-                (FUNCTIONS.iter().position(|&(known, _)| known == name), count.parse())
-            else {
+            let (Some(function), Ok(count @ 1..=10_000)) = (
+                FUNCTIONS.iter().position(|&(known, _)| known == name),
+                count.parse(),
+            ) else {
                 bail!(
                     "a plan names a function and a number of calls, as in \"mystrcmp 100\"; this is {}",
                     quoted(line)
@@ -204,15 +291,22 @@ impl Problem for MyString {
         let mut failures = Vec::new();
         for trial in trials {
             let calls: Vec<_> = answered_calls(trial.recording).collect();
-            calls.iter().for_each(|(_, call, _)| judgement.reach(FUNCTIONS[call.function].1));
+            calls
+                .iter()
+                .for_each(|(_, call, _)| judgement.reach(FUNCTIONS[call.function].1));
             let last = calls.last().map(|(_, call, _)| call.clone());
             let abnormal = trial.abnormal_end(
-                last.as_ref().map_or(&trial.setup.case.criterion, |call| FUNCTIONS[call.function].1),
+                last.as_ref().map_or(&trial.setup.case.criterion, |call| {
+                    FUNCTIONS[call.function].1
+                }),
                 Cost::Percent(100),
             );
             let answered = calls.len() - usize::from(abnormal.is_some() && last.is_some());
-            let wrong: Vec<_> =
-                calls.into_iter().take(answered).filter(|(_, call, answer)| call.result() != *answer).collect();
+            let wrong: Vec<_> = calls
+                .into_iter()
+                .take(answered)
+                .filter(|(_, call, answer)| call.result() != *answer)
+                .collect();
             failures.push((trial, wrong, abnormal, last));
         }
         let all_wrong: Vec<_> = failures
@@ -233,30 +327,47 @@ impl Problem for MyString {
 
                 let mut mistakes = call.mistakes_giving(answer);
                 mistakes.retain(|mistake| {
-                    all_wrong.iter().all(|(other, fitting)| *other != function || fitting.contains(mistake))
+                    all_wrong
+                        .iter()
+                        .all(|(other, fitting)| *other != function || fitting.contains(mistake))
                 });
-                let (fault, summary) =
-                    mistakes.first().map_or(("wrong", format!("{name} gives a wrong result")), |&(fault, summary)| {
-                        (fault, summary.into())
-                    });
+                let (fault, summary) = mistakes.first().map_or(
+                    ("wrong", format!("{name} gives a wrong result")),
+                    |&(fault, summary)| (fault, summary.into()),
+                );
                 let mut finding = Finding::new(criterion, fault, Cost::Percent(100), summary)
                     .at_step(*step)
                     .differing(&call.result(), answer);
-                finding.lookalikes =
-                    mistakes.iter().map(|(fault, _)| fault.to_string()).chain(["wrong".into()]).collect();
-                let [call, answer, right] =
-                    [call.to_string(), answer.clone(), call.result()].map(|text| crate::text::shorten(&text, 80));
+                finding.lookalikes = mistakes
+                    .iter()
+                    .map(|(fault, _)| fault.to_string())
+                    .chain(["wrong".into()])
+                    .collect();
+                let [call, answer, right] = [call.to_string(), answer.clone(), call.result()]
+                    .map(|text| crate::text::shorten(&text, 80));
                 findings.push(finding.saying(format!(
                     "{call} gives {}, not {right}",
-                    if answer.is_empty() { "nothing" } else { &answer }
+                    if answer.is_empty() {
+                        "nothing"
+                    } else {
+                        &answer
+                    }
                 )));
             }
-            let verdict = abnormal
-                .as_ref()
-                .map_or(if findings.is_empty() { Verdict::Pass } else { Verdict::Fail }, |&(verdict, _)| verdict);
+            let verdict = abnormal.as_ref().map_or(
+                if findings.is_empty() {
+                    Verdict::Pass
+                } else {
+                    Verdict::Fail
+                },
+                |&(verdict, _)| verdict,
+            );
             findings.extend(abnormal.map(|(_, finding)| {
                 let (name, call) = last.map_or(("the program", String::new()), |call| {
-                    (FUNCTIONS[call.function].0, format!("{}: ", crate::text::shorten(&call.to_string(), 80)))
+                    (
+                        FUNCTIONS[call.function].0,
+                        format!("{}: ", crate::text::shorten(&call.to_string(), 80)),
+                    )
                 });
                 Finding {
                     summary: finding.summary.replace("the program", name),
@@ -275,18 +386,29 @@ impl Problem for MyString {
     }
 
     fn simpler(&self, script: &str) -> Vec<String> {
-        let mut calls: Vec<_> = script.lines().filter_map(|line| Call::parse(line).ok()?).collect();
+        let mut calls: Vec<_> = script
+            .lines()
+            .filter_map(|line| Call::parse(line).ok()?)
+            .collect();
         if let [call] = &calls[..] {
             let shorter = |index: usize| {
                 let texts = super::with_runs_removed(call.arguments[index].as_bytes())
                     .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
                 texts.map(move |text| Call {
-                    arguments: [&call.arguments[..index], &[text], &call.arguments[index + 1..]].concat(),
+                    arguments: [
+                        &call.arguments[..index],
+                        &[text],
+                        &call.arguments[index + 1..],
+                    ]
+                    .concat(),
                     ..*call
                 })
             };
-            let without_first_letters =
-                call.arguments.iter().map(|text| text.get(1..).map(String::from)).collect::<Option<Vec<_>>>();
+            let without_first_letters = call
+                .arguments
+                .iter()
+                .map(|text| text.get(1..).map(String::from))
+                .collect::<Option<Vec<_>>>();
             calls = without_first_letters
                 .map(|arguments| Call { arguments, ..*call })
                 .into_iter()
@@ -317,7 +439,11 @@ mod tests {
             (r#"mystrcmp "csed" "csed103""#, "-1"),
         ];
         for (line, result) in examples {
-            assert_eq!(Call::parse(line).unwrap().unwrap().result(), result, "{line}");
+            assert_eq!(
+                Call::parse(line).unwrap().unwrap().result(),
+                result,
+                "{line}"
+            );
         }
     }
 

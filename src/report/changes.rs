@@ -14,23 +14,36 @@ fn show(score: Option<Points>) -> String {
 pub fn describe(old: &Report, new: &Report) -> String {
     let mut pairs: BTreeMap<&String, [Option<&SubmissionReport>; 2]> = BTreeMap::new();
     for (side, report) in [old, new].into_iter().enumerate() {
-        report.submissions.iter().for_each(|work| pairs.entry(&work.id).or_default()[side] = Some(work));
+        report
+            .submissions
+            .iter()
+            .for_each(|work| pairs.entry(&work.id).or_default()[side] = Some(work));
     }
     let (mut lines, mut changed) = (Vec::new(), 0);
+    lines.extend((old.suite != new.suite).then(|| {
+        format!(
+            "These are reports of different suites: {} and {}.",
+            old.suite, new.suite
+        )
+    }));
     lines.extend(
-        (old.suite != new.suite)
-            .then(|| format!("These are reports of different suites: {} and {}.", old.suite, new.suite)),
+        (old.seed != new.seed)
+            .then(|| format!("The seed changed from {} to {}.", old.seed, new.seed)),
     );
-    lines.extend((old.seed != new.seed).then(|| format!("The seed changed from {} to {}.", old.seed, new.seed)));
     for (id, pair) in &pairs {
         let (headline, reasons) = match *pair {
-            [Some(old), Some(new)] => (format!("{id}: {} -> {}", show(old.score), show(new.score)), reasons(old, new)),
-            [Some(old), None] => {
-                (format!("{id}: {} -> gone", show(old.score)), vec!["only in the earlier report".into()])
-            }
-            [None, new] => {
-                (format!("{id}: new, {}", show(new.and_then(|new| new.score))), vec!["only in the later report".into()])
-            }
+            [Some(old), Some(new)] => (
+                format!("{id}: {} -> {}", show(old.score), show(new.score)),
+                reasons(old, new),
+            ),
+            [Some(old), None] => (
+                format!("{id}: {} -> gone", show(old.score)),
+                vec!["only in the earlier report".into()],
+            ),
+            [None, new] => (
+                format!("{id}: new, {}", show(new.and_then(|new| new.score))),
+                vec!["only in the later report".into()],
+            ),
         };
         if !reasons.is_empty() {
             changed += 1;
@@ -38,29 +51,50 @@ pub fn describe(old: &Report, new: &Report) -> String {
             lines.extend(reasons.into_iter().map(|reason| format!("  {reason}")));
         }
     }
-    lines.push(format!("{changed} of {} changed.", count(pairs.len(), "submission")));
-    lines.iter().map(|line| wrap(&printable(line), WIDTH, 6) + "\n").collect()
+    lines.push(format!(
+        "{changed} of {} changed.",
+        count(pairs.len(), "submission")
+    ));
+    lines
+        .iter()
+        .map(|line| wrap(&printable(line), WIDTH, 6) + "\n")
+        .collect()
 }
 
 /// Empty when the marks are the same.
 fn reasons(old: &SubmissionReport, new: &SubmissionReport) -> Vec<String> {
     let mut reasons = Vec::new();
-    for id in old.criteria.iter().chain(&new.criteria).map(|criterion| &criterion.id).collect::<BTreeSet<_>>() {
+    for id in old
+        .criteria
+        .iter()
+        .chain(&new.criteria)
+        .map(|criterion| &criterion.id)
+        .collect::<BTreeSet<_>>()
+    {
         let [before, after] = [old, new].map(|work| {
-            work.criterion(id).map_or("absent".into(), |mark| format!("{} of {}", show(mark.score), mark.max_score))
+            work.criterion(id).map_or("absent".into(), |mark| {
+                format!("{} of {}", show(mark.score), mark.max_score)
+            })
         });
         if before == after {
             continue;
         }
         reasons.push(format!("{id}: {before} -> {after}"));
-        for (work, other, fault_label, override_label) in
-            [(old, new, "no longer", "override removed"), (new, old, "now", "override")]
-        {
-            let faults =
-                work.findings_in(id).filter(|finding| other.findings.iter().all(|known| known.group != finding.group));
+        for (work, other, fault_label, override_label) in [
+            (old, new, "no longer", "override removed"),
+            (new, old, "now", "override"),
+        ] {
+            let faults = work.findings_in(id).filter(|finding| {
+                other
+                    .findings
+                    .iter()
+                    .all(|known| known.group != finding.group)
+            });
             reasons.extend(faults.map(|finding| format!("  {fault_label}: {}", finding.summary)));
-            let overrides =
-                work.overrides.iter().filter(|made| made.criterion == *id && !other.overrides.contains(made));
+            let overrides = work
+                .overrides
+                .iter()
+                .filter(|made| made.criterion == *id && !other.overrides.contains(made));
             reasons.extend(overrides.map(|made| format!("  {override_label}: {}", made.comment)));
         }
     }

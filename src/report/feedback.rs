@@ -7,18 +7,34 @@ const WIDTH: usize = 80;
 const MOST_TYPED_SHOWN: usize = 30;
 
 fn labelled(label: &str, text: &str) -> String {
-    wrap(&format!("      {label}{text}"), WIDTH, 6 + label.len().min(10)) + "\n"
+    wrap(
+        &format!("      {label}{text}"),
+        WIDTH,
+        6 + label.len().min(10),
+    ) + "\n"
 }
 
 fn indented(text: &str) -> String {
-    text.lines().map(|line| format!("        {line}\n")).collect()
+    text.lines()
+        .map(|line| format!("        {line}\n"))
+        .collect()
 }
 
 /// `with_replay` is for someone who has the files that the command names.
 pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
-    let mut text = wrap(&format!("  {} {}", finding.cost(), finding.summary), WIDTH, 6) + "\n";
+    let mut text = wrap(
+        &format!("  {} {}", finding.cost(), finding.summary),
+        WIDTH,
+        6,
+    ) + "\n";
     if finding.hidden {
-        text += &labelled("", &format!("This shows in {}.", count(finding.cases.len(), "hidden case")));
+        text += &labelled(
+            "",
+            &format!(
+                "This shows in {}.",
+                count(finding.cases.len(), "hidden case")
+            ),
+        );
     } else {
         if finding.message.contains('\n') {
             text += &indented(&finding.message);
@@ -26,7 +42,9 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
             text += &labelled("", &finding.message);
         }
         if let Some(case) = &finding.case {
-            let step = finding.step.map_or(String::new(), |step| format!(", step {step}"));
+            let step = finding
+                .step
+                .map_or(String::new(), |step| format!(", step {step}"));
             let others = if finding.cases.len() > 1 {
                 format!(" (and {})", count(finding.cases.len() - 1, "other case"))
             } else {
@@ -35,10 +53,24 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
             text += &labelled("case:     ", &format!("{case}{step}{others}"));
         }
         // A message that starts with the call that went wrong needs none of the calls before it.
-        if finding.typed.last().is_some_and(|last| !(last.contains(' ') && finding.message.starts_with(last))) {
+        if finding
+            .typed
+            .last()
+            .is_some_and(|last| !(last.contains(' ') && finding.message.starts_with(last)))
+        {
             let skipped = finding.typed.len().saturating_sub(MOST_TYPED_SHOWN);
-            let typed: Vec<_> = finding.typed[skipped..].iter().map(|line| crate::text::shorten(line, 60)).collect();
-            text += &labelled("typed:    ", &format!("{}{}", if skipped > 0 { "… ↵ " } else { "" }, typed.join(" ↵ ")));
+            let typed: Vec<_> = finding.typed[skipped..]
+                .iter()
+                .map(|line| crate::text::shorten(line, 60))
+                .collect();
+            text += &labelled(
+                "typed:    ",
+                &format!(
+                    "{}{}",
+                    if skipped > 0 { "… ↵ " } else { "" },
+                    typed.join(" ↵ ")
+                ),
+            );
         }
         if let Some((expected, actual)) = finding
             .expected
@@ -47,14 +79,28 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
             .filter(|(expected, _)| !finding.message.contains(expected.trim()))
         {
             let looks_alike = expected.split_whitespace().eq(actual.split_whitespace());
-            let show = |line: &str| if looks_alike { visible(line) } else { line.trim_end().into() };
-            text += &format!("      expected: {}\n      actual:   {}\n", show(expected), show(actual));
+            let show = |line: &str| {
+                if looks_alike {
+                    visible(line)
+                } else {
+                    line.trim_end().into()
+                }
+            };
+            text += &format!(
+                "      expected: {}\n      actual:   {}\n",
+                show(expected),
+                show(actual)
+            );
         }
         if let Some(script) = &finding.shrunk {
             text += &format!("      A short input that shows it:\n{}", indented(script));
         }
         text.extend(
-            finding.replay.iter().filter(|_| with_replay).map(|command| format!("      replay:   {command}\n")),
+            finding
+                .replay
+                .iter()
+                .filter(|_| with_replay)
+                .map(|command| format!("      replay:   {command}\n")),
         );
     }
     if finding.places.len() > 1 {
@@ -68,13 +114,26 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
     let mut text = format!("{}\n{}: {}\n", report.title, work.id, work.score_text());
     text.extend(work.late.iter().map(|late| late.describe() + "\n"));
     text.push('\n');
-    text.extend(work.findings_under(None).map(|found| finding(found, with_replay) + "\n"));
+    text.extend(
+        work.findings_under(None)
+            .map(|found| finding(found, with_replay) + "\n"),
+    );
     for criterion in &work.criteria {
         let title = report.title_of(&criterion.id);
-        let score = criterion.score.map_or("?".into(), |score| score.to_string());
-        text += format!("{} {score:>5} / {:<4} {title}", pad(&criterion.id, 22), criterion.max_score).trim_end();
+        let score = criterion
+            .score
+            .map_or("?".into(), |score| score.to_string());
+        text += format!(
+            "{} {score:>5} / {:<4} {title}",
+            pad(&criterion.id, 22),
+            criterion.max_score
+        )
+        .trim_end();
         text.push('\n');
-        text.extend(work.findings_under(Some(&criterion.id)).map(|found| finding(found, with_replay)));
+        text.extend(
+            work.findings_under(Some(&criterion.id))
+                .map(|found| finding(found, with_replay)),
+        );
         text.extend(
             work.overrides
                 .iter()
@@ -85,7 +144,14 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
     if !work.accommodations.is_empty() {
         text += &format!(
             "\n{}\n",
-            wrap(&format!("At no cost, to build your code here we: {}.", work.accommodations.join("; ")), WIDTH, 2)
+            wrap(
+                &format!(
+                    "At no cost, to build your code here we: {}.",
+                    work.accommodations.join("; ")
+                ),
+                WIDTH,
+                2
+            )
         );
     }
     printable(&text)

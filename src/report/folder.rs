@@ -18,7 +18,14 @@ use crate::text::CodePage;
 const LISTING: &str = ".retake.json";
 const STAGING: &str = ".retake-staging";
 pub const PARTIAL_REPORT: &str = "report.partial.json";
-const TOP_LEVEL: [&str; 6] = [super::FILE_NAME, "grades.csv", "junit.xml", "index.html", "report.css", "report.js"];
+const TOP_LEVEL: [&str; 6] = [
+    super::FILE_NAME,
+    "grades.csv",
+    "junit.xml",
+    "index.html",
+    "report.css",
+    "report.js",
+];
 
 #[derive(Default, Serialize, Deserialize)]
 struct Listing {
@@ -30,12 +37,17 @@ struct Listing {
 }
 
 fn listing(folder: &Path) -> Listing {
-    fs::read(folder.join(LISTING)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    fs::read(folder.join(LISTING))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        .unwrap_or_default()
 }
 
 /// The folder of the suite that the report in `folder` calls `name`.
 pub fn suite_path(folder: &Path, name: &str) -> Option<PathBuf> {
-    Some(listing(folder)).filter(|listing| listing.suite == name)?.suite_path
+    Some(listing(folder))
+        .filter(|listing| listing.suite == name)?
+        .suite_path
 }
 
 fn ensure_ours(folder: &Path, name: &str, ours: &Listing) -> Result<()> {
@@ -54,7 +66,9 @@ pub fn prepare(folder: &Path) -> Result<()> {
         .and_then(|()| tempfile::tempfile_in(folder))
         .with_context(|| format!("cannot write to {}; choose another --out", folder.display()))?;
     let ours = listing(folder);
-    TOP_LEVEL.iter().try_for_each(|name| ensure_ours(folder, name, &ours))
+    TOP_LEVEL
+        .iter()
+        .try_for_each(|name| ensure_ours(folder, name, &ours))
 }
 
 struct Writer<'a> {
@@ -70,25 +84,36 @@ impl Writer<'_> {
     }
 
     fn add(&mut self, name: String, bytes: &[u8]) -> Result<()> {
-        let is_unchanged =
-            self.old.files.contains(&name) && fs::read(self.folder.join(&name)).is_ok_and(|old| old == bytes);
+        let is_unchanged = self.old.files.contains(&name)
+            && fs::read(self.folder.join(&name)).is_ok_and(|old| old == bytes);
         if self.written.insert(name.clone()) && !is_unchanged {
             ensure_ours(self.folder, &name, &self.old)?;
             let write = || {
                 let mut file = fs::File::create(self.staging_path(self.staged.len()))?;
                 file.write_all(bytes)?;
                 // Network disks report being full only now.
-                if name == super::FILE_NAME { file.sync_data() } else { Ok(()) }
+                if name == super::FILE_NAME {
+                    file.sync_data()
+                } else {
+                    Ok(())
+                }
             };
-            write().with_context(|| format!("cannot write {}", self.folder.join(&name).display()))?;
+            write()
+                .with_context(|| format!("cannot write {}", self.folder.join(&name).display()))?;
             self.staged.push(name);
         }
         Ok(())
     }
 
     fn commit(&self, mut listing: Listing) -> Result<()> {
-        let save = |listing: &Listing| files::write(&self.folder.join(LISTING), serde_json::to_vec(listing)?);
-        let parents: BTreeSet<_> = self.staged.iter().map(|name| files::folder_of(name)).collect();
+        let save = |listing: &Listing| {
+            files::write(&self.folder.join(LISTING), serde_json::to_vec(listing)?)
+        };
+        let parents: BTreeSet<_> = self
+            .staged
+            .iter()
+            .map(|name| files::folder_of(name))
+            .collect();
         parents
             .into_iter()
             .try_for_each(|parent| fs::create_dir_all(self.folder.join(parent)))
@@ -99,7 +124,12 @@ impl Writer<'_> {
             fs::rename(self.staging_path(index), self.folder.join(name))
                 .with_context(|| format!("cannot write {}", self.folder.join(name).display()))?;
         }
-        for stale in self.old.files.difference(&self.written).filter(|name| files::stays_inside(name)) {
+        for stale in self
+            .old
+            .files
+            .difference(&self.written)
+            .filter(|name| files::stays_inside(name))
+        {
             let _ = fs::remove_file(self.folder.join(stale));
             files::remove_empty_parents(self.folder, stale);
         }
@@ -123,7 +153,11 @@ pub fn to_json(report: &Report) -> Result<Vec<u8>> {
 }
 
 pub fn code_page(report: &Report) -> CodePage {
-    report.options.iter().find_map(|option| option.strip_prefix("--encoding ")?.parse().ok()).unwrap_or_default()
+    report
+        .options
+        .iter()
+        .find_map(|option| option.strip_prefix("--encoding ")?.parse().ok())
+        .unwrap_or_default()
 }
 
 pub fn write(
@@ -136,19 +170,35 @@ pub fn write(
     // Two runs into one folder would otherwise mix their files.
     let lock = fs::File::open(folder)?;
     let _ = lock.lock();
-    fs::create_dir_all(folder.join(STAGING)).with_context(|| format!("cannot write to {}", folder.display()))?;
-    let mut writer = Writer { folder, old: listing(folder), written: BTreeSet::new(), staged: Vec::new() };
+    fs::create_dir_all(folder.join(STAGING))
+        .with_context(|| format!("cannot write to {}", folder.display()))?;
+    let mut writer = Writer {
+        folder,
+        old: listing(folder),
+        written: BTreeSet::new(),
+        staged: Vec::new(),
+    };
     for (work, packed) in report.submissions.iter().zip(details) {
-        let (details, name): (Details, _) =
-            (crate::cache::unpack(packed).context("a submission's details are damaged")?, safe_name(&work.id));
-        writer.add(format!("students/{name}.html"), html::student_page(report, work, &details)?.as_bytes())?;
-        writer.add(format!("feedback/{name}.txt"), feedback::render(report, work, false).as_bytes())?;
+        let (details, name): (Details, _) = (
+            crate::cache::unpack(packed).context("a submission's details are damaged")?,
+            safe_name(&work.id),
+        );
+        writer.add(
+            format!("students/{name}.html"),
+            html::student_page(report, work, &details)?.as_bytes(),
+        )?;
+        writer.add(
+            format!("feedback/{name}.txt"),
+            feedback::render(report, work, false).as_bytes(),
+        )?;
         for (top, files) in [("sources", &details.files), ("scripts", &details.scripts)] {
             // An archive can hold both a file and a folder of one name; a disk cannot.
             let is_writable = |path: &String| {
                 files::stays_inside(path)
                     && path.split('/').all(|part| part.len() < 256)
-                    && !files.keys().any(|other| other.starts_with(&format!("{path}/")))
+                    && !files
+                        .keys()
+                        .any(|other| other.starts_with(&format!("{path}/")))
             };
             files
                 .iter()
@@ -162,6 +212,13 @@ pub fn write(
     writer.add("grades.csv".into(), &csv::render(report)?)?;
     writer.add("junit.xml".into(), &junit::render(report)?)?;
     writer.add(super::FILE_NAME.into(), &to_json(report)?)?;
-    shard.into_iter().try_for_each(|bytes| writer.add(super::shard::FILE_NAME.into(), &bytes))?;
-    writer.commit(Listing { format: super::FORMAT, suite: report.suite.clone(), suite_path, files: BTreeSet::new() })
+    shard
+        .into_iter()
+        .try_for_each(|bytes| writer.add(super::shard::FILE_NAME.into(), &bytes))?;
+    writer.commit(Listing {
+        format: super::FORMAT,
+        suite: report.suite.clone(),
+        suite_path,
+        files: BTreeSet::new(),
+    })
 }

@@ -69,34 +69,56 @@ fn number(points: &Option<Points>) -> String {
 
 impl StudentPage<'_> {
     fn is_exhibited(&self, finding: &FindingReport) -> bool {
-        finding.case.as_deref().is_some_and(|case| self.exhibited.contains(&case))
+        finding
+            .case
+            .as_deref()
+            .is_some_and(|case| self.exhibited.contains(&case))
     }
 
     fn passed(&self) -> usize {
-        self.work.cases.iter().filter(|case| case.verdict == Verdict::Pass).count()
+        self.work
+            .cases
+            .iter()
+            .filter(|case| case.verdict == Verdict::Pass)
+            .count()
     }
 }
 
 pub fn class_page(report: &Report) -> Result<String> {
-    let mut scores: Vec<Points> = report.submissions.iter().filter_map(|work| work.score).collect();
+    let mut scores: Vec<Points> = report
+        .submissions
+        .iter()
+        .filter_map(|work| work.score)
+        .collect();
     scores.sort();
     let max = report.max_score();
-    let bar_of = |score: &Points| (score.hundredths() * BARS / max.hundredths().max(1)).min(BARS - 1);
-    let counts: Vec<_> = (0..BARS).map(|bar| scores.iter().filter(|score| bar_of(score) == bar).count()).collect();
+    let bar_of =
+        |score: &Points| (score.hundredths() * BARS / max.hundredths().max(1)).min(BARS - 1);
+    let counts: Vec<_> = (0..BARS)
+        .map(|bar| scores.iter().filter(|score| bar_of(score) == bar).count())
+        .collect();
     let tallest = counts.iter().copied().max().unwrap_or(0).max(1);
     let bars = counts.iter().zip(0..).map(|(&count, bar)| Bar {
         label: max.share(bar, BARS).to_string(),
         count,
         height: count * 100 / tallest,
     });
-    let middle =
-        [scores.len().saturating_sub(1) / 2, scores.len() / 2].map(|at| scores.get(at).copied().unwrap_or_default());
+    let middle = [scores.len().saturating_sub(1) / 2, scores.len() / 2]
+        .map(|at| scores.get(at).copied().unwrap_or_default());
     let page = ClassPage {
         report,
         bars: bars.collect(),
-        mean: scores.iter().copied().sum::<Points>().share(1, scores.len() as i64),
+        mean: scores
+            .iter()
+            .copied()
+            .sum::<Points>()
+            .share(1, scores.len() as i64),
         median: (middle[0] + middle[1]).share(1, 2),
-        queue: report.submissions.iter().filter(|work| !work.review.is_empty()).collect(),
+        queue: report
+            .submissions
+            .iter()
+            .filter(|work| !work.review.is_empty())
+            .collect(),
     };
     Ok(page.render()?)
 }
@@ -105,26 +127,46 @@ pub fn student_page(report: &Report, work: &SubmissionReport, details: &Details)
     let code_page = super::folder::code_page(report);
     let sources = details.files.iter().map(|(path, bytes)| {
         let prefix = format!("{}:", base_name(path));
-        let flagged = work
-            .findings
-            .iter()
-            .flat_map(|finding| finding.places.iter().map(move |place| (place, finding.summary.as_str())));
+        let flagged = work.findings.iter().flat_map(|finding| {
+            finding
+                .places
+                .iter()
+                .map(move |place| (place, finding.summary.as_str()))
+        });
         let flagged: Vec<(usize, &str)> = flagged
-            .filter_map(|(place, summary)| Some((place.strip_prefix(&prefix)?.parse().ok()?, summary)))
+            .filter_map(|(place, summary)| {
+                Some((place.strip_prefix(&prefix)?.parse().ok()?, summary))
+            })
             .collect();
         let line = |(text, number)| {
             (
                 shorten(&printable(text), 500),
-                flagged.iter().filter(|&&(at, _)| at == number).map(|&(_, summary)| summary).collect(),
+                flagged
+                    .iter()
+                    .filter(|&&(at, _)| at == number)
+                    .map(|&(_, summary)| summary)
+                    .collect(),
             )
         };
-        Source { path, lines: decode(bytes, code_page).text.lines().zip(1..=MOST_SOURCE_LINES).map(line).collect() }
+        Source {
+            path,
+            lines: decode(bytes, code_page)
+                .text
+                .lines()
+                .zip(1..=MOST_SOURCE_LINES)
+                .map(line)
+                .collect(),
+        }
     });
     let page = StudentPage {
         report,
         work,
         sources: sources.collect(),
-        exhibited: details.exhibits.iter().map(|exhibit| exhibit.case.as_str()).collect(),
+        exhibited: details
+            .exhibits
+            .iter()
+            .map(|exhibit| exhibit.case.as_str())
+            .collect(),
         // Without a `<`, nothing in it can close the script element.
         exhibits_json: serde_json::to_string(&details.exhibits)?.replace('<', "\\u003c"),
     };

@@ -11,7 +11,11 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
     for work in &report.submissions {
         let mut suite = TestSuite::new(printable(&work.id));
         suite.add_property(("score", work.score_text().as_str()));
-        suite.add_properties(work.late.iter().map(|late| quick_junit::Property::new("late", late.describe())));
+        suite.add_properties(
+            work.late
+                .iter()
+                .map(|late| quick_junit::Property::new("late", late.describe())),
+        );
         suite.add_test_cases(work.criteria.iter().map(|criterion| test(work, criterion)));
         junit.add_test_suite(suite);
     }
@@ -22,11 +26,18 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
 
 fn test(work: &SubmissionReport, criterion: &CriterionReport) -> TestCase {
     let (mut status, message, reasons) = match criterion.score {
-        None => (TestCaseStatus::non_success(NonSuccessKind::Error), "not graded".into(), work.review.clone()),
-        Some(score) if score == criterion.max_score => (TestCaseStatus::success(), String::new(), Vec::new()),
+        None => (
+            TestCaseStatus::non_success(NonSuccessKind::Error),
+            "not graded".into(),
+            work.review.clone(),
+        ),
+        Some(score) if score == criterion.max_score => {
+            (TestCaseStatus::success(), String::new(), Vec::new())
+        }
         Some(score) => {
-            let reasons =
-                work.findings_in(&criterion.id).map(|finding| format!("{}: {}", finding.summary, finding.message));
+            let reasons = work
+                .findings_in(&criterion.id)
+                .map(|finding| format!("{}: {}", finding.summary, finding.message));
             (
                 TestCaseStatus::non_success(NonSuccessKind::Failure),
                 format!("{score} of {} points", criterion.max_score),
@@ -34,7 +45,9 @@ fn test(work: &SubmissionReport, criterion: &CriterionReport) -> TestCase {
             )
         }
     };
-    status.set_message(message).set_description(printable(&reasons.join("\n")));
+    status
+        .set_message(message)
+        .set_description(printable(&reasons.join("\n")));
     let mut test = TestCase::new(printable(&criterion.id), status);
     test.set_classname(printable(&work.id));
     let overrides: Vec<_> = work

@@ -247,67 +247,117 @@ pub struct Frame {
 
 impl CaseReport {
     pub fn new(id: String, verdict: Verdict) -> Self {
-        Self { id, verdict, limit: None, message: None, step: None, typed: None, expected: None, actual: None }
+        Self {
+            id,
+            verdict,
+            limit: None,
+            message: None,
+            step: None,
+            typed: None,
+            expected: None,
+            actual: None,
+        }
     }
 }
 
 impl SubmissionReport {
     pub fn score_text(&self) -> String {
-        self.score.map_or("not graded".into(), |score| format!("{score} / {}", self.max_score))
+        self.score.map_or("not graded".into(), |score| {
+            format!("{score} / {}", self.max_score)
+        })
     }
 
     pub fn criterion(&self, id: &str) -> Option<&CriterionReport> {
         self.criteria.iter().find(|criterion| criterion.id == id)
     }
 
-    pub fn findings_in<'a>(&'a self, criterion: &'a str) -> impl Iterator<Item = &'a FindingReport> {
-        self.findings.iter().filter(move |finding| finding.criterion == criterion)
+    pub fn findings_in<'a>(
+        &'a self,
+        criterion: &'a str,
+    ) -> impl Iterator<Item = &'a FindingReport> {
+        self.findings
+            .iter()
+            .filter(move |finding| finding.criterion == criterion)
     }
 
     /// The findings of one criterion or, for `None`, those that forfeit a whole part.
-    pub fn findings_under<'a>(&'a self, criterion: Option<&'a str>) -> impl Iterator<Item = &'a FindingReport> {
-        self.findings.iter().filter(move |finding| (!finding.forfeits_part).then_some(&*finding.criterion) == criterion)
+    pub fn findings_under<'a>(
+        &'a self,
+        criterion: Option<&'a str>,
+    ) -> impl Iterator<Item = &'a FindingReport> {
+        self.findings.iter().filter(move |finding| {
+            (!finding.forfeits_part).then_some(&*finding.criterion) == criterion
+        })
     }
 
     /// The fault that cost most. A criterion that was not reached only follows from one.
     pub fn main_finding(&self) -> Option<&FindingReport> {
-        self.findings.iter().rev().max_by_key(|finding| (!finding.group.ends_with(NOT_REACHED), finding.points))
+        self.findings
+            .iter()
+            .rev()
+            .max_by_key(|finding| (!finding.group.ends_with(NOT_REACHED), finding.points))
     }
 }
 
 impl FindingReport {
     /// Its cost, as it is shown before its summary.
     pub fn cost(&self) -> String {
-        if self.points == Points::ZERO { "(no further cost)".into() } else { format!("-{}", self.points) }
+        if self.points == Points::ZERO {
+            "(no further cost)".into()
+        } else {
+            format!("-{}", self.points)
+        }
     }
 }
 
 impl LateReport {
     pub fn describe(&self) -> String {
         let minutes = (self.seconds + 59) / 60;
-        format!("{} h {} min late: {}% ({} points) off", minutes / 60, minutes % 60, self.percent, self.points)
+        format!(
+            "{} h {} min late: {}% ({} points) off",
+            minutes / 60,
+            minutes % 60,
+            self.percent,
+            self.points
+        )
     }
 }
 
 impl OverrideReport {
     pub fn describe(&self) -> String {
-        let from = self.from.map_or(String::new(), |from| format!(" from {from}"));
-        format!("{} changed by hand{from} to {}: {}", self.criterion, self.to, self.comment)
+        let from = self
+            .from
+            .map_or(String::new(), |from| format!(" from {from}"));
+        format!(
+            "{} changed by hand{from} to {}: {}",
+            self.criterion, self.to, self.comment
+        )
     }
 }
 
 impl Report {
     /// Reads `report.json`, or the one in a folder.
     pub fn read(path: &Path) -> Result<Self> {
-        let path = if path.is_dir() { path.join(FILE_NAME) } else { path.into() };
-        let text = crate::text::decode(&crate::files::read(&path)?, crate::text::CodePage::default()).text;
+        let path = if path.is_dir() {
+            path.join(FILE_NAME)
+        } else {
+            path.into()
+        };
+        let text = crate::text::decode(
+            &crate::files::read(&path)?,
+            crate::text::CodePage::default(),
+        )
+        .text;
         #[derive(Deserialize)]
         struct Versioned {
             format: u32,
         }
         let not_a_report = || format!("{} is not a report of retake's", path.display());
         ensure!(
-            serde_json::from_str::<Versioned>(&text).with_context(not_a_report)?.format <= FORMAT,
+            serde_json::from_str::<Versioned>(&text)
+                .with_context(not_a_report)?
+                .format
+                <= FORMAT,
             "{} needs a newer retake",
             path.display()
         );
@@ -320,25 +370,45 @@ impl Report {
         let mut by_code: BTreeMap<_, Vec<String>> = BTreeMap::new();
         let mut by_group: BTreeMap<_, Vec<(&String, &FindingReport)>> = BTreeMap::new();
         for Entry { report, code, .. } in &entries {
-            code.iter().for_each(|code| by_code.entry(code).or_default().push(report.id.clone()));
-            report
-                .findings
-                .iter()
-                .for_each(|finding| by_group.entry(&finding.group).or_default().push((&report.id, finding)));
+            code.iter()
+                .for_each(|code| by_code.entry(code).or_default().push(report.id.clone()));
+            report.findings.iter().for_each(|finding| {
+                by_group
+                    .entry(&finding.group)
+                    .or_default()
+                    .push((&report.id, finding))
+            });
         }
         self.identical = by_code
             .into_iter()
             .filter(|(_, ids)| ids.len() > 1)
-            .map(|((part, _), submissions)| Identical { part: part.clone(), submissions })
+            .map(|((part, _), submissions)| Identical {
+                part: part.clone(),
+                submissions,
+            })
             .collect();
-        self.identical.sort_by(|a, b| a.submissions.cmp(&b.submissions));
+        self.identical
+            .sort_by(|a, b| a.submissions.cmp(&b.submissions));
         let group = |members: &Vec<(&String, &FindingReport)>| {
-            let length = |finding: &FindingReport| finding.shrunk.as_ref().map_or(usize::MAX, String::len);
-            let &(example, finding) =
-                members.iter().min_by_key(|(_, finding)| (length(finding), finding.typed.len()))?;
-            let FindingReport { group: id, criterion, summary, message, replay, shrunk, .. } = finding.clone();
+            let length =
+                |finding: &FindingReport| finding.shrunk.as_ref().map_or(usize::MAX, String::len);
+            let &(example, finding) = members
+                .iter()
+                .min_by_key(|(_, finding)| (length(finding), finding.typed.len()))?;
+            let FindingReport {
+                group: id,
+                criterion,
+                summary,
+                message,
+                replay,
+                shrunk,
+                ..
+            } = finding.clone();
             Some((
-                members.iter().map(|(_, finding)| finding.points).sum::<Points>(),
+                members
+                    .iter()
+                    .map(|(_, finding)| finding.points)
+                    .sum::<Points>(),
                 Group {
                     id,
                     criterion,
@@ -354,17 +424,27 @@ impl Report {
         let mut groups: Vec<_> = by_group.values().filter_map(group).collect();
         groups.sort_by_key(|(points, group)| std::cmp::Reverse((*points, group.submissions.len())));
         self.groups = groups.into_iter().map(|(_, group)| group).collect();
-        let unmatched = overridden_groups.iter().filter(|id| self.shard.is_none() && !by_group.contains_key(id));
+        let unmatched = overridden_groups
+            .iter()
+            .filter(|id| self.shard.is_none() && !by_group.contains_key(id));
         self.review
-            .extend(unmatched.map(|id| format!("an override names the group `{id}`, but nobody has that fault")));
+            .extend(unmatched.map(|id| {
+                format!("an override names the group `{id}`, but nobody has that fault")
+            }));
         let details;
-        (self.submissions, details) = entries.into_iter().map(|entry| (entry.report, entry.details)).unzip();
+        (self.submissions, details) = entries
+            .into_iter()
+            .map(|entry| (entry.report, entry.details))
+            .unzip();
         details
     }
 
     /// A criterion's title, unless it only repeats the id.
     pub fn title_of(&self, id: &str) -> &str {
-        self.rubric.iter().find(|entry| entry.id == id && entry.title != id).map_or("", |entry| &entry.title)
+        self.rubric
+            .iter()
+            .find(|entry| entry.id == id && entry.title != id)
+            .map_or("", |entry| &entry.title)
     }
 
     pub fn max_score(&self) -> Points {

@@ -53,10 +53,16 @@ impl Saved {
 
     fn read(folder: &Path) -> Result<Self> {
         let bytes = std::fs::read(folder.join(FILE_NAME)).with_context(|| {
-            format!("{} is not a finished shard; make one with `retake grade --shard K/N`", folder.display())
+            format!(
+                "{} is not a finished shard; make one with `retake grade --shard K/N`",
+                folder.display()
+            )
         })?;
         let saved: Self = unpack(&bytes).with_context(|| {
-            format!("the shard in {} is damaged, or from another version of retake; grade it again", folder.display())
+            format!(
+                "the shard in {} is damaged, or from another version of retake; grade it again",
+                folder.display()
+            )
         })?;
         ensure!(
             saved.build == env!("RETAKE_BUILD"),
@@ -84,13 +90,24 @@ pub fn merge(folders: &[PathBuf]) -> Result<(Report, Vec<Vec<u8>>, Option<PathBu
                 (&other.identity, &other.header) == (&shard.identity, &shard.header),
                 "{pair} do not match: they were graded with different suites, submissions, seeds or options"
             );
-            ensure!(other.index != shard.index, "{pair} are both shard {}/{}", shard.index, shard.count);
-            if let Some((language, version)) = shard
-                .toolchains
-                .iter()
-                .find(|(language, version)| other.toolchains.get(*language).is_some_and(|known| known != *version))
+            ensure!(
+                other.index != shard.index,
+                "{pair} are both shard {}/{}",
+                shard.index,
+                shard.count
+            );
+            if let Some((language, version)) =
+                shard.toolchains.iter().find(|(language, version)| {
+                    other
+                        .toolchains
+                        .get(*language)
+                        .is_some_and(|known| known != *version)
+                })
             {
-                bail!("{pair} do not match: they used {} and {version}", other.toolchains[language]);
+                bail!(
+                    "{pair} do not match: they used {} and {version}",
+                    other.toolchains[language]
+                );
             }
         }
         shards.insert(shard.index, (folder, shard));
@@ -103,12 +120,28 @@ pub fn merge(folders: &[PathBuf]) -> Result<(Report, Vec<Vec<u8>>, Option<PathBu
             .map(|index| format!("{index}/{}", first.count)),
     );
     ensure!(missing.is_empty(), "shards are missing: {missing}");
-    let (mut report, groups, suite_path): (Report, _, _) =
-        (serde_json::from_str(&first.header)?, first.overridden_groups.clone(), first.suite_path.clone());
-    let entry = |SavedEntry { report, details, code }| {
-        Ok(Entry { report: serde_json::from_str(&report)?, details, code, missing_tool: None })
+    let (mut report, groups, suite_path): (Report, _, _) = (
+        serde_json::from_str(&first.header)?,
+        first.overridden_groups.clone(),
+        first.suite_path.clone(),
+    );
+    let entry = |SavedEntry {
+                     report,
+                     details,
+                     code,
+                 }| {
+        Ok(Entry {
+            report: serde_json::from_str(&report)?,
+            details,
+            code,
+            missing_tool: None,
+        })
     };
-    let entries = shards.into_values().flat_map(|(_, shard)| shard.entries).map(entry).collect::<Result<_>>()?;
+    let entries = shards
+        .into_values()
+        .flat_map(|(_, shard)| shard.entries)
+        .map(entry)
+        .collect::<Result<_>>()?;
     let details = report.fill(entries, &groups);
     Ok((report, details, suite_path))
 }

@@ -29,36 +29,89 @@ fn row(work: &SubmissionReport, id_width: usize) -> String {
         _ => AnsiColor::Red,
     };
     let style = colour.on_default();
-    let marks = [(!work.review.is_empty(), '?'), (work.late.is_some(), 'L'), (!work.overrides.is_empty(), '*')];
-    let flags: String = marks.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag).collect();
-    let more = if work.findings.len() > 1 { format!(" (+{})", work.findings.len() - 1) } else { String::new() };
-    let score = format!("{:>6}/{:<4}", work.score.map_or("-".into(), |score| score.to_string()), work.max_score);
+    let marks = [
+        (!work.review.is_empty(), '?'),
+        (work.late.is_some(), 'L'),
+        (!work.overrides.is_empty(), '*'),
+    ];
+    let flags: String = marks
+        .iter()
+        .filter(|(is_set, _)| *is_set)
+        .map(|(_, flag)| flag)
+        .collect();
+    let more = if work.findings.len() > 1 {
+        format!(" (+{})", work.findings.len() - 1)
+    } else {
+        String::new()
+    };
+    let score = format!(
+        "{:>6}/{:<4}",
+        work.score.map_or("-".into(), |score| score.to_string()),
+        work.max_score
+    );
     let room = WIDTH.saturating_sub(id_width + score.len() + 5 + more.len());
-    let reason =
-        if work.score.is_none() { work.review.first() } else { work.main_finding().map(|finding| &finding.summary) };
-    let rest = format!("{flags:<3} {}{more}", shorten(&line(reason.map_or("", String::as_str)), room));
-    format!("{}{style}{score}{style:#} {}", pad(&shorten(&line(&work.id), id_width), id_width), rest.trim_end())
-        .trim_end()
-        .to_string()
+    let reason = if work.score.is_none() {
+        work.review.first()
+    } else {
+        work.main_finding().map(|finding| &finding.summary)
+    };
+    let rest = format!(
+        "{flags:<3} {}{more}",
+        shorten(&line(reason.map_or("", String::as_str)), room)
+    );
+    format!(
+        "{}{style}{score}{style:#} {}",
+        pad(&shorten(&line(&work.id), id_width), id_width),
+        rest.trim_end()
+    )
+    .trim_end()
+    .to_string()
         + "\n"
 }
 
 pub fn summary(report: &Report) -> String {
-    let id_width = report.submissions.iter().map(|work| line(&work.id).width()).max().unwrap_or(0).clamp(7, WIDEST_ID);
-    let mut text = format!("{BOLD}{}{:>7}         Main fault{BOLD:#}\n", pad("Student", id_width), "Score");
+    let id_width = report
+        .submissions
+        .iter()
+        .map(|work| line(&work.id).width())
+        .max()
+        .unwrap_or(0)
+        .clamp(7, WIDEST_ID);
+    let mut text = format!(
+        "{BOLD}{}{:>7}         Main fault{BOLD:#}\n",
+        pad("Student", id_width),
+        "Score"
+    );
     text.extend(report.submissions.iter().map(|work| row(work, id_width)));
-    let scores: Vec<Points> = report.submissions.iter().filter_map(|work| work.score).collect();
-    let mean = scores.iter().copied().sum::<Points>().share(1, scores.len() as i64);
+    let scores: Vec<Points> = report
+        .submissions
+        .iter()
+        .filter_map(|work| work.score)
+        .collect();
+    let mean = scores
+        .iter()
+        .copied()
+        .sum::<Points>()
+        .share(1, scores.len() as i64);
     let any = |has: fn(&SubmissionReport) -> bool| report.submissions.iter().any(has);
     let legend = [
         (any(|work| !work.review.is_empty()), "  ? needs review"),
         (any(|work| work.late.is_some()), "  L late"),
         (any(|work| !work.overrides.is_empty()), "  * overridden"),
     ];
-    let legend: String = legend.iter().filter(|(is_used, _)| *is_used).map(|(_, key)| *key).collect();
+    let legend: String = legend
+        .iter()
+        .filter(|(is_used, _)| *is_used)
+        .map(|(_, key)| *key)
+        .collect();
     text += &format!("\n{} graded, mean {mean}.{legend}\n", scores.len());
 
-    let shared: Vec<_> = report.groups.iter().filter(|group| group.submissions.len() > 1).take(MOST_GROUPS).collect();
+    let shared: Vec<_> = report
+        .groups
+        .iter()
+        .filter(|group| group.submissions.len() > 1)
+        .take(MOST_GROUPS)
+        .collect();
     if !shared.is_empty() {
         text += &format!("\n{BOLD}Shared faults{BOLD:#}\n");
         text.extend(shared.iter().map(|group| {
@@ -73,15 +126,24 @@ pub fn summary(report: &Report) -> String {
             )
         }));
     }
-    let of_students = report
-        .submissions
-        .iter()
-        .flat_map(|work| work.review.iter().map(|reason| format!("{}: {}", work.id, shorten(reason, 400))));
+    let of_students = report.submissions.iter().flat_map(|work| {
+        work.review
+            .iter()
+            .map(|reason| format!("{}: {}", work.id, shorten(reason, 400)))
+    });
     let reviews: Vec<_> = report.review.iter().cloned().chain(of_students).collect();
     if !reviews.is_empty() {
         text += &format!("\n{BOLD}Needs review{BOLD:#}\n");
-        text.extend(reviews.iter().take(MOST_REVIEWS).map(|reason| paragraph(&format!("  {reason}"), 4)));
-        text.extend((reviews.len() > MOST_REVIEWS).then(|| format!("  and {} more\n", reviews.len() - MOST_REVIEWS)));
+        text.extend(
+            reviews
+                .iter()
+                .take(MOST_REVIEWS)
+                .map(|reason| paragraph(&format!("  {reason}"), 4)),
+        );
+        text.extend(
+            (reviews.len() > MOST_REVIEWS)
+                .then(|| format!("  and {} more\n", reviews.len() - MOST_REVIEWS)),
+        );
     }
     if !report.identical.is_empty() {
         text += &format!("\n{BOLD}The same apart from comments and spacing{BOLD:#}\n");
@@ -92,10 +154,12 @@ pub fn summary(report: &Report) -> String {
                 .take(MOST_GROUPS)
                 .map(|same| paragraph(&format!("  {}", list(&same.submissions)), 4)),
         );
-        text.extend(
-            (report.identical.len() > MOST_GROUPS)
-                .then(|| format!("  and {}\n", count(report.identical.len() - MOST_GROUPS, "more set"))),
-        );
+        text.extend((report.identical.len() > MOST_GROUPS).then(|| {
+            format!(
+                "  and {}\n",
+                count(report.identical.len() - MOST_GROUPS, "more set")
+            )
+        }));
     }
     if !report.confined {
         text += "\nPrograms ran without confinement.\n";

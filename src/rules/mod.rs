@@ -33,8 +33,18 @@ struct Code<'a> {
     typedefs: BTreeMap<&'a str, Declared<'a>>,
 }
 
-fn breach(fault: &str, summary: impl Into<String>, message: impl Into<String>, at: Option<Syntax>) -> Breach {
-    Breach { fault: fault.into(), summary: summary.into(), message: message.into(), place: at.map(Syntax::place) }
+fn breach(
+    fault: &str,
+    summary: impl Into<String>,
+    message: impl Into<String>,
+    at: Option<Syntax>,
+) -> Breach {
+    Breach {
+        fault: fault.into(),
+        summary: summary.into(),
+        message: message.into(),
+        place: at.map(Syntax::place),
+    }
 }
 
 /// `expanded` holds the student's files after preprocessing, and `main_file` is as it was written.
@@ -46,11 +56,20 @@ pub fn check(
 ) -> Result<()> {
     let parsed = Parsed::all(expanded)?;
     let code = Code::new(&parsed);
-    let separately_graded: Vec<&str> = part.rules.iter().filter_map(|rule| rule.within.as_deref()).collect();
+    let separately_graded: Vec<&str> = part
+        .rules
+        .iter()
+        .filter_map(|rule| rule.within.as_deref())
+        .collect();
     for rule in &part.rules {
-        let is_judged_by_rules_alone =
-            |id: &&String| part.model.is_none() && part.cases.iter().all(|case| case.criterion != **id);
-        if let Some(id) = rule.criterion.as_ref().filter(|id| is_judged_by_rules_alone(id) || rule.within.is_none()) {
+        let is_judged_by_rules_alone = |id: &&String| {
+            part.model.is_none() && part.cases.iter().all(|case| case.criterion != **id)
+        };
+        if let Some(id) = rule
+            .criterion
+            .as_ref()
+            .filter(|id| is_judged_by_rules_alone(id) || rule.within.is_none())
+        {
             judgement.reach(id);
         }
         let breaches = match rule.check {
@@ -59,33 +78,64 @@ pub fn check(
             Check::NoStructs => code.all_of(&["struct_specifier", "union_specifier"], "struct"),
             Check::NoCalls => code.forbidden_calls(rule, &separately_graded),
             Check::NotAllInMain => code.all_in_main(),
-            Check::CalledOnceInMain => rule.names.iter().filter_map(|name| code.not_once_in_main(name)).collect(),
-            Check::Defines => rule.names.iter().filter_map(|wanted| code.missing_macro(wanted)).collect(),
+            Check::CalledOnceInMain => rule
+                .names
+                .iter()
+                .filter_map(|name| code.not_once_in_main(name))
+                .collect(),
+            Check::Defines => rule
+                .names
+                .iter()
+                .filter_map(|wanted| code.missing_macro(wanted))
+                .collect(),
             Check::MainDeclares => code.missing_declarations(&rule.names)?,
-            Check::DefinedAndUsed => rule.names.iter().filter_map(|name| code.not_defined_and_used(name)).collect(),
+            Check::DefinedAndUsed => rule
+                .names
+                .iter()
+                .filter_map(|name| code.not_defined_and_used(name))
+                .collect(),
             Check::OnTheHeap => code.fixed_arrays(&rule.names, &mut judgement.review),
             Check::HasComments => {
-                let has_comment =
-                    tokens::lex(main_file, tokens::Syntax::C).iter().any(|token| token.kind == Kind::Comment);
-                let message = format!("{} has no comments", part.file.as_deref().unwrap_or("the source"));
+                let has_comment = tokens::lex(main_file, tokens::Syntax::C)
+                    .iter()
+                    .any(|token| token.kind == Kind::Comment);
+                let message = format!(
+                    "{} has no comments",
+                    part.file.as_deref().unwrap_or("the source")
+                );
                 if has_comment {
                     Vec::new()
                 } else {
-                    vec![breach("no-comments", "the source has no comments", message, None)]
+                    vec![breach(
+                        "no-comments",
+                        "the source has no comments",
+                        message,
+                        None,
+                    )]
                 }
             }
         };
-        for Breach { fault, summary, message, place } in breaches.into_iter().take(MOST_PLACES) {
-            let message = place.as_ref().map_or(message.clone(), |place| format!("{place}: {message}"));
+        for Breach {
+            fault,
+            summary,
+            message,
+            place,
+        } in breaches.into_iter().take(MOST_PLACES)
+        {
+            let message = place
+                .as_ref()
+                .map_or(message.clone(), |place| format!("{place}: {message}"));
             let cost = if rule.check == Check::OnTheHeap {
                 Cost::Part
             } else {
                 Cost::Percent(rule.percent.unwrap_or(DEFAULT_PERCENT))
             };
             match &rule.criterion {
-                Some(criterion) => {
-                    judgement.findings.push(Finding::new(criterion, &fault, cost, summary).saying(message).at(place))
-                }
+                Some(criterion) => judgement.findings.push(
+                    Finding::new(criterion, &fault, cost, summary)
+                        .saying(message)
+                        .at(place),
+                ),
                 None => judgement.notes.push(message),
             }
         }
@@ -95,37 +145,54 @@ pub fn check(
 
 impl<'a> Code<'a> {
     fn new(parsed: &'a [Parsed<'a>]) -> Self {
-        let nodes: Vec<_> = parsed.iter().flat_map(|file| file.root().descendants()).collect();
+        let nodes: Vec<_> = parsed
+            .iter()
+            .flat_map(|file| file.root().descendants())
+            .collect();
         let declared_by = |kind: &'static str| {
             nodes
                 .iter()
                 .filter(move |node| node.kind() == kind)
-                .flat_map(|&node| node.declared().into_iter().map(move |declared| (node, declared)))
+                .flat_map(|&node| {
+                    node.declared()
+                        .into_iter()
+                        .map(move |declared| (node, declared))
+                })
         };
         Self {
             functions: declared_by("function_definition")
                 .map(|(node, declared)| (declared.name.text(), node))
                 .collect(),
-            typedefs: declared_by("type_definition").map(|(_, declared)| (declared.name.text(), declared)).collect(),
+            typedefs: declared_by("type_definition")
+                .map(|(_, declared)| (declared.name.text(), declared))
+                .collect(),
             nodes,
         }
     }
 
     fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = Syntax<'a>> {
-        self.nodes.iter().copied().filter(move |node| node.kind() == kind)
+        self.nodes
+            .iter()
+            .copied()
+            .filter(move |node| node.kind() == kind)
     }
 
     /// Every mention of a name in a function's body, other than as something being declared.
-    fn uses(within: Syntax<'a>, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Syntax<'a>> {
+    fn uses(
+        within: Syntax<'a>,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = Syntax<'a>> {
         let mentions = within
             .field("body")
             .into_iter()
             .flat_map(Syntax::descendants)
             .filter(move |node| node.kind() == "identifier" && is_wanted(node.text()));
         mentions.filter(|node| {
-            node.ancestors()
-                .next()
-                .is_none_or(|parent| parent.field("declarator").is_none_or(|declared| declared.node != node.node))
+            node.ancestors().next().is_none_or(|parent| {
+                parent
+                    .field("declarator")
+                    .is_none_or(|declared| declared.node != node.node)
+            })
         })
     }
 
@@ -135,7 +202,9 @@ impl<'a> Code<'a> {
         let mut found = Vec::new();
         while let Some(&function) = waiting.pop().and_then(|name| self.functions.get(name)) {
             found.push(function);
-            let callees = Self::uses(function, |name| self.functions.contains_key(name) && !excluded.contains(&name));
+            let callees = Self::uses(function, |name| {
+                self.functions.contains_key(name) && !excluded.contains(&name)
+            });
             waiting.extend(callees.map(Syntax::text).filter(|name| seen.insert(name)));
         }
         found
@@ -143,10 +212,12 @@ impl<'a> Code<'a> {
 
     fn globals(&self) -> Vec<Breach> {
         let is_global = |node: &Syntax| {
-            node.ancestors()
-                .all(|above| !["function_definition", "compound_statement", "ERROR"].contains(&above.kind()))
+            node.ancestors().all(|above| {
+                !["function_definition", "compound_statement", "ERROR"].contains(&above.kind())
+            })
         };
-        let is_defined_here = |node: &Syntax| !node.text().starts_with("extern") || node.text().contains('=');
+        let is_defined_here =
+            |node: &Syntax| !node.text().starts_with("extern") || node.text().contains('=');
         let variables = self
             .of_kind("declaration")
             .filter(is_global)
@@ -167,27 +238,39 @@ impl<'a> Code<'a> {
 
     fn all_of(&self, kinds: &[&str], what: &str) -> Vec<Breach> {
         // `struct tm *now` only names one of the library's.
-        let found = self
-            .nodes
-            .iter()
-            .filter(|node| kinds.contains(&node.kind()) && (what != "struct" || node.field("body").is_some()));
+        let found = self.nodes.iter().filter(|node| {
+            kinds.contains(&node.kind()) && (what != "struct" || node.field("body").is_some())
+        });
         found
-            .map(|&node| breach(what, format!("{what} is used"), format!("{what} is not allowed"), Some(node)))
+            .map(|&node| {
+                breach(
+                    what,
+                    format!("{what} is used"),
+                    format!("{what} is not allowed"),
+                    Some(node),
+                )
+            })
             .collect()
     }
 
     fn forbidden_calls(&self, rule: &'a Rule, separately_graded: &[&str]) -> Vec<Breach> {
         let is_forbidden = |written: &str| {
             let name = written.strip_prefix("__builtin_").unwrap_or(written);
-            rule.names.iter().any(|pattern| match pattern.strip_suffix('*') {
-                Some(prefix) => name.starts_with(prefix) && !self.functions.contains_key(written),
-                None => name == pattern && (name == "main" || !self.functions.contains_key(written)),
-            })
+            rule.names
+                .iter()
+                .any(|pattern| match pattern.strip_suffix('*') {
+                    Some(prefix) => {
+                        name.starts_with(prefix) && !self.functions.contains_key(written)
+                    }
+                    None => {
+                        name == pattern && (name == "main" || !self.functions.contains_key(written))
+                    }
+                })
         };
-        let scope = rule
-            .within
-            .as_deref()
-            .map_or_else(|| self.functions.values().copied().collect(), |name| self.reachable(name, separately_graded));
+        let scope = rule.within.as_deref().map_or_else(
+            || self.functions.values().copied().collect(),
+            |name| self.reachable(name, separately_graded),
+        );
         let variables: BTreeSet<_> = self
             .of_kind("declaration")
             .chain(self.of_kind("parameter_declaration"))
@@ -205,7 +288,14 @@ impl<'a> Code<'a> {
             .map(|call| {
                 breach(
                     &format!("calls-{first}"),
-                    format!("{caller} calls {}", if rule.names.len() > 1 { "a forbidden function" } else { first }),
+                    format!(
+                        "{caller} calls {}",
+                        if rule.names.len() > 1 {
+                            "a forbidden function"
+                        } else {
+                            first
+                        }
+                    ),
                     format!("{caller} must not call {}", call.text()),
                     Some(call),
                 )
@@ -214,74 +304,138 @@ impl<'a> Code<'a> {
     }
 
     fn all_in_main(&self) -> Vec<Breach> {
-        let main = self.functions.get("main").filter(|_| self.reachable("main", &[]).len() == 1);
-        main.map(|&main| breach("functions", "everything is in main", "everything is in main", Some(main)))
-            .into_iter()
-            .collect()
+        let main = self
+            .functions
+            .get("main")
+            .filter(|_| self.reachable("main", &[]).len() == 1);
+        main.map(|&main| {
+            breach(
+                "functions",
+                "everything is in main",
+                "everything is in main",
+                Some(main),
+            )
+        })
+        .into_iter()
+        .collect()
     }
 
     fn not_once_in_main(&self, name: &str) -> Option<Breach> {
         let calls: Vec<_> = self
             .functions
             .iter()
-            .flat_map(|(&caller, &function)| Self::uses(function, |used| used == name).map(move |call| (caller, call)))
+            .flat_map(|(&caller, &function)| {
+                Self::uses(function, |used| used == name).map(move |call| (caller, call))
+            })
             .collect();
         let is_in_loop = |call: Syntax| {
-            call.ancestors().any(|above| ["for_statement", "while_statement", "do_statement"].contains(&above.kind()))
+            call.ancestors().any(|above| {
+                ["for_statement", "while_statement", "do_statement"].contains(&above.kind())
+            })
         };
         let (message, at) = match calls[..] {
             [] => (format!("{name} is never called"), None),
             [("main", call)] if !is_in_loop(call) => return None,
             [("main", call)] => (format!("{name} is called inside a loop"), Some(call)),
-            [(caller, call)] => (format!("{name} is called in {caller}, not in main"), Some(call)),
+            [(caller, call)] => (
+                format!("{name} is called in {caller}, not in main"),
+                Some(call),
+            ),
             _ => (
                 format!("{name} is called in {} places", calls.len()),
-                calls.iter().rev().find(|(caller, _)| *caller != "main").or(calls.last()).map(|&(_, call)| call),
+                calls
+                    .iter()
+                    .rev()
+                    .find(|(caller, _)| *caller != "main")
+                    .or(calls.last())
+                    .map(|&(_, call)| call),
             ),
         };
-        Some(breach(&format!("{name}-once"), format!("{name} is not called exactly once, in main"), message, at))
+        Some(breach(
+            &format!("{name}-once"),
+            format!("{name} is not called exactly once, in main"),
+            message,
+            at,
+        ))
     }
 
     fn missing_macro(&self, wanted: &str) -> Option<Breach> {
-        let (name, value) = wanted.split_once(' ').map_or((wanted, None), |(name, value)| (name, Some(value.trim())));
-        let found =
-            self.of_kind("preproc_def").find(|node| node.field("name").is_some_and(|found| found.text() == name));
-        let given =
-            found.map(|node| node.field("value").map_or("", |value| value.text().trim_matches([' ', '(', ')'])));
+        let (name, value) = wanted
+            .split_once(' ')
+            .map_or((wanted, None), |(name, value)| (name, Some(value.trim())));
+        let found = self
+            .of_kind("preproc_def")
+            .find(|node| node.field("name").is_some_and(|found| found.text() == name));
+        let given = found.map(|node| {
+            node.field("value")
+                .map_or("", |value| value.text().trim_matches([' ', '(', ')']))
+        });
         let message = match (given, value) {
             (None, _) => format!("{name} is not defined"),
-            (Some(given), Some(value)) if given != value => format!("{name} is {given}, not {value}"),
+            (Some(given), Some(value)) if given != value => {
+                format!("{name} is {given}, not {value}")
+            }
             _ => return None,
         };
-        Some(breach("defines", "a required macro is missing or has another value", message, found))
+        Some(breach(
+            "defines",
+            "a required macro is missing or has another value",
+            message,
+            found,
+        ))
     }
 
     /// The base type, pointer depth and array dimensions, through any typedef.
     fn type_of(&self, declared: &Declared<'a>) -> (&'a str, usize, usize) {
-        let aliases = std::iter::successors(Some(declared), |declared| self.typedefs.get(declared.base_type)).take(8);
+        let aliases = std::iter::successors(Some(declared), |declared| {
+            self.typedefs.get(declared.base_type)
+        })
+        .take(8);
         aliases.fold(("", 0, 0), |(_, pointers, dimensions), alias| {
-            (alias.base_type, pointers + alias.pointers, dimensions + alias.dimensions)
+            (
+                alias.base_type,
+                pointers + alias.pointers,
+                dimensions + alias.dimensions,
+            )
         })
     }
 
     fn missing_declarations(&self, wanted: &[String]) -> Result<Vec<Breach>> {
-        let Some(&main) = self.functions.get("main") else { return Ok(Vec::new()) };
-        let present: Vec<_> =
-            main.descendants().filter(|node| node.kind() == "declaration").flat_map(Syntax::declared).collect();
-        let globals: Vec<_> = self.globals().into_iter().map(|breach| breach.message).collect();
+        let Some(&main) = self.functions.get("main") else {
+            return Ok(Vec::new());
+        };
+        let present: Vec<_> = main
+            .descendants()
+            .filter(|node| node.kind() == "declaration")
+            .flat_map(Syntax::declared)
+            .collect();
+        let globals: Vec<_> = self
+            .globals()
+            .into_iter()
+            .map(|breach| breach.message)
+            .collect();
         let mut breaches = Vec::new();
         for text in wanted {
             let statement = format!("{text};");
             let parsed = Parsed::new("", &statement)?;
-            for wanted in parsed.root().children().into_iter().flat_map(Syntax::declared) {
+            for wanted in parsed
+                .root()
+                .children()
+                .into_iter()
+                .flat_map(Syntax::declared)
+            {
                 let name = wanted.name.text();
                 let is_it = |found: &Declared<'a>| {
                     found.name.text() == name
-                        && self.type_of(found) == (wanted.base_type, wanted.pointers, wanted.dimensions)
+                        && self.type_of(found)
+                            == (wanted.base_type, wanted.pointers, wanted.dimensions)
                 };
                 if !present.iter().any(is_it) {
                     // Moving it out of main is one fault, which the rule against globals names better.
-                    let fault = if globals.iter().any(|message| message.starts_with(&format!("`{name}`"))) {
+                    let fault = if globals
+                        .iter()
+                        .any(|message| message.starts_with(&format!("`{name}`")))
+                    {
                         "global"
                     } else {
                         "declarations"
@@ -304,31 +458,53 @@ impl<'a> Code<'a> {
             None => format!("{name} is not defined"),
             Some(function)
                 if self.functions.contains_key("main")
-                    && self.reachable("main", &[]).iter().all(|used| used.node != function.node) =>
+                    && self
+                        .reachable("main", &[])
+                        .iter()
+                        .all(|used| used.node != function.node) =>
             {
                 format!("{name} is never used")
             }
             Some(_) => return None,
         };
-        Some(breach("functions", "a required function is missing or unused", message, function))
+        Some(breach(
+            "functions",
+            "a required function is missing or unused",
+            message,
+            function,
+        ))
     }
 
     /// Zero only when it is beyond doubt; anything less goes to `review`.
     fn fixed_arrays(&self, names: &[String], review: &mut Vec<String>) -> Vec<Breach> {
-        let variables: Vec<_> =
-            self.of_kind("declaration").flat_map(Syntax::declared).filter(|declared| !declared.is_function).collect();
+        let variables: Vec<_> = self
+            .of_kind("declaration")
+            .flat_map(Syntax::declared)
+            .filter(|declared| !declared.is_function)
+            .collect();
         let is_named = |declared: &&Declared| names.iter().any(|name| name == declared.name.text());
-        let arrays: Vec<_> =
-            variables.iter().filter(is_named).filter(|declared| self.type_of(declared).2 > 0).collect();
-        let allocates = self
-            .functions
-            .values()
-            .any(|&function| Self::uses(function, |name| ALLOCATORS.contains(&name)).next().is_some());
+        let arrays: Vec<_> = variables
+            .iter()
+            .filter(is_named)
+            .filter(|declared| self.type_of(declared).2 > 0)
+            .collect();
+        let allocates = self.functions.values().any(|&function| {
+            Self::uses(function, |name| ALLOCATORS.contains(&name))
+                .next()
+                .is_some()
+        });
         let tables: Vec<_> = variables.iter().filter(|declared| matches!(self.type_of(declared), (_, pointers, dimensions @ 2..) if pointers + dimensions >= 3)).collect();
-        let has_deep_pointer = variables.iter().any(|declared| matches!(self.type_of(declared), (_, 3.., 0)));
-        let all_are_arrays = names.iter().all(|name| arrays.iter().any(|array| array.name.text() == name))
+        let has_deep_pointer = variables
+            .iter()
+            .any(|declared| matches!(self.type_of(declared), (_, 3.., 0)));
+        let all_are_arrays = names
+            .iter()
+            .all(|name| arrays.iter().any(|array| array.name.text() == name))
             && variables.iter().filter(is_named).count() == arrays.len();
-        let suspect = arrays.first().or(tables.first()).map(|declared| declared.name);
+        let suspect = arrays
+            .first()
+            .or(tables.first())
+            .map(|declared| declared.name);
         match suspect {
             Some(array) if !allocates || all_are_arrays => {
                 let summary = format!("{} must be allocated on the heap", list(names));
@@ -347,9 +523,10 @@ impl<'a> Code<'a> {
                     list(names)
                 ));
             }
-            None if !allocates => {
-                review.push(format!("nothing is allocated; if {} are fixed arrays, the part scores zero", list(names)))
-            }
+            None if !allocates => review.push(format!(
+                "nothing is allocated; if {} are fixed arrays, the part scores zero",
+                list(names)
+            )),
             _ => {}
         }
         Vec::new()

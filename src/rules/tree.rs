@@ -33,15 +33,25 @@ impl<'a> Parsed<'a> {
     pub fn new(file: &'a str, text: &'a str) -> Result<Self> {
         let mut parser = Parser::new();
         parser.set_language(&tree_sitter_c::LANGUAGE.into())?;
-        Ok(Self { file, text, tree: parser.parse(text, None).context("the C parser gave up")? })
+        Ok(Self {
+            file,
+            text,
+            tree: parser.parse(text, None).context("the C parser gave up")?,
+        })
     }
 
     pub fn all(files: &'a BTreeMap<String, String>) -> Result<Vec<Self>> {
-        files.iter().map(|(file, text)| Self::new(file, text)).collect()
+        files
+            .iter()
+            .map(|(file, text)| Self::new(file, text))
+            .collect()
     }
 
     pub fn root(&'a self) -> Syntax<'a> {
-        Syntax { node: self.tree.root_node(), source: self }
+        Syntax {
+            node: self.tree.root_node(),
+            source: self,
+        }
     }
 }
 
@@ -55,19 +65,30 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn text(self) -> &'a str {
-        self.source.text.get(self.node.byte_range()).unwrap_or_default()
+        self.source
+            .text
+            .get(self.node.byte_range())
+            .unwrap_or_default()
     }
 
     pub fn place(self) -> Place {
-        Place { file: self.source.file.into(), line: self.node.start_position().row + 1 }
+        Place {
+            file: self.source.file.into(),
+            line: self.node.start_position().row + 1,
+        }
     }
 
     pub fn field(self, name: &str) -> Option<Self> {
-        self.node.child_by_field_name(name).map(|node| self.with(node))
+        self.node
+            .child_by_field_name(name)
+            .map(|node| self.with(node))
     }
 
     pub fn children(self) -> Vec<Self> {
-        self.node.named_children(&mut self.node.walk()).map(|node| self.with(node)).collect()
+        self.node
+            .named_children(&mut self.node.walk())
+            .map(|node| self.with(node))
+            .collect()
     }
 
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
@@ -87,7 +108,9 @@ impl<'a> Syntax<'a> {
             }
             Some(node)
         };
-        std::iter::from_fn(next).filter(Node::is_named).map(move |node| self.with(node))
+        std::iter::from_fn(next)
+            .filter(Node::is_named)
+            .map(move |node| self.with(node))
     }
 
     /// The names in a declaration or a function's definition.
@@ -96,17 +119,26 @@ impl<'a> Syntax<'a> {
         let mut cursor = self.node.walk();
         let declarators = self.node.children_by_field_name("declarator", &mut cursor);
         let unwrap = |node: Node<'a>| {
-            let mut declared =
-                Declared { name: self.with(node), base_type, pointers: 0, dimensions: 0, is_function: false };
+            let mut declared = Declared {
+                name: self.with(node),
+                base_type,
+                pointers: 0,
+                dimensions: 0,
+                is_function: false,
+            };
             while !declared.name.kind().ends_with("identifier") {
                 match declared.name.kind() {
-                    "pointer_declarator" => (declared.pointers, declared.is_function) = (declared.pointers + 1, false),
+                    "pointer_declarator" => {
+                        (declared.pointers, declared.is_function) = (declared.pointers + 1, false)
+                    }
                     "array_declarator" => declared.dimensions += 1,
                     "function_declarator" => declared.is_function = true,
                     _ => {}
                 }
-                declared.name =
-                    declared.name.field("declarator").or_else(|| declared.name.children().into_iter().next())?;
+                declared.name = declared
+                    .name
+                    .field("declarator")
+                    .or_else(|| declared.name.children().into_iter().next())?;
             }
             Some(declared)
         };

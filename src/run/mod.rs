@@ -35,8 +35,15 @@ pub struct ScriptTypist {
 
 impl ScriptTypist {
     pub fn new(script: &str, end_of_input: bool) -> Self {
-        let lines = script.lines().map(String::from).collect::<Vec<_>>().into_iter();
-        Self { lines, ends_of_input: if end_of_input { MOST_ENDS_OF_INPUT } else { 0 } }
+        let lines = script
+            .lines()
+            .map(String::from)
+            .collect::<Vec<_>>()
+            .into_iter();
+        Self {
+            lines,
+            ends_of_input: if end_of_input { MOST_ENDS_OF_INPUT } else { 0 },
+        }
     }
 }
 
@@ -61,14 +68,29 @@ pub struct Setup<'a> {
 impl<'a> Setup<'a> {
     pub fn new(part: &'a Part, case: &'a Case, run_seed: u64) -> Self {
         let seed = crate::rng::derive(run_seed, &part.case_id(&case.name));
-        Self { part, case, pins: Pins { seed, clock: EARLIEST_CLOCK + seed % (1 << 28) }, limits: case.limits }
+        Self {
+            part,
+            case,
+            pins: Pins {
+                seed,
+                clock: EARLIEST_CLOCK + seed % (1 << 28),
+            },
+            limits: case.limits,
+        }
     }
 
     pub fn inputs(&self) -> Cow<'a, Files> {
         if self.case.files.is_empty() {
             Cow::Borrowed(&self.part.data)
         } else {
-            Cow::Owned(self.part.data.clone().into_iter().chain(self.case.files.clone()).collect())
+            Cow::Owned(
+                self.part
+                    .data
+                    .clone()
+                    .into_iter()
+                    .chain(self.case.files.clone())
+                    .collect(),
+            )
         }
     }
 }
@@ -85,7 +107,13 @@ fn launch<'a>(
         executable: &program.executable,
         arguments: [&program.arguments, arguments].concat(),
         environment: program.environment.clone(),
-        readable: program.toolchain.readable.iter().map(PathBuf::as_path).chain([program.installed.path()]).collect(),
+        readable: program
+            .toolchain
+            .readable
+            .iter()
+            .map(PathBuf::as_path)
+            .chain([program.installed.path()])
+            .collect(),
         inputs,
         wiring,
         limits: program.scale(limits),
@@ -102,27 +130,62 @@ pub fn tool(
     input: &[u8],
     pins: Pins,
 ) -> Result<Recording> {
-    Ok(builder.sandbox.run(&launch(program, arguments, inputs, Wiring::Batch(input), TOOL_LIMITS, pins))?.recording)
+    Ok(builder
+        .sandbox
+        .run(&launch(
+            program,
+            arguments,
+            inputs,
+            Wiring::Batch(input),
+            TOOL_LIMITS,
+            pins,
+        ))?
+        .recording)
 }
 
-const TOOL_LIMITS: Limits = Limits { cpu_ms: 10_000, wall_ms: 10_000, ..Limits::COMPILER };
+const TOOL_LIMITS: Limits = Limits {
+    cpu_ms: 10_000,
+    wall_ms: 10_000,
+    ..Limits::COMPILER
+};
 
-pub fn record(builder: &Builder, program: &Program, setup: Setup, typist: &mut dyn Typist) -> Result<Recording> {
+pub fn record(
+    builder: &Builder,
+    program: &Program,
+    setup: Setup,
+    typist: &mut dyn Typist,
+) -> Result<Recording> {
     let wiring = match &setup.part.referee {
         _ if setup.part.batch => Wiring::Batch(setup.case.script.as_bytes()),
         Some(referee) if referee.protocol == Protocol::Icpc => Wiring::Interactive,
         _ => Wiring::Terminal,
     };
     let inputs = setup.inputs();
-    let mut session =
-        Session::start(builder.sandbox, &launch(program, &setup.case.args, &inputs, wiring, setup.limits, setup.pins))?;
+    let mut session = Session::start(
+        builder.sandbox,
+        &launch(
+            program,
+            &setup.case.args,
+            &inputs,
+            wiring,
+            setup.limits,
+            setup.pins,
+        ),
+    )?;
     while session.wait()? {
-        let Some(typed) = typist.answer(session.screen())? else { break };
+        let Some(typed) = typist.answer(session.screen())? else {
+            break;
+        };
         session.answer(typed)?;
     }
     let mut finished = session.finish()?;
     if program.flavour == Flavour::Sanitized {
-        sanitizer::attach_report(builder, program, &String::from_utf8_lossy(&finished.notes), &mut finished.recording)?;
+        sanitizer::attach_report(
+            builder,
+            program,
+            &String::from_utf8_lossy(&finished.notes),
+            &mut finished.recording,
+        )?;
     }
     Ok(finished.recording)
 }

@@ -30,11 +30,20 @@ pub struct RecordingConsole<'a> {
 
 impl<'a> RecordingConsole<'a> {
     pub fn new(typist: &'a mut dyn Typist, inputs: &'a Files, is_batch: bool) -> Self {
-        Self { typist, inputs, is_batch, screen: Vec::new(), recording: Recording::default() }
+        Self {
+            typist,
+            inputs,
+            is_batch,
+            screen: Vec::new(),
+            recording: Recording::default(),
+        }
     }
 
     pub fn finish(mut self) -> Recording {
-        self.recording.steps.push(Step { output: self.screen, typed: None });
+        self.recording.steps.push(Step {
+            output: self.screen,
+            typed: None,
+        });
         self.recording
     }
 }
@@ -46,17 +55,23 @@ impl Console for RecordingConsole<'_> {
     }
 
     fn read_line(&mut self) -> Result<Option<String>> {
-        let Some(Typed::Line(line)) = self.typist.answer(&self.screen)? else { return Ok(None) };
+        let Some(Typed::Line(line)) = self.typist.answer(&self.screen)? else {
+            return Ok(None);
+        };
         if !self.is_batch {
-            self.recording
-                .steps
-                .push(Step { output: std::mem::take(&mut self.screen), typed: Some(Typed::Line(line.clone())) });
+            self.recording.steps.push(Step {
+                output: std::mem::take(&mut self.screen),
+                typed: Some(Typed::Line(line.clone())),
+            });
         }
         Ok(Some(line))
     }
 
     fn read_file(&self, name: &str) -> Result<Option<String>> {
-        Ok(self.inputs.get(name).map(|bytes| decode(bytes, CodePage::default()).text))
+        Ok(self
+            .inputs
+            .get(name)
+            .map(|bytes| decode(bytes, CodePage::default()).text))
     }
 
     fn write_file(&mut self, name: &str, text: &str) -> Result<()> {
@@ -74,7 +89,10 @@ pub struct RealConsole<'a> {
 
 impl<'a> RealConsole<'a> {
     pub fn new(built_in: &'a Files) -> Self {
-        Self { built_in, piped: None }
+        Self {
+            built_in,
+            piped: None,
+        }
     }
 }
 
@@ -99,16 +117,31 @@ impl Console for RealConsole<'_> {
         if line.contains(&0) || line.contains(&b'\r') {
             io::Read::read_to_end(&mut stdin, &mut bytes)?;
             let text = decode(&bytes, CodePage::default()).text;
-            return Ok(self.piped.insert(text.lines().map(String::from).collect::<Vec<_>>().into_iter()).next());
+            return Ok(self
+                .piped
+                .insert(
+                    text.lines()
+                        .map(String::from)
+                        .collect::<Vec<_>>()
+                        .into_iter(),
+                )
+                .next());
         }
-        Ok(Some(decode_output(line, CodePage::default()).trim_end_matches('\u{1a}').into()))
+        Ok(Some(
+            decode_output(line, CodePage::default())
+                .trim_end_matches('\u{1a}')
+                .into(),
+        ))
     }
 
     fn read_file(&self, name: &str) -> Result<Option<String>> {
         if Path::new(name).is_file() {
             return crate::text::read_file(Path::new(name), CodePage::default()).map(Some);
         }
-        Ok(self.built_in.get(name).map(|bytes| decode(bytes, CodePage::default()).text))
+        Ok(self
+            .built_in
+            .get(name)
+            .map(|bytes| decode(bytes, CodePage::default()).text))
     }
 
     fn write_file(&mut self, name: &str, text: &str) -> Result<()> {

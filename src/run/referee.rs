@@ -65,14 +65,29 @@ pub fn play(
     setup: Setup,
 ) -> Result<(Recording, Ruling)> {
     let (arguments, inputs) = match tool.protocol {
-        Protocol::Icpc => (checker::icpc_arguments(tool, setup.case), checker::case_files(setup.case)),
+        Protocol::Icpc => (
+            checker::icpc_arguments(tool, setup.case),
+            checker::case_files(setup.case),
+        ),
         _ => (tool.args.clone(), setup.inputs().into_owned()),
     };
     // A seed of its own, or it would draw the very numbers that the student's program draws.
     let seed = crate::rng::derive(setup.pins.seed, "referee");
-    let pins = crate::sandbox::Pins { seed, clock: setup.pins.clock + seed % 1000 + 1 };
-    let session =
-        Session::start(builder.sandbox, &launch(referee, &arguments, &inputs, Wiring::Interactive, TOOL_LIMITS, pins))?;
+    let pins = crate::sandbox::Pins {
+        seed,
+        clock: setup.pins.clock + seed % 1000 + 1,
+    };
+    let session = Session::start(
+        builder.sandbox,
+        &launch(
+            referee,
+            &arguments,
+            &inputs,
+            Wiring::Interactive,
+            TOOL_LIMITS,
+            pins,
+        ),
+    )?;
     let (heard, partial, to_type, ruling) = Default::default();
     let mut referee = Referee {
         builder,
@@ -126,14 +141,31 @@ impl Referee<'_> {
     fn listen(&mut self) -> Result<()> {
         self.is_listening = self.session.wait()?;
         self.heard.extend(self.session.screen());
-        let whole = self.heard.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-        let heard: Vec<u8> = self.heard.drain(..if self.is_listening { whole } else { self.heard.len() }).collect();
+        let whole = self
+            .heard
+            .iter()
+            .rposition(|&byte| byte == b'\n')
+            .map_or(0, |end| end + 1);
+        let heard: Vec<u8> = self
+            .heard
+            .drain(
+                ..if self.is_listening {
+                    whole
+                } else {
+                    self.heard.len()
+                },
+            )
+            .collect();
         for line in String::from_utf8_lossy(&heard).lines() {
             if self.protocol == Protocol::Icpc {
                 self.to_type.push_back(Typed::Line(line.into()));
             } else if !line.trim().is_empty() {
                 self.obey(line).with_context(|| {
-                    format!("on case {} the suite's referee said {}", self.setup.case.name, quoted(line))
+                    format!(
+                        "on case {} the suite's referee said {}",
+                        self.setup.case.name,
+                        quoted(line)
+                    )
                 })?;
             }
         }
@@ -154,52 +186,87 @@ impl Referee<'_> {
 
     fn pass_on(&mut self, output: &[u8]) -> Result<()> {
         self.partial.extend(output);
-        let whole = self.partial.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        let whole = self
+            .partial
+            .iter()
+            .rposition(|&byte| byte == b'\n')
+            .map_or(0, |end| end + 1);
         let lines: Vec<u8> = self.partial.drain(..whole).collect();
-        String::from_utf8_lossy(&lines).lines().try_for_each(|line| self.send(Typed::Line(line.into())))
+        String::from_utf8_lossy(&lines)
+            .lines()
+            .try_for_each(|line| self.send(Typed::Line(line.into())))
     }
 
     fn obey(&mut self, line: &str) -> Result<()> {
         let known = |criterion: String| {
             ensure!(
-                self.setup.part.criteria.iter().any(|known| known.id == criterion),
+                self.setup
+                    .part
+                    .criteria
+                    .iter()
+                    .any(|known| known.id == criterion),
                 "the part has no criterion `{criterion}`"
             );
             Ok(criterion)
         };
         match serde_json::from_str(line)? {
-            Message::Type(text) => self.to_type.extend(text.split('\n').map(|line| Typed::Line(line.into()))),
+            Message::Type(text) => self
+                .to_type
+                .extend(text.split('\n').map(|line| Typed::Line(line.into()))),
             Message::EndOfInput(is_set) => self.to_type.extend(is_set.then_some(Typed::EndOfInput)),
             Message::Stop(is_set) => self.ruling.stopped |= is_set,
             Message::Unreached(criterion) => self.ruling.unreached.push(known(criterion)?),
             Message::Review(reason) => self.ruling.review.push(reason),
             Message::Finding(found) => {
-                let criterion = known(found.criterion.unwrap_or_else(|| self.setup.case.criterion.clone()))?;
+                let criterion = known(
+                    found
+                        .criterion
+                        .unwrap_or_else(|| self.setup.case.criterion.clone()),
+                )?;
                 let cost = Cost::Percent(found.percent.unwrap_or(100).min(100));
                 let finding = Finding::new(
                     &criterion,
                     &found.fault,
                     cost,
-                    found.summary.unwrap_or_else(|| found.fault.replace('-', " ")),
+                    found
+                        .summary
+                        .unwrap_or_else(|| found.fault.replace('-', " ")),
                 );
-                self.ruling.findings.push(finding.saying(found.message).at_step(self.step));
+                self.ruling
+                    .findings
+                    .push(finding.saying(found.message).at_step(self.step));
             }
         }
         Ok(())
     }
 
     fn conclude(mut self, recording: &mut Recording) -> Result<Ruling> {
-        let last_screen = recording.steps.last().map(|step| step.output.clone()).unwrap_or_default();
-        let (was_waiting, was_listening) = (recording.ending == Ending::WantsMoreInput, self.is_listening);
+        let last_screen = recording
+            .steps
+            .last()
+            .map(|step| step.output.clone())
+            .unwrap_or_default();
+        let (was_waiting, was_listening) = (
+            recording.ending == Ending::WantsMoreInput,
+            self.is_listening,
+        );
         // A program that we stopped has had its last screen passed on already.
         let unseen = if was_waiting { &[][..] } else { &last_screen };
         if self.protocol == Protocol::Icpc {
-            let ends_mid_line = !unseen.ends_with(b"\n") && (!unseen.is_empty() || !self.partial.is_empty());
+            let ends_mid_line =
+                !unseen.ends_with(b"\n") && (!unseen.is_empty() || !self.partial.is_empty());
             self.pass_on(&[unseen, if ends_mid_line { b"\n" } else { b"" }].concat())?;
         } else {
-            let files: serde_json::Map<_, _> =
-                recording.files.iter().map(|(name, bytes)| (name.clone(), self.text_of(bytes).into())).collect();
-            let exit_code = if let Ending::Exited(code) = recording.ending { Some(code) } else { None };
+            let files: serde_json::Map<_, _> = recording
+                .files
+                .iter()
+                .map(|(name, bytes)| (name.clone(), self.text_of(bytes).into()))
+                .collect();
+            let exit_code = if let Ending::Exited(code) = recording.ending {
+                Some(code)
+            } else {
+                None
+            };
             self.tell(&json!({ "ended": recording.ending.explain(), "exit_code": exit_code, "screen": self.text_of(unseen), "files": files }))?;
         }
         for _ in 0..super::MOST_ENDS_OF_INPUT {

@@ -11,31 +11,58 @@ use crate::recording::{Ending, MemoryFault, Place, Recording};
 const MOST_FRAMES: usize = 12;
 const MOST_LEAKS: usize = 8;
 
-pub fn attach_report(builder: &Builder, program: &Program, notes: &str, recording: &mut Recording) -> Result<()> {
+pub fn attach_report(
+    builder: &Builder,
+    program: &Program,
+    notes: &str,
+    recording: &mut Recording,
+) -> Result<()> {
     let Some((_, report)) = notes.split_once("ERROR: AddressSanitizer: ") else {
         let said = String::from_utf8_lossy(&recording.steps[0].output);
-        if [notes, &said]
-            .iter()
-            .any(|text| text.contains("ReserveShadowMemoryRange failed") || text.contains("ASan cannot proceed"))
-        {
-            bail!("the address sanitizer cannot start on this machine; lift any limit on virtual memory (ulimit -v)");
+        if [notes, &said].iter().any(|text| {
+            text.contains("ReserveShadowMemoryRange failed") || text.contains("ASan cannot proceed")
+        }) {
+            bail!(
+                "the address sanitizer cannot start on this machine; lift any limit on virtual memory (ulimit -v)"
+            );
         }
-        let callers: BTreeSet<_> = notes.lines().filter_map(|line| line.strip_prefix("retake: leak ")).collect();
+        let callers: BTreeSet<_> = notes
+            .lines()
+            .filter_map(|line| line.strip_prefix("retake: leak "))
+            .collect();
         let places: BTreeSet<_> = locate(builder, program, callers)?.into_iter().collect();
-        let leak =
-            |place| MemoryFault { is_leak: true, description: "what is allocated here is never freed".into(), place };
+        let leak = |place| MemoryFault {
+            is_leak: true,
+            description: "what is allocated here is never freed".into(),
+            place,
+        };
         recording.memory_faults = places.into_iter().take(MOST_LEAKS).map(leak).collect();
         return Ok(());
     };
     let own_frame = format!("({}+", program.executable.display());
-    let first_stack =
-        report.lines().skip_while(|line| !line.trim_start().starts_with("#0")).take_while(|line| !line.is_empty());
-    let frames = first_stack.filter(|line| line.contains(&own_frame)).filter_map(|line| line.split_whitespace().nth(1));
+    let first_stack = report
+        .lines()
+        .skip_while(|line| !line.trim_start().starts_with("#0"))
+        .take_while(|line| !line.is_empty());
+    let frames = first_stack
+        .filter(|line| line.contains(&own_frame))
+        .filter_map(|line| line.split_whitespace().nth(1));
     let description = describe(report);
     // Where a runaway recursion hits the end of the stack depends on where the stack began.
-    let skipped = if report.starts_with("stack-overflow") { 2 } else { 0 };
-    let place = locate(builder, program, frames.skip(skipped).take(MOST_FRAMES))?.into_iter().flatten().next();
-    recording.memory_faults = vec![MemoryFault { is_leak: false, description, place }];
+    let skipped = if report.starts_with("stack-overflow") {
+        2
+    } else {
+        0
+    };
+    let place = locate(builder, program, frames.skip(skipped).take(MOST_FRAMES))?
+        .into_iter()
+        .flatten()
+        .next();
+    recording.memory_faults = vec![MemoryFault {
+        is_leak: false,
+        description,
+        place,
+    }];
     if recording.ending.is_exit() {
         recording.ending = Ending::Signalled(libc::SIGSEGV);
     }
@@ -43,15 +70,27 @@ pub fn attach_report(builder: &Builder, program: &Program, notes: &str, recordin
 }
 
 fn describe(report: &str) -> String {
-    let verb = if report.contains("\nWRITE of size") { "writes" } else { "reads" };
-    let size = report.split_once("-byte region").and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
-    let block = size.map_or("a block".into(), |size| format!("a block of {}", crate::text::count(size, "byte")));
+    let verb = if report.contains("\nWRITE of size") {
+        "writes"
+    } else {
+        "reads"
+    };
+    let size = report
+        .split_once("-byte region")
+        .and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
+    let block = size.map_or("a block".into(), |size| {
+        format!("a block of {}", crate::text::count(size, "byte"))
+    });
     let side = if report.contains(" to the left of ") || report.contains(" bytes before ") {
         "before the start"
     } else {
         "past the end"
     };
-    match report.split([' ', ':']).find(|&word| word != "attempting").unwrap_or_default() {
+    match report
+        .split([' ', ':'])
+        .find(|&word| word != "attempting")
+        .unwrap_or_default()
+    {
         "heap-buffer-overflow" => format!("it {verb} {side} of {block}"),
         "stack-buffer-overflow" | "stack-buffer-underflow" | "dynamic-stack-buffer-overflow" => {
             format!("it {verb} outside a local array")
@@ -67,9 +106,14 @@ fn describe(report: &str) -> String {
         "SEGV" if report.contains("zero page") => "it follows a null pointer".into(),
         "SEGV" | "BUS" => "it follows an invalid pointer".into(),
         "FPE" => "it divides by zero".into(),
-        "ABRT" => "it aborts, as after a failed assertion or a buffer too small for an _s function".into(),
+        "ABRT" => {
+            "it aborts, as after a failed assertion or a buffer too small for an _s function".into()
+        }
         kind if kind.ends_with("param-overlap") => "it copies between overlapping buffers".into(),
-        kind => format!("it uses memory wrongly ({})", crate::text::shorten(kind, 40)),
+        kind => format!(
+            "it uses memory wrongly ({})",
+            crate::text::shorten(kind, 40)
+        ),
     }
 }
 
@@ -80,18 +124,49 @@ fn locate<'a>(
     addresses: impl IntoIterator<Item = &'a str>,
 ) -> Result<Vec<Option<Place>>> {
     // The program can write to the notes pipe too, so nothing but an address is passed on.
-    let is_address = |text: &&str| text.strip_prefix("0x").is_some_and(|hex| u64::from_str_radix(hex, 16).is_ok());
-    let addresses: Vec<_> = addresses.into_iter().filter(is_address).map(String::from).collect();
-    let Some(tool) = program.toolchain.companion("addr2line").filter(|_| !addresses.is_empty()) else {
+    let is_address = |text: &&str| {
+        text.strip_prefix("0x")
+            .is_some_and(|hex| u64::from_str_radix(hex, 16).is_ok())
+    };
+    let addresses: Vec<_> = addresses
+        .into_iter()
+        .filter(is_address)
+        .map(String::from)
+        .collect();
+    let Some(tool) = program
+        .toolchain
+        .companion("addr2line")
+        .filter(|_| !addresses.is_empty())
+    else {
         return Ok(vec![None; addresses.len()]);
     };
-    let arguments = [vec!["-e".into(), program.executable.display().to_string()], addresses].concat();
-    let output =
-        builder.run_tool(&program.toolchain, &tool, &arguments, &Files::new(), &[program.installed.path()])?.console();
+    let arguments = [
+        vec!["-e".into(), program.executable.display().to_string()],
+        addresses,
+    ]
+    .concat();
+    let output = builder
+        .run_tool(
+            &program.toolchain,
+            &tool,
+            &arguments,
+            &Files::new(),
+            &[program.installed.path()],
+        )?
+        .console();
     let place = |line: &str| {
-        let (file, number) =
-            line.split(" (discriminator").next()?.rsplit_once(':').filter(|(file, _)| !file.starts_with("/usr/"))?;
-        Some(Place { file: base_name(file).into(), line: number.parse().ok().filter(|&line| line > 0)? })
+        let (file, number) = line
+            .split(" (discriminator")
+            .next()?
+            .rsplit_once(':')
+            .filter(|(file, _)| !file.starts_with("/usr/"))?;
+        Some(Place {
+            file: base_name(file).into(),
+            line: number.parse().ok().filter(|&line| line > 0)?,
+        })
     };
-    Ok(String::from_utf8_lossy(&output).lines().map(place).collect())
+    Ok(String::from_utf8_lossy(&output)
+        .lines()
+        .map(place)
+        .collect())
 }

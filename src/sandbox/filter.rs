@@ -72,21 +72,43 @@ enum Rule {
 }
 
 const fn only(index: u32, values: &'static [u32], otherwise: u32) -> Rule {
-    Rule::ByArgument { index, mask: !0, values, matched: ALLOW, otherwise }
+    Rule::ByArgument {
+        index,
+        mask: !0,
+        values,
+        matched: ALLOW,
+        otherwise,
+    }
 }
 
 const fn except(index: u32, mask: u32, values: &'static [u32]) -> Rule {
-    Rule::ByArgument { index, mask, values, matched: DENY, otherwise: ALLOW }
+    Rule::ByArgument {
+        index,
+        mask,
+        values,
+        matched: DENY,
+        otherwise: ALLOW,
+    }
 }
 
 /// Before ABI 3, Landlock lets a read-only open truncate.
 const fn open_without_truncating(index: u32) -> Rule {
-    except(index, (libc::O_TRUNC | libc::O_ACCMODE) as u32, &[libc::O_TRUNC as u32])
+    except(
+        index,
+        (libc::O_TRUNC | libc::O_ACCMODE) as u32,
+        &[libc::O_TRUNC as u32],
+    )
 }
 
 fn rules(on_read: u32, on_clone: u32) -> Vec<(c_long, Rule)> {
-    const NAMESPACES_OR_NEW_PARENT: u32 = 0x7e02_0000 | libc::CLONE_PARENT as u32 | libc::CLONE_UNTRACED as u32;
-    const SET_SIGNAL_OWNER: &[u32] = &[libc::F_SETOWN as u32, 15, libc::F_SETLEASE as u32, libc::F_NOTIFY as u32];
+    const NAMESPACES_OR_NEW_PARENT: u32 =
+        0x7e02_0000 | libc::CLONE_PARENT as u32 | libc::CLONE_UNTRACED as u32;
+    const SET_SIGNAL_OWNER: &[u32] = &[
+        libc::F_SETOWN as u32,
+        15,
+        libc::F_SETLEASE as u32,
+        libc::F_NOTIFY as u32,
+    ];
     // TCGETS to TCSETSF, TCFLSH, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX, then TCGETS2 to TCSETSF2.
     const TERMINAL_REQUESTS: &[u32] = &[
         0x5401,
@@ -127,14 +149,23 @@ fn rules(on_read: u32, on_clone: u32) -> Vec<(c_long, Rule)> {
         (libc::SYS_openat2, absent),
         (libc::SYS_copy_file_range, absent),
         // It could reserve disk space past the limit on file size.
-        (libc::SYS_fallocate, Rule::Always(fail_with(libc::EOPNOTSUPP))),
+        (
+            libc::SYS_fallocate,
+            Rule::Always(fail_with(libc::EOPNOTSUPP)),
+        ),
         (libc::SYS_fchmod, pretend),
         (libc::SYS_fchmodat, pretend),
         (libc::SYS_kill, only(0, &[OWN_PID, OWN_GROUP, 0], DENY)),
         (libc::SYS_tgkill, only(0, &[OWN_PID], DENY)),
         (libc::SYS_prlimit64, only(0, &[0], DENY)),
-        (libc::SYS_prctl, only(0, THREAD_NAMES, fail_with(libc::EINVAL))),
-        (libc::SYS_ioctl, only(1, TERMINAL_REQUESTS, fail_with(libc::ENOTTY))),
+        (
+            libc::SYS_prctl,
+            only(0, THREAD_NAMES, fail_with(libc::EINVAL)),
+        ),
+        (
+            libc::SYS_ioctl,
+            only(1, TERMINAL_REQUESTS, fail_with(libc::ENOTTY)),
+        ),
         (libc::SYS_fcntl, except(1, !0, SET_SIGNAL_OWNER)),
         // Java's file classes need a pair. A stream pair, unlike a datagram pair, reaches only itself.
         (
@@ -155,7 +186,12 @@ fn rules(on_read: u32, on_clone: u32) -> Vec<(c_long, Rule)> {
         (libc::SYS_vfork, Rule::Always(on_clone)),
         (libc::SYS_chmod, pretend),
     ]);
-    rules.extend(HARMLESS.iter().chain(HARMLESS_LEGACY).map(|&call| (call, Rule::Always(ALLOW))));
+    rules.extend(
+        HARMLESS
+            .iter()
+            .chain(HARMLESS_LEGACY)
+            .map(|&call| (call, Rule::Always(ALLOW))),
+    );
     rules
 }
 
@@ -164,11 +200,22 @@ pub fn is_read(call: c_long) -> bool {
 }
 
 fn instruction(code: u16, k: u32) -> sock_filter {
-    sock_filter { code, jt: 0, jf: 0, k }
+    sock_filter {
+        code,
+        jt: 0,
+        jf: 0,
+        k,
+    }
 }
 
 pub fn build(trap_reads: bool, trap_clones: bool) -> Vec<sock_filter> {
-    let action = |trap| if trap { libc::SECCOMP_RET_USER_NOTIF } else { ALLOW };
+    let action = |trap| {
+        if trap {
+            libc::SECCOMP_RET_USER_NOTIF
+        } else {
+            ALLOW
+        }
+    };
     let rules = rules(action(trap_reads), action(trap_clones));
     let highest = rules.iter().map(|&(call, _)| call).max().unwrap_or(0);
     // Calls newer than the list look absent, as on an older kernel.
@@ -181,7 +228,12 @@ pub fn build(trap_reads: bool, trap_clones: bool) -> Vec<sock_filter> {
     ranges.dedup_by_key(|&mut (_, rule)| rule);
     let mut program = vec![
         instruction(LOAD, 4),
-        sock_filter { code: IF_EQUAL, jt: 1, jf: 0, k: ARCHITECTURE },
+        sock_filter {
+            code: IF_EQUAL,
+            jt: 1,
+            jf: 0,
+            k: ARCHITECTURE,
+        },
         instruction(RETURN, libc::SECCOMP_RET_KILL_PROCESS),
         instruction(LOAD, 0),
     ];
@@ -197,9 +249,22 @@ fn search(ranges: &[(u32, Rule)]) -> Vec<sock_filter> {
     let (low, high) = ranges.split_at(ranges.len() / 2);
     let (below, first_high) = (search(low), high[0].0);
     let branch = match u8::try_from(below.len()) {
-        Ok(jt) => vec![sock_filter { code: IF_AT_LEAST, jt, jf: 0, k: first_high }],
+        Ok(jt) => vec![sock_filter {
+            code: IF_AT_LEAST,
+            jt,
+            jf: 0,
+            k: first_high,
+        }],
         Err(_) => {
-            vec![sock_filter { code: IF_AT_LEAST, jt: 0, jf: 1, k: first_high }, instruction(JUMP, below.len() as u32)]
+            vec![
+                sock_filter {
+                    code: IF_AT_LEAST,
+                    jt: 0,
+                    jf: 1,
+                    k: first_high,
+                },
+                instruction(JUMP, below.len() as u32),
+            ]
         }
     };
     [branch, below, search(high)].concat()
@@ -208,10 +273,21 @@ fn search(ranges: &[(u32, Rule)]) -> Vec<sock_filter> {
 fn decide(rule: Rule) -> Vec<sock_filter> {
     match rule {
         Rule::Always(action) => vec![instruction(RETURN, action)],
-        Rule::ByArgument { index, mask, values, matched, otherwise } => {
+        Rule::ByArgument {
+            index,
+            mask,
+            values,
+            matched,
+            otherwise,
+        } => {
             let mut program = vec![instruction(LOAD, 16 + 8 * index), instruction(AND, mask)];
             let to_match = (1..=values.len() as u8).rev();
-            program.extend(values.iter().zip(to_match).map(|(&k, jt)| sock_filter { code: IF_EQUAL, jt, jf: 0, k }));
+            program.extend(values.iter().zip(to_match).map(|(&k, jt)| sock_filter {
+                code: IF_EQUAL,
+                jt,
+                jf: 0,
+                k,
+            }));
             program.extend([instruction(RETURN, otherwise), instruction(RETURN, matched)]);
             program
         }

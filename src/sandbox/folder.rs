@@ -21,7 +21,12 @@ pub fn fill(folder: &Path, files: &Files, mode: u32) -> Result<()> {
             if let Some(parent) = path.parent().filter(|_| name.contains('/')) {
                 fs::create_dir_all(parent)?;
             }
-            OpenOptions::new().write(true).create_new(true).mode(mode).open(&path)?.write_all(bytes)
+            OpenOptions::new()
+                .write(true)
+                .create_new(true)
+                .mode(mode)
+                .open(&path)?
+                .write_all(bytes)
         };
         write().with_context(|| format!("cannot write {name} to the scratch folder"))?;
     }
@@ -39,7 +44,11 @@ pub struct WorkFolder<'a> {
 
 impl<'a> WorkFolder<'a> {
     pub fn new(sandbox: &'a Sandbox, inputs: &Files) -> Result<Self> {
-        let reused = sandbox.empty_folders.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let reused = sandbox
+            .empty_folders
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .pop();
         let folder = Self {
             sandbox,
             path: reused.map_or_else(|| sandbox.new_folder('w'), Ok)?,
@@ -54,8 +63,15 @@ impl<'a> WorkFolder<'a> {
     }
 
     fn allowance(&self, limits: Limits) -> (u64, u64) {
-        let entries: usize = self.inputs.iter().map(|(name, ..)| name.split('/').count()).sum();
-        (limits.files + entries as u64, limits.file_bytes + self.inputs.iter().map(|&(_, size, _)| size).sum::<u64>())
+        let entries: usize = self
+            .inputs
+            .iter()
+            .map(|(name, ..)| name.split('/').count())
+            .sum();
+        (
+            limits.files + entries as u64,
+            limits.file_bytes + self.inputs.iter().map(|&(_, size, _)| size).sum::<u64>(),
+        )
     }
 
     /// Safe while the program runs: it follows no link and opens no file.
@@ -63,8 +79,12 @@ impl<'a> WorkFolder<'a> {
         let (most_entries, most_bytes) = self.allowance(limits);
         let mut bytes = 0;
         for (seen, entry) in (1..).zip(WalkDir::new(&self.path).min_depth(1)) {
-            let metadata = entry.ok().and_then(|entry| fs::symlink_metadata(entry.path()).ok());
-            let size = metadata.filter(fs::Metadata::is_file).map_or(0, |metadata| metadata.len());
+            let metadata = entry
+                .ok()
+                .and_then(|entry| fs::symlink_metadata(entry.path()).ok());
+            let size = metadata
+                .filter(fs::Metadata::is_file)
+                .map_or(0, |metadata| metadata.len());
             bytes += size;
             if seen > most_entries {
                 return Some(Limit::FileCount);
@@ -88,8 +108,10 @@ impl<'a> WorkFolder<'a> {
                     return Ok(Err(Limit::FileCount));
                 };
                 entries_left = left;
-                let name =
-                    format!("{prefix}{}", decode_output(entry.file_name().as_encoded_bytes(), CodePage::default()));
+                let name = format!(
+                    "{prefix}{}",
+                    decode_output(entry.file_name().as_encoded_bytes(), CodePage::default())
+                );
                 let (path, metadata) = (entry.path(), entry.metadata()?);
                 if path.as_os_str().len() >= libc::PATH_MAX as usize {
                     continue;
@@ -98,16 +120,29 @@ impl<'a> WorkFolder<'a> {
                     fs::set_permissions(&path, Permissions::from_mode(0o700))?;
                     folders.push((path, name + "/"));
                 } else if metadata.is_file() {
-                    let Some(left) = bytes_left.checked_sub(metadata.len()) else { return Ok(Err(Limit::FileSize)) };
+                    let Some(left) = bytes_left.checked_sub(metadata.len()) else {
+                        return Ok(Err(Limit::FileSize));
+                    };
                     bytes_left = left;
                     if metadata.permissions().mode() & 0o400 == 0 {
                         fs::set_permissions(&path, Permissions::from_mode(0o600))?;
                     }
                     let bytes = fs::read(&path)?;
-                    if !self.inputs.iter().any(|(input, _, hash)| *input == name && *hash == blake3::hash(&bytes)) {
+                    if !self
+                        .inputs
+                        .iter()
+                        .any(|(input, _, hash)| *input == name && *hash == blake3::hash(&bytes))
+                    {
                         // Shortening a path inside a binary file would break it.
                         let is_text = !bytes.contains(&0);
-                        files.insert(name, if is_text { self.sandbox.without_scratch_paths(bytes) } else { bytes });
+                        files.insert(
+                            name,
+                            if is_text {
+                                self.sandbox.without_scratch_paths(bytes)
+                            } else {
+                                bytes
+                            },
+                        );
                     }
                 }
             }
@@ -120,7 +155,11 @@ impl Drop for WorkFolder<'_> {
     fn drop(&mut self) {
         if self.is_known_empty || empty(&self.path).is_ok() {
             let path = std::mem::take(&mut self.path);
-            self.sandbox.empty_folders.lock().unwrap_or_else(PoisonError::into_inner).push(path);
+            self.sandbox
+                .empty_folders
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(path);
         }
     }
 }

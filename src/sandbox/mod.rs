@@ -161,10 +161,14 @@ impl Sandbox {
             .prefix("retake-")
             .permissions(fs::Permissions::from_mode(0o700))
             .tempdir()
-            .context("cannot make a scratch folder; set TMPDIR to a folder that you can write to")?;
+            .context(
+                "cannot make a scratch folder; set TMPDIR to a folder that you can write to",
+            )?;
         let root = scratch.path().canonicalize()?;
         // The loader splits LD_PRELOAD at these, and would carry on without pinning anything.
-        if root.to_str().is_none_or(|path| path.contains([' ', ':'])) || !sys::allows_programs(&root) {
+        if root.to_str().is_none_or(|path| path.contains([' ', ':']))
+            || !sys::allows_programs(&root)
+        {
             bail!(
                 "programs cannot be run from {}\nSet TMPDIR to a folder that is not mounted noexec and has no space or colon in its path.",
                 std::env::temp_dir().display()
@@ -199,8 +203,12 @@ impl Sandbox {
 
     /// Names have one length, so that a path never moves a program's stack.
     fn new_folder(&self, kind: char) -> Result<PathBuf> {
-        let path = self.root.join(format!("{kind}{:09}", self.folders_made.fetch_add(1, Ordering::Relaxed)));
-        fs::create_dir(&path).with_context(|| format!("cannot write to {}", self.scratch.path().display()))?;
+        let path = self.root.join(format!(
+            "{kind}{:09}",
+            self.folders_made.fetch_add(1, Ordering::Relaxed)
+        ));
+        fs::create_dir(&path)
+            .with_context(|| format!("cannot write to {}", self.scratch.path().display()))?;
         Ok(path)
     }
 

@@ -4,7 +4,10 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use landlock::{ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope};
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    Scope,
+};
 
 /// Not all of `/usr`: containers keep the user's work in `/usr/src` and `/usr/local`.
 pub const SYSTEM_FOLDERS: &[&str] = &[
@@ -33,17 +36,34 @@ fn file_access() -> BitFlags<AccessFs> {
 impl SystemPaths {
     pub fn open(pin_library: &Path) -> Self {
         // Where /bin and /lib are links into /usr, their targets are on the list already.
-        let folders = SYSTEM_FOLDERS.iter().map(Path::new).filter(|folder| !folder.is_symlink());
-        let read_only = [pin_library, Path::new("/etc/ld.so.cache"), Path::new("/dev/zero")];
+        let folders = SYSTEM_FOLDERS
+            .iter()
+            .map(Path::new)
+            .filter(|folder| !folder.is_symlink());
+        let read_only = [
+            pin_library,
+            Path::new("/etc/ld.so.cache"),
+            Path::new("/dev/zero"),
+        ];
         let paths = folders
             .map(|folder| (folder, AccessFs::from_read(HANDLED)))
             .chain(read_only.map(|file| (file, AccessFs::ReadFile.into())))
             .chain([(Path::new("/dev/null"), file_access())]);
-        Self(paths.filter_map(|(path, access)| Some((PathFd::new(path).ok()?, access))).collect())
+        Self(
+            paths
+                .filter_map(|(path, access)| Some((PathFd::new(path).ok()?, access)))
+                .collect(),
+        )
     }
 
-    pub fn ruleset(&self, own_folder: &Path, readable: &[&Path], terminal: Option<&OwnedFd>) -> Result<OwnedFd> {
-        let own_access = AccessFs::from_all(HANDLED) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock);
+    pub fn ruleset(
+        &self,
+        own_folder: &Path,
+        readable: &[&Path],
+        terminal: Option<&OwnedFd>,
+    ) -> Result<OwnedFd> {
+        let own_access = AccessFs::from_all(HANDLED)
+            & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock);
         let mut ruleset = Ruleset::default()
             .handle_access(AccessFs::from_all(HANDLED))?
             .scope(Scope::from_all(ABI::V6))?

@@ -67,7 +67,13 @@ pub struct Session<'a> {
 impl Stream {
     fn piped() -> Result<(Self, OwnedFd)> {
         let (ours, theirs) = sys::output_pipe()?;
-        Ok((Self { file: Some(ours), ..Self::default() }, theirs))
+        Ok((
+            Self {
+                file: Some(ours),
+                ..Self::default()
+            },
+            theirs,
+        ))
     }
 
     fn descriptor(&self) -> i32 {
@@ -81,7 +87,8 @@ impl Stream {
             match file.read(&mut buffer) {
                 Ok(count @ 1..) => {
                     self.total += count as u64;
-                    self.bytes.extend(&buffer[..count.min(keep.saturating_sub(self.bytes.len()))]);
+                    self.bytes
+                        .extend(&buffer[..count.min(keep.saturating_sub(self.bytes.len()))]);
                 }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) if error.kind() == ErrorKind::WouldBlock => break,
@@ -105,8 +112,14 @@ impl<'a> Session<'a> {
         };
         let ((output, their_output), (errors, their_errors)) = match (&terminal, launch.wiring) {
             (Some(terminal), Wiring::Terminal) => {
-                let screen = Stream { file: Some(terminal.master.try_clone()?), ..Stream::default() };
-                ((screen, input.try_clone()?), (Stream::default(), input.try_clone()?))
+                let screen = Stream {
+                    file: Some(terminal.master.try_clone()?),
+                    ..Stream::default()
+                };
+                (
+                    (screen, input.try_clone()?),
+                    (Stream::default(), input.try_clone()?),
+                )
             }
             _ => (Stream::piped()?, Stream::piped()?),
         };
@@ -120,7 +133,11 @@ impl<'a> Session<'a> {
             folder: &folder.path,
             streams: [&input, &their_output, &their_errors, &their_notes].map(AsRawFd::as_raw_fd),
             ruleset: (protections.landlock > 0)
-                .then(|| sandbox.system.ruleset(&folder.path, &launch.readable, slave))
+                .then(|| {
+                    sandbox
+                        .system
+                        .ruleset(&folder.path, &launch.readable, slave)
+                })
                 .transpose()?,
             trap_reads: terminal.is_some(),
             limits: launch.limits,
@@ -129,7 +146,10 @@ impl<'a> Session<'a> {
         Ok(Self {
             sandbox,
             limits: launch.limits,
-            group: Group { leader: child.pid, may_have_children: child.listener.is_none() },
+            group: Group {
+                leader: child.pid,
+                may_have_children: child.listener.is_none(),
+            },
             child,
             is_reaped: false,
             terminal,
@@ -157,14 +177,43 @@ impl<'a> Session<'a> {
             interrupt::check()?;
             let must_look = self.terminal.is_some() && !self.sandbox.protections.listener;
             let is_undisturbed = began.elapsed() < UNDISTURBED;
-            let tick = if self.group.may_have_children { TICK_WITH_CHILDREN } else { TICK };
-            let timeout = if is_undisturbed { UNDISTURBED } else { tick.saturating_sub(last_tick.elapsed()) };
-            let [output, errors, notes] = [&self.output, &self.errors, &self.notes]
-                .map(|stream| if is_undisturbed { -1 } else { stream.descriptor() });
-            let listener = self.child.listener.as_ref().map_or(-1, Listener::descriptor);
-            let watched = [self.child.pidfd.as_raw_fd(), listener, output, errors, notes];
-            let [exit, trap, streams @ ..] =
-                sys::poll(watched, if must_look { timeout.min(next_look) } else { timeout })?;
+            let tick = if self.group.may_have_children {
+                TICK_WITH_CHILDREN
+            } else {
+                TICK
+            };
+            let timeout = if is_undisturbed {
+                UNDISTURBED
+            } else {
+                tick.saturating_sub(last_tick.elapsed())
+            };
+            let [output, errors, notes] = [&self.output, &self.errors, &self.notes].map(|stream| {
+                if is_undisturbed {
+                    -1
+                } else {
+                    stream.descriptor()
+                }
+            });
+            let listener = self
+                .child
+                .listener
+                .as_ref()
+                .map_or(-1, Listener::descriptor);
+            let watched = [
+                self.child.pidfd.as_raw_fd(),
+                listener,
+                output,
+                errors,
+                notes,
+            ];
+            let [exit, trap, streams @ ..] = sys::poll(
+                watched,
+                if must_look {
+                    timeout.min(next_look)
+                } else {
+                    timeout
+                },
+            )?;
             self.has_exited = exit != 0;
             if streams != [0; 3] {
                 self.drain();
@@ -203,8 +252,13 @@ impl<'a> Session<'a> {
             Typed::Line(line) => terminal::chunks(line).into(),
             Typed::EndOfInput => [vec![terminal::END_OF_INPUT]].into(),
         };
-        let output = self.sandbox.without_scratch_paths(std::mem::take(&mut self.output.bytes));
-        self.steps.push(Step { output, typed: Some(typed) });
+        let output = self
+            .sandbox
+            .without_scratch_paths(std::mem::take(&mut self.output.bytes));
+        self.steps.push(Step {
+            output,
+            typed: Some(typed),
+        });
         self.type_next_chunk().map(drop)
     }
 
@@ -214,17 +268,26 @@ impl<'a> Session<'a> {
         self.is_reaped = true;
         self.drain();
         let limits = self.limits;
-        let signal = (self.has_exited && libc::WIFSIGNALED(reaped.status)).then(|| libc::WTERMSIG(reaped.status));
+        let signal = (self.has_exited && libc::WIFSIGNALED(reaped.status))
+            .then(|| libc::WTERMSIG(reaped.status));
         // A child's peak starts at ours, so only a higher one is known to be its own.
-        let over_memory = reaped.peak_memory > limits.memory_bytes && reaped.peak_memory > sys::own_peak_memory();
+        let over_memory =
+            reaped.peak_memory > limits.memory_bytes && reaped.peak_memory > sys::own_peak_memory();
         let mut exceeded = self
             .stopped_by
             .or(over_memory.then_some(Limit::Memory))
             .or((signal == Some(libc::SIGXFSZ)).then_some(Limit::FileSize))
             .or((reaped.cpu > Duration::from_millis(limits.cpu_ms)).then_some(Limit::CpuTime));
-        let mut recording = Recording { steps: std::mem::take(&mut self.steps), ..Recording::default() };
+        let mut recording = Recording {
+            steps: std::mem::take(&mut self.steps),
+            ..Recording::default()
+        };
         if exceeded.is_none() {
-            match self.folder.collect(limits).context("cannot collect the program's files")? {
+            match self
+                .folder
+                .collect(limits)
+                .context("cannot collect the program's files")?
+            {
                 Ok(files) => recording.files = files,
                 Err(limit) => exceeded = Some(limit),
             }
@@ -236,19 +299,23 @@ impl<'a> Session<'a> {
             _ if self.has_exited => Ending::Exited(libc::WEXITSTATUS(reaped.status)),
             _ => Ending::WantsMoreInput,
         };
-        let [mut output, mut errors] = [&mut self.output, &mut self.errors]
-            .map(|stream| self.sandbox.without_scratch_paths(std::mem::take(&mut stream.bytes)));
+        let [mut output, mut errors] = [&mut self.output, &mut self.errors].map(|stream| {
+            self.sandbox
+                .without_scratch_paths(std::mem::take(&mut stream.bytes))
+        });
         if memchr::memmem::find(
             if errors.is_empty() { &output } else { &errors },
             b"/pin.so' from LD_PRELOAD cannot be",
         )
         .is_some()
         {
-            bail!("the library that pins clocks and randomness could not be loaded into the program");
+            bail!(
+                "the library that pins clocks and randomness could not be loaded into the program"
+            );
         }
         // How far a program got before we stopped it depends on timing, so keep only what does not.
-        let was_long_silent =
-            self.last_output.0 < Duration::from_millis(limits.cpu_ms) / 2 && self.last_output.1 == self.printed();
+        let was_long_silent = self.last_output.0 < Duration::from_millis(limits.cpu_ms) / 2
+            && self.last_output.1 == self.printed();
         match exceeded {
             Some(Limit::Output) if self.output.total > limits.output_bytes => {
                 output.truncate(KEPT_OF_FLOOD);
@@ -260,9 +327,15 @@ impl<'a> Session<'a> {
             None => {}
         }
         output.shrink_to_fit();
-        recording.steps.push(Step { output, typed: None });
+        recording.steps.push(Step {
+            output,
+            typed: None,
+        });
         recording.stderr = errors;
-        Ok(Finished { recording, notes: std::mem::take(&mut self.notes.bytes) })
+        Ok(Finished {
+            recording,
+            notes: std::mem::take(&mut self.notes.bytes),
+        })
     }
 
     fn printed(&self) -> u64 {
@@ -273,8 +346,13 @@ impl<'a> Session<'a> {
         let limit = self.limits.output_bytes;
         self.output.drain(limit as usize, limit);
         self.errors.drain(KEPT_OF_SIDE_STREAM, limit);
-        self.notes.drain(KEPT_OF_SIDE_STREAM, limit + KEPT_OF_SIDE_STREAM as u64);
-        if self.output.total.max(self.errors.total).max(self.notes.total.saturating_sub(KEPT_OF_SIDE_STREAM as u64))
+        self.notes
+            .drain(KEPT_OF_SIDE_STREAM, limit + KEPT_OF_SIDE_STREAM as u64);
+        if self
+            .output
+            .total
+            .max(self.errors.total)
+            .max(self.notes.total.saturating_sub(KEPT_OF_SIDE_STREAM as u64))
             > limit
         {
             self.stopped_by.get_or_insert(Limit::Output);
@@ -283,13 +361,20 @@ impl<'a> Session<'a> {
 
     /// Handles one trapped call, and says whether it is a read that only typing can satisfy.
     fn take_trap(&mut self) -> Result<bool> {
-        let Some((listener, trap)) = self.child.listener.as_ref().and_then(|l| Some((l, l.receive()?))) else {
+        let Some((listener, trap)) = self
+            .child
+            .listener
+            .as_ref()
+            .and_then(|l| Some((l, l.receive()?)))
+        else {
             return Ok(false);
         };
         if !filter::is_read(trap.call) {
             self.clones += 1;
             self.group.may_have_children = true;
-            if self.clones >= self.limits.processes && self.group.usage().threads >= self.limits.processes {
+            if self.clones >= self.limits.processes
+                && self.group.usage().threads >= self.limits.processes
+            {
                 self.stopped_by = Some(Limit::Processes);
                 return Ok(false);
             }
@@ -305,19 +390,29 @@ impl<'a> Session<'a> {
     }
 
     fn is_seen_waiting(&self) -> Result<bool> {
-        let Some(terminal) = &self.terminal else { return Ok(false) };
+        let Some(terminal) = &self.terminal else {
+            return Ok(false);
+        };
         // In this order: a program that has yet to wake for the last line is still inside its read.
         if terminal.has_unread_input()? || !self.group.waits_on(terminal) {
             return Ok(false);
         }
         // A read that is trapped but not yet received is reported by the listener instead.
-        let listener = self.child.listener.as_ref().map_or(-1, Listener::descriptor);
+        let listener = self
+            .child
+            .listener
+            .as_ref()
+            .map_or(-1, Listener::descriptor);
         Ok(sys::poll([listener], Duration::ZERO)? == [0])
     }
 
     fn type_next_chunk(&mut self) -> Result<bool> {
-        let (Some(terminal), Some(chunk)) = (&self.terminal, self.untyped.pop_front()) else { return Ok(false) };
-        terminal.send(&chunk).context("cannot type into the pseudo-terminal")?;
+        let (Some(terminal), Some(chunk)) = (&self.terminal, self.untyped.pop_front()) else {
+            return Ok(false);
+        };
+        terminal
+            .send(&chunk)
+            .context("cannot type into the pseudo-terminal")?;
         if let (Some(listener), Some(trap)) = (&self.child.listener, self.held.take()) {
             listener.resume(trap);
         }
@@ -334,15 +429,26 @@ impl<'a> Session<'a> {
         }
         let is_flooding = self.printed() > limits.output_bytes / FLOOD_PATIENCE
             && usage.cpu + self.asleep < self.last_output.0 + 10 * TICK;
-        let allowed = |milliseconds| Duration::from_millis(milliseconds * if is_flooding { FLOOD_PATIENCE } else { 1 });
+        let allowed = |milliseconds| {
+            Duration::from_millis(milliseconds * if is_flooding { FLOOD_PATIENCE } else { 1 })
+        };
         let checks = [
             (usage.threads > limits.processes, Limit::Processes),
             (usage.memory > limits.memory_bytes, Limit::Memory),
             (usage.cpu > allowed(limits.cpu_ms), Limit::CpuTime),
-            (!usage.is_busy && usage.cpu + self.asleep > allowed(limits.wall_ms), Limit::WallTime),
+            (
+                !usage.is_busy && usage.cpu + self.asleep > allowed(limits.wall_ms),
+                Limit::WallTime,
+            ),
         ];
-        let exceeded = checks.into_iter().find(|&(is_over, _)| is_over).map(|(_, limit)| limit);
-        self.stopped_by = self.stopped_by.or(exceeded).or_else(|| self.folder.exceeded_limit(limits));
+        let exceeded = checks
+            .into_iter()
+            .find(|&(is_over, _)| is_over)
+            .map(|(_, limit)| limit);
+        self.stopped_by = self
+            .stopped_by
+            .or(exceeded)
+            .or_else(|| self.folder.exceeded_limit(limits));
     }
 }
 

@@ -62,7 +62,9 @@ pub fn spawn(request: &Request) -> Result<Child> {
     for _ in 0..2000 {
         match try_spawn(request) {
             Err(error)
-                if error.downcast_ref::<io::Error>().is_some_and(|e| e.raw_os_error() == Some(libc::ETXTBSY)) =>
+                if error
+                    .downcast_ref::<io::Error>()
+                    .is_some_and(|e| e.raw_os_error() == Some(libc::ETXTBSY)) =>
             {
                 std::thread::sleep(Duration::from_millis(1));
             }
@@ -73,11 +75,24 @@ pub fn spawn(request: &Request) -> Result<Child> {
 }
 
 fn try_spawn(request: &Request) -> Result<Child> {
-    let c_strings =
-        |texts: &[String]| texts.iter().map(|text| CString::new(text.as_str())).collect::<Result<Vec<_>, _>>();
-    let pointers = |texts: &[CString]| texts.iter().map(|text| text.as_ptr()).chain([null()]).collect::<Vec<_>>();
+    let c_strings = |texts: &[String]| {
+        texts
+            .iter()
+            .map(|text| CString::new(text.as_str()))
+            .collect::<Result<Vec<_>, _>>()
+    };
+    let pointers = |texts: &[CString]| {
+        texts
+            .iter()
+            .map(|text| text.as_ptr())
+            .chain([null()])
+            .collect::<Vec<_>>()
+    };
     let c_path = |path: &Path| CString::new(path.as_os_str().as_encoded_bytes());
-    let (arguments, environment) = (c_strings(request.arguments)?, c_strings(request.environment)?);
+    let (arguments, environment) = (
+        c_strings(request.arguments)?,
+        c_strings(request.environment)?,
+    );
     let listens = request.protections.listener;
     let mut shared = Shared {
         request,
@@ -91,27 +106,52 @@ fn try_spawn(request: &Request) -> Result<Child> {
         failure: None,
     };
     // Sharing descriptors until the last moment is how the listener reaches us.
-    let share_descriptors = if request.protections.close_range { libc::CLONE_FILES } else { 0 };
-    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | share_descriptors | libc::SIGCHLD;
+    let share_descriptors = if request.protections.close_range {
+        libc::CLONE_FILES
+    } else {
+        0
+    };
+    let flags =
+        libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | share_descriptors | libc::SIGCHLD;
     let mut stack = Vec::<u128>::with_capacity(CHILD_STACK / size_of::<u128>());
     let mut pidfd: RawFd = -1;
     // SAFETY: CLONE_VFORK suspends this thread until the child execs or exits, so the child has sole
     // use of `shared` and of `stack`, whose aligned top it is given.
     let pid = check(unsafe {
         let top = stack.as_mut_ptr().add(stack.capacity());
-        libc::clone(child_main, top.cast(), flags, (&raw mut shared).cast(), &raw mut pidfd)
+        libc::clone(
+            child_main,
+            top.cast(),
+            flags,
+            (&raw mut shared).cast(),
+            &raw mut pidfd,
+        )
     })
     .context("cannot start a process")?;
     // SAFETY: these descriptors were just opened in our table, and nothing else owns them.
-    let adopt = |descriptor: RawFd| (descriptor >= 0).then(|| unsafe { OwnedFd::from_raw_fd(descriptor) });
+    let adopt =
+        |descriptor: RawFd| (descriptor >= 0).then(|| unsafe { OwnedFd::from_raw_fd(descriptor) });
     let listener = adopt(shared.listener).map(Listener::new);
-    let proc_folder = if share_descriptors == 0 { None } else { adopt(shared.proc_folder) };
+    let proc_folder = if share_descriptors == 0 {
+        None
+    } else {
+        adopt(shared.proc_folder)
+    };
     match (adopt(pidfd), shared.failure) {
-        (Some(pidfd), None) => Ok(Child { pid, pidfd, listener, _proc_folder: proc_folder }),
+        (Some(pidfd), None) => Ok(Child {
+            pid,
+            pidfd,
+            listener,
+            _proc_folder: proc_folder,
+        }),
         (_, failure) => {
             sys::kill_and_reap(pid);
-            let (step, error) = failure.context("this kernel is too old: retake needs Linux 5.3 or later")?;
-            let name = request.arguments.first().map_or("a program", String::as_str);
+            let (step, error) =
+                failure.context("this kernel is too old: retake needs Linux 5.3 or later")?;
+            let name = request
+                .arguments
+                .first()
+                .map_or("a program", String::as_str);
             Err(anyhow!(error).context(format!("cannot run {name}: {step} failed")))
         }
     }
@@ -120,21 +160,29 @@ fn try_spawn(request: &Request) -> Result<Child> {
 extern "C" fn child_main(shared: *mut c_void) -> c_int {
     // SAFETY: `try_spawn` passes its `Shared`, and is suspended for as long as this runs.
     let shared = unsafe { &mut *shared.cast::<Shared>() };
-    shared.failure = limit(shared).and_then(|()| confine(shared)).and_then(|()| execute(shared)).err();
+    shared.failure = limit(shared)
+        .and_then(|()| confine(shared))
+        .and_then(|()| execute(shared))
+        .err();
     127
 }
 
 type Step<T = ()> = Result<T, (&'static str, io::Error)>;
 
 fn step(name: &'static str, result: impl Into<c_long>) -> Step<c_int> {
-    check(result.into()).map(|value| value as c_int).map_err(|error| (name, error))
+    check(result.into())
+        .map(|value| value as c_int)
+        .map_err(|error| (name, error))
 }
 
 fn limit(shared: &Shared) -> Step {
     let limits = shared.request.limits;
     let ceilings = [
         // A backstop for when retake itself is killed; we stop the program well before.
-        (libc::RLIMIT_CPU, super::FLOOD_PATIENCE * limits.cpu_ms / 1000 + 3),
+        (
+            libc::RLIMIT_CPU,
+            super::FLOOD_PATIENCE * limits.cpu_ms / 1000 + 3,
+        ),
         (libc::RLIMIT_FSIZE, limits.file_bytes + 1),
         (libc::RLIMIT_CORE, 0),
         (libc::RLIMIT_NOFILE, OPEN_FILES),
@@ -143,14 +191,26 @@ fn limit(shared: &Shared) -> Step {
     // SAFETY: plain system calls on this process, whose pointers are to live values.
     unsafe {
         step("setsid", libc::setsid())?;
-        step("prctl", libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong, 0, 0, 0))?;
+        step(
+            "prctl",
+            libc::prctl(
+                libc::PR_SET_PDEATHSIG,
+                libc::SIGKILL as libc::c_ulong,
+                0,
+                0,
+                0,
+            ),
+        )?;
         step("chdir", libc::chdir(shared.folder.as_ptr()))?;
         libc::umask(0o022);
         if shared.request.protections.fixed_addresses {
             libc::personality(libc::ADDR_NO_RANDOMIZE as _);
         }
         for (resource, ceiling) in ceilings {
-            let mut limit = libc::rlimit { rlim_cur: ceiling, rlim_max: ceiling };
+            let mut limit = libc::rlimit {
+                rlim_cur: ceiling,
+                rlim_max: ceiling,
+            };
             if libc::setrlimit(resource, &limit) != 0 {
                 libc::getrlimit(resource, &mut limit);
                 limit.rlim_cur = limit.rlim_max;
@@ -176,18 +236,50 @@ fn confine(shared: &mut Shared) -> Step {
     let protections = shared.request.protections;
     // SAFETY: plain system calls on this process, whose pointers are to live values of the kernel's layouts.
     unsafe {
-        step("no_new_privs", libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))?;
+        step(
+            "no_new_privs",
+            libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
+        )?;
         // Root keeps its id but none of its powers.
         sys::renounce_root();
-        step("capset", libc::syscall(libc::SYS_capset, CAPABILITY_HEADER.as_ptr(), [0u32; 6].as_ptr()))?;
+        step(
+            "capset",
+            libc::syscall(
+                libc::SYS_capset,
+                CAPABILITY_HEADER.as_ptr(),
+                [0u32; 6].as_ptr(),
+            ),
+        )?;
         if let Some(ruleset) = &shared.request.ruleset {
             // The sanitizer and the JVM read their own /proc folder; no other is allowed.
             let flags = libc::O_PATH | libc::O_CLOEXEC;
-            shared.proc_folder =
-                step("opening /proc", libc::syscall(libc::SYS_openat, libc::AT_FDCWD, c"/proc/self".as_ptr(), flags))?;
-            let rule = PathBeneath { access: READ_FILES_AND_FOLDERS, folder: shared.proc_folder };
-            step("Landlock", libc::syscall(libc::SYS_landlock_add_rule, ruleset.as_raw_fd(), 1, &rule, 0))?;
-            step("Landlock", libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
+            shared.proc_folder = step(
+                "opening /proc",
+                libc::syscall(
+                    libc::SYS_openat,
+                    libc::AT_FDCWD,
+                    c"/proc/self".as_ptr(),
+                    flags,
+                ),
+            )?;
+            let rule = PathBeneath {
+                access: READ_FILES_AND_FOLDERS,
+                folder: shared.proc_folder,
+            };
+            step(
+                "Landlock",
+                libc::syscall(
+                    libc::SYS_landlock_add_rule,
+                    ruleset.as_raw_fd(),
+                    1,
+                    &rule,
+                    0,
+                ),
+            )?;
+            step(
+                "Landlock",
+                libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0),
+            )?;
         }
         if protections.seccomp {
             let pid = libc::getpid();
@@ -198,10 +290,24 @@ fn confine(shared: &mut Shared) -> Step {
                     other => other,
                 };
             }
-            let program = libc::sock_fprog { len: shared.filter.len() as u16, filter: shared.filter.as_mut_ptr() };
-            let flags = if protections.listener { libc::SECCOMP_FILTER_FLAG_NEW_LISTENER } else { 0 };
-            let result =
-                step("seccomp", libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program))?;
+            let program = libc::sock_fprog {
+                len: shared.filter.len() as u16,
+                filter: shared.filter.as_mut_ptr(),
+            };
+            let flags = if protections.listener {
+                libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
+            } else {
+                0
+            };
+            let result = step(
+                "seccomp",
+                libc::syscall(
+                    libc::SYS_seccomp,
+                    libc::SECCOMP_SET_MODE_FILTER,
+                    flags,
+                    &program,
+                ),
+            )?;
             if protections.listener {
                 shared.listener = result;
             }
@@ -216,20 +322,39 @@ fn execute(shared: &Shared) -> Step {
     // to execve are null-terminated and point to live C strings.
     unsafe {
         if shares_descriptors {
-            step("close_range", libc::syscall(libc::SYS_close_range, u32::MAX, u32::MAX, libc::CLOSE_RANGE_UNSHARE))?;
+            step(
+                "close_range",
+                libc::syscall(
+                    libc::SYS_close_range,
+                    u32::MAX,
+                    u32::MAX,
+                    libc::CLOSE_RANGE_UNSHARE,
+                ),
+            )?;
         }
         for (target, source) in (0..).zip(shared.request.streams) {
             step(
                 "dup2",
-                if source == target { libc::fcntl(target, libc::F_SETFD, 0) } else { libc::dup2(source, target) },
+                if source == target {
+                    libc::fcntl(target, libc::F_SETFD, 0)
+                } else {
+                    libc::dup2(source, target)
+                },
             )?;
         }
         if shares_descriptors {
-            step("close_range", libc::syscall(libc::SYS_close_range, NOTES_FD + 1, u32::MAX, 0))?;
+            step(
+                "close_range",
+                libc::syscall(libc::SYS_close_range, NOTES_FD + 1, u32::MAX, 0),
+            )?;
         }
         step(
             "execve",
-            libc::execve(shared.executable.as_ptr(), shared.arguments.as_ptr(), shared.environment.as_ptr()),
+            libc::execve(
+                shared.executable.as_ptr(),
+                shared.arguments.as_ptr(),
+                shared.environment.as_ptr(),
+            ),
         )?;
     }
     Ok(())

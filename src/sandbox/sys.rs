@@ -11,7 +11,11 @@ use std::time::Duration;
 use libc::{c_int, c_long, pid_t};
 
 pub fn check<T: Into<i64> + Copy>(result: T) -> io::Result<T> {
-    if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+    if result.into() < 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(result)
+    }
 }
 
 /// # Safety
@@ -58,7 +62,9 @@ pub fn adopt_orphans() {
 }
 
 pub fn allows_programs(folder: &Path) -> bool {
-    let Ok(path) = CString::new(folder.as_os_str().as_encoded_bytes()) else { return false };
+    let Ok(path) = CString::new(folder.as_os_str().as_encoded_bytes()) else {
+        return false;
+    };
     // SAFETY: all-zero is a valid statvfs, and both pointers outlive the call.
     unsafe {
         let mut info: libc::statvfs = zeroed();
@@ -71,13 +77,23 @@ pub fn allows_programs(folder: &Path) -> bool {
 pub fn renounce_root() -> bool {
     const NO_ROOT_FOR_GOOD: libc::c_ulong = 0b11;
     // SAFETY: both calls take only integers.
-    unsafe { libc::geteuid() != 0 || libc::prctl(libc::PR_SET_SECUREBITS, NO_ROOT_FOR_GOOD, 0, 0, 0) == 0 }
+    unsafe {
+        libc::geteuid() != 0 || libc::prctl(libc::PR_SET_SECUREBITS, NO_ROOT_FOR_GOOD, 0, 0, 0) == 0
+    }
 }
 
 pub fn landlock_version() -> u32 {
     const ASK_VERSION: c_long = 1;
     // SAFETY: with this flag the call takes a null pointer and only returns a number.
-    unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }.max(0) as u32
+    unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            0usize,
+            0usize,
+            ASK_VERSION,
+        )
+    }
+    .max(0) as u32
 }
 
 pub fn has_close_range() -> bool {
@@ -88,15 +104,30 @@ pub fn has_close_range() -> bool {
 /// Whether seccomp, its listener and fixed addresses work. All three stick to the thread that tries them.
 pub fn probe_on_spare_thread() -> (bool, bool, bool) {
     let probe = || {
-        let mut allow_all = [libc::sock_filter { code: 0x06, jt: 0, jf: 0, k: libc::SECCOMP_RET_ALLOW }];
-        let program = libc::sock_fprog { len: 1, filter: allow_all.as_mut_ptr() };
+        let mut allow_all = [libc::sock_filter {
+            code: 0x06,
+            jt: 0,
+            jf: 0,
+            k: libc::SECCOMP_RET_ALLOW,
+        }];
+        let program = libc::sock_fprog {
+            len: 1,
+            filter: allow_all.as_mut_ptr(),
+        };
         // SAFETY: `program` outlives the calls, and the listener is a new descriptor that `own` closes.
         unsafe {
             libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-            let install =
-                |flags: libc::c_ulong| libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program);
+            let install = |flags: libc::c_ulong| {
+                libc::syscall(
+                    libc::SYS_seccomp,
+                    libc::SECCOMP_SET_MODE_FILTER,
+                    flags,
+                    &program,
+                )
+            };
             let listener = own(install(libc::SECCOMP_FILTER_FLAG_NEW_LISTENER) as c_int).is_ok();
-            let fixed_addresses = libc::personality(libc::ADDR_NO_RANDOMIZE as _) >= 0 && renounce_root();
+            let fixed_addresses =
+                libc::personality(libc::ADDR_NO_RANDOMIZE as _) >= 0 && renounce_root();
             (listener || install(0) == 0, listener, fixed_addresses)
         }
     };
@@ -114,7 +145,12 @@ pub fn output_pipe() -> io::Result<(File, OwnedFd)> {
 /// A read-only file in memory, so that a program may seek in its input as with `< case.in`.
 pub fn input_file(bytes: &[u8]) -> io::Result<OwnedFd> {
     // SAFETY: the name is a C string, and the result is a new descriptor.
-    let file = unsafe { own(libc::memfd_create(c"input".as_ptr(), libc::MFD_CLOEXEC | libc::MFD_ALLOW_SEALING)) }?;
+    let file = unsafe {
+        own(libc::memfd_create(
+            c"input".as_ptr(),
+            libc::MFD_CLOEXEC | libc::MFD_ALLOW_SEALING,
+        ))
+    }?;
     std::os::unix::fs::FileExt::write_all_at(&file, bytes, 0)?;
     let seals = libc::F_SEAL_WRITE | libc::F_SEAL_GROW | libc::F_SEAL_SHRINK;
     // SAFETY: the descriptor is open, and the call takes only integers.
@@ -124,8 +160,15 @@ pub fn input_file(bytes: &[u8]) -> io::Result<OwnedFd> {
 
 /// The events on each descriptor, once there are any or time is up. Negative descriptors are passed over.
 pub fn poll<const N: usize>(descriptors: [RawFd; N], timeout: Duration) -> io::Result<[i16; N]> {
-    let mut polled = descriptors.map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
-    let timeout = libc::timespec { tv_sec: timeout.as_secs() as _, tv_nsec: timeout.subsec_nanos().into() };
+    let mut polled = descriptors.map(|fd| libc::pollfd {
+        fd,
+        events: libc::POLLIN,
+        revents: 0,
+    });
+    let timeout = libc::timespec {
+        tv_sec: timeout.as_secs() as _,
+        tv_nsec: timeout.subsec_nanos().into(),
+    };
     // SAFETY: `polled` has N entries, and both it and `timeout` outlive the call.
     match check(unsafe { libc::ppoll(polled.as_mut_ptr(), N as _, &timeout, std::ptr::null()) }) {
         Err(error) if error.kind() != io::ErrorKind::Interrupted => Err(error),
@@ -162,7 +205,12 @@ impl Listener {
         // SAFETY: the kernel wants a zeroed seccomp_notif, and fills it in.
         let notice = unsafe {
             let mut notice: libc::seccomp_notif = zeroed();
-            check(libc::ioctl(self.descriptor(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notice)).ok()?;
+            check(libc::ioctl(
+                self.descriptor(),
+                libc::SECCOMP_IOCTL_NOTIF_RECV,
+                &mut notice,
+            ))
+            .ok()?;
             notice
         };
         Some(Trap {
@@ -175,10 +223,17 @@ impl Listener {
 
     pub fn resume(&self, trap: Trap) {
         let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
-        let answer = libc::seccomp_notif_resp { id: trap.id, val: 0, error: 0, flags };
+        let answer = libc::seccomp_notif_resp {
+            id: trap.id,
+            val: 0,
+            error: 0,
+            flags,
+        };
         // SAFETY: `answer` outlives the call. It fails only if the program is no longer held.
-        while check(unsafe { libc::ioctl(self.descriptor(), libc::SECCOMP_IOCTL_NOTIF_SEND, &answer) })
-            .is_err_and(|error| error.kind() == io::ErrorKind::Interrupted)
+        while check(unsafe {
+            libc::ioctl(self.descriptor(), libc::SECCOMP_IOCTL_NOTIF_SEND, &answer)
+        })
+        .is_err_and(|error| error.kind() == io::ErrorKind::Interrupted)
         {}
     }
 }
@@ -191,7 +246,11 @@ pub struct Reaped {
 
 /// Kills a process group and waits for all of it. `leader` must be an unreaped child of ours.
 pub fn kill_and_reap(leader: pid_t) -> Reaped {
-    let mut reaped = Reaped { status: 0, cpu: Duration::ZERO, peak_memory: 0 };
+    let mut reaped = Reaped {
+        status: 0,
+        cpu: Duration::ZERO,
+        peak_memory: 0,
+    };
     // SAFETY: an unreaped child keeps its id, so the signal cannot reach a stranger.
     unsafe { libc::kill(-leader, libc::SIGKILL) };
     loop {
@@ -199,13 +258,22 @@ pub fn kill_and_reap(leader: pid_t) -> Reaped {
         // SAFETY: all-zero is a valid rusage, and both pointers outlive the call.
         let (result, usage) = unsafe {
             let mut usage: libc::rusage = zeroed();
-            (check(libc::wait4(-leader, &mut status, libc::__WALL, &mut usage)), usage)
+            (
+                check(libc::wait4(-leader, &mut status, libc::__WALL, &mut usage)),
+                usage,
+            )
         };
         match result {
             Ok(pid) if pid == leader => {
-                let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+                let time = |time: libc::timeval| {
+                    Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
+                };
                 let cpu = time(usage.ru_utime) + time(usage.ru_stime);
-                reaped = Reaped { status, cpu, peak_memory: usage.ru_maxrss as u64 * 1024 };
+                reaped = Reaped {
+                    status,
+                    cpu,
+                    peak_memory: usage.ru_maxrss as u64 * 1024,
+                };
             }
             Err(error) if error.kind() != io::ErrorKind::Interrupted => return reaped,
             _ => {}
@@ -230,5 +298,10 @@ pub fn group_of(pid: pid_t) -> pid_t {
 /// The size of a memory page in bytes, and the number of clock ticks in a second.
 pub fn proc_units() -> (u64, u64) {
     // SAFETY: the calls take only integers.
-    unsafe { (libc::sysconf(libc::_SC_PAGESIZE) as u64, libc::sysconf(libc::_SC_CLK_TCK) as u64) }
+    unsafe {
+        (
+            libc::sysconf(libc::_SC_PAGESIZE) as u64,
+            libc::sysconf(libc::_SC_CLK_TCK) as u64,
+        )
+    }
 }

@@ -38,12 +38,17 @@ impl Terminal {
             check(libc::tcsetattr(slave.as_raw_fd(), libc::TCSANOW, &modes))?;
             (master, slave)
         };
-        Ok(Self { master, device: slave.metadata()?.rdev(), slave: slave.into() })
+        Ok(Self {
+            master,
+            device: slave.metadata()?.rdev(),
+            slave: slave.into(),
+        })
     }
 
     /// Whether a thread's descriptor is this terminal, whatever its number.
     pub fn is_behind(&self, thread: pid_t, descriptor: u64) -> bool {
-        fs::metadata(format!("/proc/{thread}/fd/{}", descriptor as u32)).is_ok_and(|file| file.rdev() == self.device)
+        fs::metadata(format!("/proc/{thread}/fd/{}", descriptor as u32))
+            .is_ok_and(|file| file.rdev() == self.device)
     }
 
     /// Polling makes the kernel deliver what we wrote; FIONREAD does not, and races.
@@ -58,7 +63,17 @@ impl Terminal {
 
 /// The writes that type a line. Each but the last is pushed through by an end-of-input key.
 pub fn chunks(line: &str) -> Vec<Vec<u8>> {
-    let bytes: Vec<u8> = line.bytes().filter(|&byte| byte != END_OF_INPUT).chain([b'\n']).collect();
-    let finish = |chunk: &[u8]| if chunk.ends_with(b"\n") { chunk.to_vec() } else { [chunk, &[END_OF_INPUT]].concat() };
+    let bytes: Vec<u8> = line
+        .bytes()
+        .filter(|&byte| byte != END_OF_INPUT)
+        .chain([b'\n'])
+        .collect();
+    let finish = |chunk: &[u8]| {
+        if chunk.ends_with(b"\n") {
+            chunk.to_vec()
+        } else {
+            [chunk, &[END_OF_INPUT]].concat()
+        }
+    };
     bytes.chunks(LONGEST_CHUNK).map(finish).collect()
 }

@@ -25,14 +25,22 @@ pub struct Group {
 }
 
 fn numbered_entries(folder: &str) -> impl Iterator<Item = pid_t> + use<> {
-    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
 }
 
 /// The fields of a stat file from the third on; the name before them can hold anything.
 fn stat_fields(path: String) -> Option<Vec<String>> {
     let stat = fs::read(path).ok()?;
     let after_name = stat.iter().rposition(|&byte| byte == b')')? + 1;
-    Some(String::from_utf8_lossy(&stat[after_name..]).split_whitespace().map(String::from).collect())
+    Some(
+        String::from_utf8_lossy(&stat[after_name..])
+            .split_whitespace()
+            .map(String::from)
+            .collect(),
+    )
 }
 
 fn threads_of(pid: pid_t) -> impl Iterator<Item = pid_t> {
@@ -42,7 +50,9 @@ fn threads_of(pid: pid_t) -> impl Iterator<Item = pid_t> {
 impl Group {
     fn processes(self) -> Vec<pid_t> {
         if self.may_have_children {
-            numbered_entries("/proc").filter(|&pid| sys::group_of(pid) == self.leader).collect()
+            numbered_entries("/proc")
+                .filter(|&pid| sys::group_of(pid) == self.leader)
+                .collect()
         } else {
             vec![self.leader]
         }
@@ -52,15 +62,26 @@ impl Group {
         let (page_size, ticks_a_second) = sys::proc_units();
         let mut usage = Usage::default();
         for pid in self.processes() {
-            let Some(fields) = stat_fields(format!("/proc/{pid}/stat")) else { continue };
-            let field = |number: usize| fields.get(number - 3).and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
-            usage.cpu += Duration::from_millis((14..=17).map(field).sum::<u64>() * 1000 / ticks_a_second);
+            let Some(fields) = stat_fields(format!("/proc/{pid}/stat")) else {
+                continue;
+            };
+            let field = |number: usize| {
+                fields
+                    .get(number - 3)
+                    .and_then(|text| text.parse::<u64>().ok())
+                    .unwrap_or(0)
+            };
+            usage.cpu +=
+                Duration::from_millis((14..=17).map(field).sum::<u64>() * 1000 / ticks_a_second);
             usage.memory += field(24) * page_size;
             usage.threads += field(20);
             let is_busy = |fields: &[String]| fields.first().is_some_and(|state| state == "R");
-            let thread_is_busy =
-                |thread| stat_fields(format!("/proc/{pid}/task/{thread}/stat")).is_some_and(|f| is_busy(&f));
-            usage.is_busy = usage.is_busy || is_busy(&fields) || (field(20) > 1 && threads_of(pid).any(thread_is_busy));
+            let thread_is_busy = |thread| {
+                stat_fields(format!("/proc/{pid}/task/{thread}/stat")).is_some_and(|f| is_busy(&f))
+            };
+            usage.is_busy = usage.is_busy
+                || is_busy(&fields)
+                || (field(20) > 1 && threads_of(pid).any(thread_is_busy));
         }
         usage
     }
@@ -72,11 +93,15 @@ impl Group {
         let (mut in_event_loop, mut all_asleep) = (false, true);
         for &pid in &processes {
             for thread in threads_of(pid) {
-                let text = fs::read_to_string(format!("/proc/{pid}/task/{thread}/syscall")).unwrap_or_default();
+                let text = fs::read_to_string(format!("/proc/{pid}/task/{thread}/syscall"))
+                    .unwrap_or_default();
                 let mut fields = text.split_whitespace();
-                let call = fields.next().and_then(|number| number.parse::<c_long>().ok());
-                let arguments: Vec<u64> =
-                    fields.filter_map(|hex| u64::from_str_radix(hex.get(2..)?, 16).ok()).collect();
+                let call = fields
+                    .next()
+                    .and_then(|number| number.parse::<c_long>().ok());
+                let arguments: Vec<u64> = fields
+                    .filter_map(|hex| u64::from_str_radix(hex.get(2..)?, 16).ok())
+                    .collect();
                 match call {
                     Some(call) if arguments.len() >= 6 => {
                         if filter::is_read(call) && terminal.is_behind(thread, arguments[0]) {

@@ -41,8 +41,15 @@ impl Deadline<'_> {
     pub fn assess(&self, policy: &LatePolicy, class: &mut Class) -> Result<Vec<Lateness>> {
         let due = Moment::parse(self.due).context("--due is wrong")?;
         let named = self.timezone.map(zone_named).transpose()?.or(due.zone());
-        let zone =
-            named.map_or_else(|| policy.timezone.as_deref().map_or_else(|| Ok(TimeZone::system()), zone_named), Ok)?;
+        let zone = named.map_or_else(
+            || {
+                policy
+                    .timezone
+                    .as_deref()
+                    .map_or_else(|| Ok(TimeZone::system()), zone_named)
+            },
+            Ok,
+        )?;
         // Any doubt goes to the student: the later deadline, and the earlier hand-in.
         let due = due.resolve(&zone).context("--due is wrong")?[1];
         let handed_in = |text: &str| {
@@ -50,8 +57,11 @@ impl Deadline<'_> {
             ensure!(moment.has_time, "{} has no time of day", quoted(text));
             Ok(moment.resolve(&zone)?[0])
         };
-        let mut times: Vec<Option<Timestamp>> =
-            class.submissions.iter().map(|work| handed_in(work.student.submitted.as_ref()?).ok()).collect();
+        let mut times: Vec<Option<Timestamp>> = class
+            .submissions
+            .iter()
+            .map(|work| handed_in(work.student.submitted.as_ref()?).ok())
+            .collect();
         let mut dues = vec![due; times.len()];
         self.read_sheet(self.submitted, &TIME_HEADINGS, class, |sheet, row| {
             let text = row.get(sheet.require(&TIME_HEADINGS)?);
@@ -59,13 +69,19 @@ impl Deadline<'_> {
         })?
         .into_iter()
         .for_each(|(index, time)| times[index] = Some(time));
-        self.read_sheet(self.extensions, &["due", "days", "hours"], class, |sheet, row| {
-            extended(sheet, row, due, &zone)
-        })?
+        self.read_sheet(
+            self.extensions,
+            &["due", "days", "hours"],
+            class,
+            |sheet, row| extended(sheet, row, due, &zone),
+        )?
         .into_iter()
         .for_each(|(index, time)| dues[index] = time);
 
-        let assess = |((work, time), own_due): ((&crate::intake::Submission, Option<Timestamp>), Timestamp)| {
+        let assess = |((work, time), own_due): (
+            (&crate::intake::Submission, Option<Timestamp>),
+            Timestamp,
+        )| {
             let Some(time) = time else {
                 let review = match work.student.marked_late {
                     Some(true) => Some(
@@ -76,7 +92,10 @@ impl Deadline<'_> {
                     ),
                     _ => None,
                 };
-                return Lateness { review: review.map(String::from), ..Lateness::default() };
+                return Lateness {
+                    review: review.map(String::from),
+                    ..Lateness::default()
+                };
             };
             let seconds = (time.as_second() - own_due.as_second()).max(0);
             Lateness {
@@ -86,7 +105,13 @@ impl Deadline<'_> {
                 review: None,
             }
         };
-        Ok(class.submissions.iter().zip(times).zip(dues).map(assess).collect())
+        Ok(class
+            .submissions
+            .iter()
+            .zip(times)
+            .zip(dues)
+            .map(assess)
+            .collect())
     }
 
     fn read_sheet(
@@ -96,16 +121,27 @@ impl Deadline<'_> {
         class: &mut Class,
         value: impl Fn(&Sheet, &Row) -> Result<Option<Timestamp>>,
     ) -> Result<Vec<(usize, Timestamp)>> {
-        let Some(path) = path else { return Ok(Vec::new()) };
+        let Some(path) = path else {
+            return Ok(Vec::new());
+        };
         let sheet = Sheet::read(path, self.code_page, &ID_HEADINGS)?;
         sheet.require(value_headings)?;
-        let (id_column, directory) = (sheet.require(&ID_HEADINGS)?, Directory::of(&class.submissions));
+        let (id_column, directory) = (
+            sheet.require(&ID_HEADINGS)?,
+            Directory::of(&class.submissions),
+        );
         let mut found: Vec<(usize, Timestamp)> = Vec::new();
         for row in &sheet.rows {
             let (id, place) = (row.get(id_column), sheet.place(row));
-            let Some(time) = value(&sheet, row).with_context(|| place.clone())? else { continue };
+            let Some(time) = value(&sheet, row).with_context(|| place.clone())? else {
+                continue;
+            };
             match directory.find_one(&id, &class.submissions, &place)? {
-                Some(index) if found.iter().any(|&(other, earlier)| other == index && earlier != time) => {
+                Some(index)
+                    if found
+                        .iter()
+                        .any(|&(other, earlier)| other == index && earlier != time) =>
+                {
                     bail!("{place}: {id} is listed twice, with different times")
                 }
                 Some(index) => found.push((index, time)),
@@ -120,8 +156,18 @@ impl Deadline<'_> {
     }
 }
 
-fn extended(sheet: &Sheet, row: &Row, due: Timestamp, zone: &TimeZone) -> Result<Option<Timestamp>> {
-    let cell = |heading| sheet.column(&[heading]).map(|column| row.get(column)).filter(|text| !text.is_empty());
+fn extended(
+    sheet: &Sheet,
+    row: &Row,
+    due: Timestamp,
+    zone: &TimeZone,
+) -> Result<Option<Timestamp>> {
+    let cell = |heading| {
+        sheet
+            .column(&[heading])
+            .map(|column| row.get(column))
+            .filter(|text| !text.is_empty())
+    };
     if let Some(text) = cell("due") {
         return Ok(Some(Moment::parse(&text)?.resolve(zone)?[1]));
     }
@@ -137,10 +183,16 @@ fn extended(sheet: &Sheet, row: &Row, due: Timestamp, zone: &TimeZone) -> Result
     };
     let (days, hours): (Option<f64>, Option<f64>) = (amount("days")?, amount("hours")?);
     // Whole days keep the time on the clock, as a student would expect.
-    let whole_days =
-        due.to_zoned_datetime(zone.clone()).checked_add(jiff::Span::new().try_days(days.unwrap_or(0.0) as i64)?)?;
-    let rest = SignedDuration::from_secs(((days.unwrap_or(0.0).fract() * 24.0 + hours.unwrap_or(0.0)) * 3600.0) as i64);
-    Ok(days.or(hours).map(|_| whole_days.timestamp().checked_add(rest)).transpose()?)
+    let whole_days = due
+        .to_zoned_datetime(zone.clone())
+        .checked_add(jiff::Span::new().try_days(days.unwrap_or(0.0) as i64)?)?;
+    let rest = SignedDuration::from_secs(
+        ((days.unwrap_or(0.0).fract() * 24.0 + hours.unwrap_or(0.0)) * 3600.0) as i64,
+    );
+    Ok(days
+        .or(hours)
+        .map(|_| whole_days.timestamp().checked_add(rest))
+        .transpose()?)
 }
 
 fn penalty(policy: &LatePolicy, seconds: i64) -> u32 {
@@ -159,8 +211,8 @@ mod tests {
 
     #[test]
     fn each_started_day_costs_a_fifth_and_three_days_cost_all() {
-        let percents =
-            [0, 1, DAY, DAY + 1, 3 * DAY - 1, 3 * DAY].map(|seconds| penalty(&LatePolicy::default(), seconds));
+        let percents = [0, 1, DAY, DAY + 1, 3 * DAY - 1, 3 * DAY]
+            .map(|seconds| penalty(&LatePolicy::default(), seconds));
         assert_eq!(percents, [0, 20, 20, 40, 60, 100]);
     }
 }

@@ -24,12 +24,16 @@ pub struct Mark<'a> {
 }
 
 /// A part's findings by fault. Each list starts with its best example: not hidden, and early in its run.
-pub fn faults<'a>(part: &Part, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
+pub fn faults<'a>(
+    part: &Part,
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> Vec<Vec<&'a Finding>> {
     let mut faults: Vec<Vec<&Finding>> = Vec::new();
     for finding in findings {
         let is_same = |other: &Finding| {
             other.criterion == finding.criterion
-                && (other.fault == finding.fault || (other.is_unexplained() && finding.is_unexplained()))
+                && (other.fault == finding.fault
+                    || (other.is_unexplained() && finding.is_unexplained()))
         };
         match faults.iter_mut().find(|known| is_same(known[0])) {
             Some(known) => known.push(finding),
@@ -39,15 +43,26 @@ pub fn faults<'a>(part: &Part, findings: impl IntoIterator<Item = &'a Finding>) 
     for findings in &mut faults {
         let case = |finding: &Finding| finding.case.as_deref().and_then(|name| part.case(name));
         findings.sort_by_key(|finding| {
-            (case(finding).is_some_and(|case| case.hidden), finding.step, case(finding).map(|case| case.script.len()))
+            (
+                case(finding).is_some_and(|case| case.hidden),
+                finding.step,
+                case(finding).map(|case| case.script.len()),
+            )
         });
     }
     faults
 }
 
 pub fn marks<'a>(part: &'a Part, judgement: &'a Judgement) -> Vec<Mark<'a>> {
-    let forfeit =
-        faults(part, judgement.findings.iter().filter(|finding| finding.cost == Cost::Part)).into_iter().next();
+    let forfeit = faults(
+        part,
+        judgement
+            .findings
+            .iter()
+            .filter(|finding| finding.cost == Cost::Part),
+    )
+    .into_iter()
+    .next();
     let mark = |criterion: &'a Criterion| match &forfeit {
         Some(findings) => {
             let deduction = (findings[0].criterion == criterion.id).then(|| Deduction {
@@ -55,7 +70,12 @@ pub fn marks<'a>(part: &'a Part, judgement: &'a Judgement) -> Vec<Mark<'a>> {
                 points: part.points(),
                 findings: findings.clone(),
             });
-            Mark { criterion, score: Points::ZERO, deductions: deduction.into_iter().collect(), is_unreached: false }
+            Mark {
+                criterion,
+                score: Points::ZERO,
+                deductions: deduction.into_iter().collect(),
+                is_unreached: false,
+            }
         }
         None => mark(part, criterion, judgement),
     };
@@ -63,11 +83,21 @@ pub fn marks<'a>(part: &'a Part, judgement: &'a Judgement) -> Vec<Mark<'a>> {
 }
 
 fn mark<'a>(part: &'a Part, criterion: &'a Criterion, judgement: &'a Judgement) -> Mark<'a> {
-    let mut faults = faults(part, judgement.findings.iter().filter(|finding| finding.criterion == criterion.id));
+    let mut faults = faults(
+        part,
+        judgement
+            .findings
+            .iter()
+            .filter(|finding| finding.criterion == criterion.id),
+    );
     faults.sort_by_key(|findings| findings[0].cost == Cost::Wording);
     let is_reached = judgement.reached.contains(&criterion.id);
-    let total_weight: i64 =
-        part.cases.iter().filter(|case| case.criterion == criterion.id).map(|case| case.weight.hundredths()).sum();
+    let total_weight: i64 = part
+        .cases
+        .iter()
+        .filter(|case| case.criterion == criterion.id)
+        .map(|case| case.weight.hundredths())
+        .sum();
     let (mut score, mut deductions) = (criterion.points, Vec::new());
     let (mut lost_weight, mut slips, mut before_wording) = (0, 0, None);
     for findings in faults {
@@ -94,12 +124,17 @@ fn mark<'a>(part: &'a Part, criterion: &'a Criterion, judgement: &'a Judgement) 
             Cost::Wording => {
                 let earned: Points = *before_wording.get_or_insert(score);
                 slips += 1;
-                earned.percent(slips.min(part.wording_percent)) - earned.percent((slips - 1).min(part.wording_percent))
+                earned.percent(slips.min(part.wording_percent))
+                    - earned.percent((slips - 1).min(part.wording_percent))
             }
         };
         let points = cost.min(score);
         score = score - points;
-        deductions.push(Deduction { fault: name(&findings), points, findings });
+        deductions.push(Deduction {
+            fault: name(&findings),
+            points,
+            findings,
+        });
     }
     Mark {
         criterion,
@@ -116,8 +151,17 @@ fn name(findings: &[&Finding]) -> String {
     }
     let mut evidence: Vec<_> = findings
         .iter()
-        .map(|finding| format!("{} {}", finding.case.as_deref().unwrap_or_default(), finding.fault))
+        .map(|finding| {
+            format!(
+                "{} {}",
+                finding.case.as_deref().unwrap_or_default(),
+                finding.fault
+            )
+        })
         .collect();
     evidence.sort();
-    format!("{UNEXPLAINED}{}", crate::judge::signature(&evidence.join("\n")))
+    format!(
+        "{UNEXPLAINED}{}",
+        crate::judge::signature(&evidence.join("\n"))
+    )
 }

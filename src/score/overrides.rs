@@ -81,51 +81,98 @@ impl Overrides {
         seen: impl FnOnce() -> BTreeMap<String, String>,
         code_page: CodePage,
     ) -> Result<Self> {
-        let file = TomlFile { name: path.display().to_string(), text: read_file(path, code_page)? };
+        let file = TomlFile {
+            name: path.display().to_string(),
+            text: read_file(path, code_page)?,
+        };
         let written: Written = file.parse_version(FORMAT)?;
         let mut loaded = Self::default();
         let mut rubric = rubric.to_vec();
-        for (span, manual) in written.criterion.into_iter().map(|manual| (manual.span(), manual.into_inner())) {
+        for (span, manual) in written
+            .criterion
+            .into_iter()
+            .map(|manual| (manual.span(), manual.into_inner()))
+        {
             if rubric.iter().any(|known| known.id == manual.id) {
-                return Err(file.error_at(span, &format!("there is a criterion `{}` already", manual.id)));
+                return Err(file.error_at(
+                    span,
+                    &format!("there is a criterion `{}` already", manual.id),
+                ));
             } else if manual.points < Points::ZERO
-                || manual.default.is_some_and(|default| default < Points::ZERO || default > manual.points)
+                || manual
+                    .default
+                    .is_some_and(|default| default < Points::ZERO || default > manual.points)
             {
-                return Err(file.error_at(span, "points cannot be negative, and the default cannot exceed them"));
+                return Err(file.error_at(
+                    span,
+                    "points cannot be negative, and the default cannot exceed them",
+                ));
             }
             rubric.push(RubricEntry {
                 title: manual.title.unwrap_or_else(|| manual.id.clone()),
                 id: manual.id,
                 max_score: manual.points,
             });
-            loaded.manual.extend(rubric.last().map(|entry| (entry.clone(), manual.default)));
+            loaded
+                .manual
+                .extend(rubric.last().map(|entry| (entry.clone(), manual.default)));
         }
 
         let lock_path = path.with_extension("lock");
         let old_lock: Lock = match std::fs::read(&lock_path) {
             Ok(bytes) => serde_json::from_slice(&bytes)
                 .with_context(|| format!("{} is damaged; delete it", lock_path.display()))?,
-            Err(_) => Lock { format: FORMAT, ..Lock::default() },
+            Err(_) => Lock {
+                format: FORMAT,
+                ..Lock::default()
+            },
         };
-        let (mut lock, directory, seen) =
-            (Lock { format: FORMAT, ..Lock::default() }, Directory::of(class), std::cell::LazyCell::new(seen));
-        for (span, written) in written.overrides.into_iter().map(|entry| (entry.span(), entry.into_inner())) {
+        let (mut lock, directory, seen) = (
+            Lock {
+                format: FORMAT,
+                ..Lock::default()
+            },
+            Directory::of(class),
+            std::cell::LazyCell::new(seen),
+        );
+        for (span, written) in written
+            .overrides
+            .into_iter()
+            .map(|entry| (entry.span(), entry.into_inner()))
+        {
             let fail = |message: &str| Err(file.error_at(span.clone(), message));
             let Some(criterion) = rubric.iter().find(|known| known.id == written.criterion) else {
                 return fail(&format!(
                     "there is no criterion `{}`; there are {}",
                     written.criterion,
-                    rubric.iter().map(|known| known.id.as_str()).collect::<Vec<_>>().join(", ")
+                    rubric
+                        .iter()
+                        .map(|known| known.id.as_str())
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 ));
             };
-            if written.student.is_some() == written.group.is_some() || written.set.is_some() == written.adjust.is_some()
+            if written.student.is_some() == written.group.is_some()
+                || written.set.is_some() == written.adjust.is_some()
             {
-                return fail("an override has one of `student` and `group`, and one of `set` and `adjust`");
-            } else if written.set.is_some_and(|score| score < Points::ZERO || score > criterion.max_score) {
-                return fail(&format!("{} is marked from 0 to {}", criterion.id, criterion.max_score));
+                return fail(
+                    "an override has one of `student` and `group`, and one of `set` and `adjust`",
+                );
+            } else if written
+                .set
+                .is_some_and(|score| score < Points::ZERO || score > criterion.max_score)
+            {
+                return fail(&format!(
+                    "{} is marked from 0 to {}",
+                    criterion.id, criterion.max_score
+                ));
             }
-            let key = written.student.as_ref().map(|key| key.as_str().map_or_else(|| key.to_string(), String::from));
-            let targets: Vec<&Submission> = match key.as_ref().map(|key| (key, directory.find(key))) {
+            let key = written
+                .student
+                .as_ref()
+                .map(|key| key.as_str().map_or_else(|| key.to_string(), String::from));
+            let targets: Vec<&Submission> = match key.as_ref().map(|key| (key, directory.find(key)))
+            {
                 None => class.iter().collect(),
                 Some((key, found)) if found.len() > 1 => {
                     return fail(&format!(
@@ -137,7 +184,12 @@ impl Overrides {
             };
             let identity = crate::judge::signature(&serde_json::to_string(&written)?);
             let fingerprint = |work: &&Submission| {
-                (work.student.id.clone(), seen.get(&work.student.id).cloned().unwrap_or_else(|| work.fingerprint()))
+                (
+                    work.student.id.clone(),
+                    seen.get(&work.student.id)
+                        .cloned()
+                        .unwrap_or_else(|| work.fingerprint()),
+                )
             };
             let fingerprints = old_lock
                 .overrides
@@ -147,9 +199,9 @@ impl Overrides {
                 .unwrap_or_else(|| targets.iter().map(fingerprint).collect());
             lock.overrides.insert(identity, fingerprints.clone());
             match (key, targets.first()) {
-                (Some(key), None) => {
-                    loaded.review.push(format!("an override names the student `{key}`, but no submission matches"))
-                }
+                (Some(key), None) => loaded.review.push(format!(
+                    "an override names the student `{key}`, but no submission matches"
+                )),
                 (key, target) => loaded.entries.push(Entry {
                     written,
                     student: key.and(target).map(|work| work.student.id.clone()),
@@ -165,14 +217,22 @@ impl Overrides {
     }
 
     pub fn groups(&self) -> Vec<String> {
-        self.entries.iter().filter_map(|entry| entry.written.group.clone()).collect()
+        self.entries
+            .iter()
+            .filter_map(|entry| entry.written.group.clone())
+            .collect()
     }
 
     pub fn apply(&self, report: &mut SubmissionReport) {
         for (entry, default) in &self.manual {
             let is_marked = default.is_some()
-                || self.entries.iter().any(|other| other.written.criterion == entry.id && other.concerns(report));
-            report.review.extend((!is_marked).then(|| format!("{} has not been marked yet", entry.id)));
+                || self
+                    .entries
+                    .iter()
+                    .any(|other| other.written.criterion == entry.id && other.concerns(report));
+            report
+                .review
+                .extend((!is_marked).then(|| format!("{} has not been marked yet", entry.id)));
             report.criteria.push(CriterionReport {
                 id: entry.id.clone(),
                 score: Some(default.unwrap_or_default()),
@@ -180,17 +240,35 @@ impl Overrides {
             });
         }
         for entry in &self.entries {
-            let Override { criterion, set, adjust, comment, group, .. } = &entry.written;
+            let Override {
+                criterion,
+                set,
+                adjust,
+                comment,
+                group,
+                ..
+            } = &entry.written;
             let Some(marked) = Some(entry.concerns(report))
                 .filter(|&concerns| concerns)
-                .and_then(|_| report.criteria.iter_mut().find(|known| known.id == *criterion))
+                .and_then(|_| {
+                    report
+                        .criteria
+                        .iter_mut()
+                        .find(|known| known.id == *criterion)
+                })
             else {
                 continue;
             };
             // An adjustment needs a mark to start from.
-            let Some(to) = set.or(marked.score.map(|from| from + adjust.unwrap_or_default())) else { continue };
+            let Some(to) = set.or(marked.score.map(|from| from + adjust.unwrap_or_default()))
+            else {
+                continue;
+            };
             let to = to.clamp(Points::ZERO, marked.max_score);
-            let is_stale = entry.fingerprints.get(&report.id).is_some_and(|then| *then != report.fingerprint);
+            let is_stale = entry
+                .fingerprints
+                .get(&report.id)
+                .is_some_and(|then| *then != report.fingerprint);
             report.review.extend(is_stale.then(|| {
                 format!("the files have changed since the override of {criterion}; edit the override to confirm it")
             }));
@@ -209,6 +287,9 @@ impl Overrides {
 impl Entry {
     fn concerns(&self, report: &SubmissionReport) -> bool {
         self.student.as_ref() == Some(&report.id)
-            || report.findings.iter().any(|finding| Some(&finding.group) == self.written.group.as_ref())
+            || report
+                .findings
+                .iter()
+                .any(|finding| Some(&finding.group) == self.written.group.as_ref())
     }
 }

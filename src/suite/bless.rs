@@ -18,9 +18,19 @@ pub struct Changes<'a>(pub Vec<(&'a String, Change)>);
 
 impl<'a> Changes<'a> {
     pub fn between(stored: &'a Files, fresh: &'a Files) -> Self {
-        let changed = fresh.iter().filter(|(path, bytes)| stored.get(*path) != Some(bytes));
-        let changed = changed
-            .map(|(path, _)| (path, if stored.contains_key(path) { Change::Different } else { Change::Missing }));
+        let changed = fresh
+            .iter()
+            .filter(|(path, bytes)| stored.get(*path) != Some(bytes));
+        let changed = changed.map(|(path, _)| {
+            (
+                path,
+                if stored.contains_key(path) {
+                    Change::Different
+                } else {
+                    Change::Missing
+                },
+            )
+        });
         Self(
             stored
                 .keys()

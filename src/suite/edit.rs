@@ -6,10 +6,14 @@ use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, Value,
 /// The tables of an array, whichever way it is written.
 pub fn tables(item: Option<&mut Item>) -> Vec<&mut dyn TableLike> {
     match item {
-        Some(Item::ArrayOfTables(tables)) => tables.iter_mut().map(|table| table as &mut dyn TableLike).collect(),
-        Some(Item::Value(Value::Array(values))) => {
-            values.iter_mut().filter_map(|value| Some(value.as_inline_table_mut()? as &mut dyn TableLike)).collect()
-        }
+        Some(Item::ArrayOfTables(tables)) => tables
+            .iter_mut()
+            .map(|table| table as &mut dyn TableLike)
+            .collect(),
+        Some(Item::Value(Value::Array(values))) => values
+            .iter_mut()
+            .filter_map(|value| Some(value.as_inline_table_mut()? as &mut dyn TableLike))
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -20,22 +24,39 @@ fn name_of(case: &dyn TableLike) -> Option<&str> {
 
 pub fn remove_cases(part: &mut dyn TableLike, is_unwanted: &dyn Fn(&str) -> bool) {
     match part.get_mut("case") {
-        Some(Item::ArrayOfTables(cases)) => cases.retain(|case| !name_of(case).is_some_and(is_unwanted)),
-        Some(Item::Value(Value::Array(cases))) => {
-            cases.retain(|case| !case.as_inline_table().and_then(|case| name_of(case)).is_some_and(is_unwanted))
+        Some(Item::ArrayOfTables(cases)) => {
+            cases.retain(|case| !name_of(case).is_some_and(is_unwanted))
         }
+        Some(Item::Value(Value::Array(cases))) => cases.retain(|case| {
+            !case
+                .as_inline_table()
+                .and_then(|case| name_of(case))
+                .is_some_and(is_unwanted)
+        }),
         _ => {}
     }
 }
 
 pub fn with_end_of_input(manifest: &str, part: usize, name: &str) -> Result<String> {
     let mut document: DocumentMut = manifest.parse()?;
-    let part = tables(document.get_mut("part")).into_iter().nth(part).context("the part is gone from suite.toml")?;
-    if tables(part.get_mut("case")).iter().all(|case| name_of(*case) != Some(name)) {
+    let part = tables(document.get_mut("part"))
+        .into_iter()
+        .nth(part)
+        .context("the part is gone from suite.toml")?;
+    if tables(part.get_mut("case"))
+        .iter()
+        .all(|case| name_of(*case) != Some(name))
+    {
         let entry = InlineTable::from_iter([("name", name)]);
-        match part.entry("case").or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
+        match part
+            .entry("case")
+            .or_insert(Item::ArrayOfTables(ArrayOfTables::new()))
+        {
             Item::ArrayOfTables(cases) => cases.push(entry.into_table()),
-            other => other.as_array_mut().context("`case` is not an array")?.push(entry),
+            other => other
+                .as_array_mut()
+                .context("`case` is not an array")?
+                .push(entry),
         }
     }
     tables(part.get_mut("case"))

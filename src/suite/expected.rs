@@ -48,11 +48,15 @@ pub fn to_files(recording: &Recording, computed: Option<BTreeSet<String>>) -> Re
     if let Some(computed) = computed {
         let mut line = 0;
         let typed_lines = recording.steps.iter().filter_map(|step| {
-            line += step.output.iter().filter(|&&byte| byte == b'\n').count() + usize::from(step.line().is_some());
+            line += step.output.iter().filter(|&&byte| byte == b'\n').count()
+                + usize::from(step.line().is_some());
             step.line().map(|_| line)
         });
-        let details =
-            serde_json::to_string(&Details { format: FORMAT, typed_lines: typed_lines.collect(), computed })? + "\n";
+        let details = serde_json::to_string(&Details {
+            format: FORMAT,
+            typed_lines: typed_lines.collect(),
+            computed,
+        })? + "\n";
         if let Some(own) = files.insert(DETAILS.into(), details.into_bytes()) {
             files.insert(own_name(DETAILS), own);
         }
@@ -61,11 +65,26 @@ pub fn to_files(recording: &Recording, computed: Option<BTreeSet<String>>) -> Re
 }
 
 /// Reads a case's folder back. `script` is `None` for a run that is not a dialogue.
-pub fn from_files(mut files: Files, script: Option<&str>, code_page: CodePage) -> Result<Option<Expected>> {
-    let Some(console) = files.remove(CONSOLE) else { return Ok(None) };
+pub fn from_files(
+    mut files: Files,
+    script: Option<&str>,
+    code_page: CodePage,
+) -> Result<Option<Expected>> {
+    let Some(console) = files.remove(CONSOLE) else {
+        return Ok(None);
+    };
     let parse = |bytes: Vec<u8>| serde_json::from_str::<Details>(&decode_output(&bytes, code_page));
-    let details = files.remove(DETAILS).map(parse).transpose().with_context(|| format!("its {DETAILS} is damaged"))?;
-    ensure!(details.as_ref().is_none_or(|details| details.format == FORMAT), "its {DETAILS} needs a newer retake");
+    let details = files
+        .remove(DETAILS)
+        .map(parse)
+        .transpose()
+        .with_context(|| format!("its {DETAILS} is damaged"))?;
+    ensure!(
+        details
+            .as_ref()
+            .is_none_or(|details| details.format == FORMAT),
+        "its {DETAILS} needs a newer retake"
+    );
     for name in [CONSOLE, DETAILS] {
         if let Some(own) = files.remove(&own_name(name)) {
             files.insert(name.into(), own);
@@ -75,15 +94,22 @@ pub fn from_files(mut files: Files, script: Option<&str>, code_page: CodePage) -
         None => Recording::of_output(console),
         Some(script) => {
             let console = decode_output(&console, code_page).replace("\r\n", "\n");
-            let stated = details.as_ref().and_then(|details| split(&console, script, Some(&details.typed_lines)));
+            let stated = details
+                .as_ref()
+                .and_then(|details| split(&console, script, Some(&details.typed_lines)));
             Recording {
-                steps: stated.or_else(|| split(&console, script, None)).unwrap_or_default(),
+                steps: stated
+                    .or_else(|| split(&console, script, None))
+                    .unwrap_or_default(),
                 ..Recording::default()
             }
         }
     };
     recording.files = files;
-    Ok(Some(Expected { recording, computed: details.map(|details| details.computed) }))
+    Ok(Some(Expected {
+        recording,
+        computed: details.map(|details| details.computed),
+    }))
 }
 
 /// Cuts a console into steps at the stated lines, or else at the first line that ends in each typed one.
@@ -92,8 +118,12 @@ fn split(console: &str, script: &str, stated: Option<&[usize]>) -> Option<Vec<St
     let mut steps = Vec::new();
     let mut output = Vec::new();
     for (number, line) in (1..).zip(console.split_inclusive('\n')) {
-        let prompt = typed.peek().and_then(|next| line.strip_suffix('\n')?.strip_suffix(next));
-        let is_typed = stated.map_or(prompt.is_some(), |stated| stated.binary_search(&number).is_ok());
+        let prompt = typed
+            .peek()
+            .and_then(|next| line.strip_suffix('\n')?.strip_suffix(next));
+        let is_typed = stated.map_or(prompt.is_some(), |stated| {
+            stated.binary_search(&number).is_ok()
+        });
         if is_typed {
             output.extend(prompt?.as_bytes());
             steps.push(Step {
@@ -104,7 +134,10 @@ fn split(console: &str, script: &str, stated: Option<&[usize]>) -> Option<Vec<St
             output.extend(line.as_bytes());
         }
     }
-    steps.push(Step { output, typed: None });
+    steps.push(Step {
+        output,
+        typed: None,
+    });
     Some(steps)
 }
 
@@ -120,11 +153,21 @@ mod tests {
         };
         let files = Files::from([(CONSOLE.into(), b"mine".to_vec())]);
         let recording = Recording {
-            steps: vec![step("max 1\n? ", Some("1")), step("", Some("")), step("1\n", None)],
+            steps: vec![
+                step("max 1\n? ", Some("1")),
+                step("", Some("")),
+                step("1\n", None),
+            ],
             files,
             ..Recording::default()
         };
         let stored = to_files(&recording, Some(BTreeSet::new())).unwrap();
-        assert_eq!(from_files(stored, Some("1\n\n"), CodePage::default()).unwrap().unwrap().recording, recording);
+        assert_eq!(
+            from_files(stored, Some("1\n\n"), CodePage::default())
+                .unwrap()
+                .unwrap()
+                .recording,
+            recording
+        );
     }
 }

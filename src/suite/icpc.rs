@@ -22,7 +22,10 @@ pub struct Example {
 
 fn read_yaml(store: &Store, path: &str, code_page: CodePage) -> Result<Value> {
     let text = store.read_text(path, code_page)?;
-    if text.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')) {
+    if text
+        .lines()
+        .all(|line| line.trim().is_empty() || line.trim_start().starts_with('#'))
+    {
         return Ok(Value::Null);
     }
     serde_saphyr::from_str(&text).with_context(|| format!("cannot read {}", store.display(path)))
@@ -31,9 +34,10 @@ fn read_yaml(store: &Store, path: &str, code_page: CodePage) -> Result<Value> {
 /// A setting that can be a list or a string of words.
 fn words(value: &Value) -> Vec<String> {
     match value {
-        Value::Array(items) => {
-            items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), String::from)).collect()
-        }
+        Value::Array(items) => items
+            .iter()
+            .map(|item| item.as_str().map_or_else(|| item.to_string(), String::from))
+            .collect(),
         Value::String(text) => text.split_whitespace().map(String::from).collect(),
         _ => Vec::new(),
     }
@@ -42,8 +46,9 @@ fn words(value: &Value) -> Vec<String> {
 pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
     let problem = read_yaml(&store, MANIFEST, code_page)?;
     let kinds = [words(&problem["type"]), words(&problem["validation"])].concat();
-    if let Some(kind) =
-        kinds.iter().find(|kind| !["pass-fail", "interactive", "default", "custom"].contains(&kind.as_str()))
+    if let Some(kind) = kinds
+        .iter()
+        .find(|kind| !["pass-fail", "interactive", "default", "custom"].contains(&kind.as_str()))
     {
         bail!(
             "{} describes a `{kind}` problem; retake grades only pass-fail and interactive ones",
@@ -57,9 +62,18 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
         "{} needs an output validator, and the package has none",
         store.display(MANIFEST)
     );
-    let template = Case { exit_code: Some(0), limits: limits(&store, &problem, code_page), ..Case::default() };
+    let template = Case {
+        exit_code: Some(0),
+        limits: limits(&store, &problem, code_page),
+        ..Case::default()
+    };
     let mut cases = Vec::new();
-    let mut settings = Settings { store: &store, code_page, paths: store.list("data")?, read: BTreeMap::new() };
+    let mut settings = Settings {
+        store: &store,
+        code_page,
+        paths: store.list("data")?,
+        read: BTreeMap::new(),
+    };
     for group in ["sample", "secret"] {
         for mut case in plain::cases(&store, &format!("data/{group}/"), &template, code_page)? {
             case.name = format!("{group}/{}", case.name);
@@ -67,8 +81,10 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
             case.args = settings.nearest(&case.name, &["args"])?;
             case.files = store.read_folder(&format!("data/{}.files", case.name))?;
             case.checker_args = words(&problem["validator_flags"]);
-            case.checker_args
-                .extend(settings.nearest(&case.name, &["output_validator_args", "output_validator_flags"])?);
+            case.checker_args.extend(settings.nearest(
+                &case.name,
+                &["output_validator_args", "output_validator_flags"],
+            )?);
             if validator.is_none() {
                 case.compare = comparison(&case.checker_args)
                     .with_context(|| format!("the validator flags of {} are wrong", case.name))?;
@@ -76,21 +92,38 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
             cases.push(case);
         }
     }
-    ensure!(!cases.is_empty(), "{} has no .in files under sample or secret", store.display("data"));
-    let (checker, referee) = if is_interactive { (None, validator) } else { (validator, None) };
-    let accepted = examples(&store)?.into_iter().filter(|example| example.folder == "accepted");
+    ensure!(
+        !cases.is_empty(),
+        "{} has no .in files under sample or secret",
+        store.display("data")
+    );
+    let (checker, referee) = if is_interactive {
+        (None, validator)
+    } else {
+        (validator, None)
+    };
+    let accepted = examples(&store)?
+        .into_iter()
+        .filter(|example| example.folder == "accepted");
     // C first, since only C can be audited.
     let rank = |example: &Example| {
-        ["c", "cc", "cpp", "py", "java"]
-            .iter()
-            .position(|known| example.files.keys().any(|name| files::extension(name) == *known))
+        ["c", "cc", "cpp", "py", "java"].iter().position(|known| {
+            example
+                .files
+                .keys()
+                .any(|name| files::extension(name) == *known)
+        })
     };
     let reference = accepted
         .filter(|example| rank(example).is_some())
         .min_by_key(rank)
         .map(|example| example.files)
         .unwrap_or_default();
-    let template = Case { compare: cases[0].compare.clone(), checker_args: cases[0].checker_args.clone(), ..template };
+    let template = Case {
+        compare: cases[0].compare.clone(),
+        checker_args: cases[0].checker_args.clone(),
+        ..template
+    };
     let part = Part {
         batch: !is_interactive,
         optimize: true,
@@ -109,12 +142,23 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
 }
 
 fn limits(store: &Store, problem: &Value, code_page: CodePage) -> Limits {
-    let stated = |key: &str| problem["limits"][key].as_f64().filter(|value| (0.001..=1e5).contains(value));
-    let from_file = || {
-        store.read_text(".timelimit", code_page).ok()?.trim().parse().ok().filter(|value| (0.001..=1e5).contains(value))
+    let stated = |key: &str| {
+        problem["limits"][key]
+            .as_f64()
+            .filter(|value| (0.001..=1e5).contains(value))
     };
-    let cpu_ms =
-        stated("time_limit").or_else(from_file).map_or(DEFAULT_LIMITS.cpu_ms, |seconds| (seconds * 1000.0) as u64);
+    let from_file = || {
+        store
+            .read_text(".timelimit", code_page)
+            .ok()?
+            .trim()
+            .parse()
+            .ok()
+            .filter(|value| (0.001..=1e5).contains(value))
+    };
+    let cpu_ms = stated("time_limit")
+        .or_else(from_file)
+        .map_or(DEFAULT_LIMITS.cpu_ms, |seconds| (seconds * 1000.0) as u64);
     Limits {
         cpu_ms,
         wall_ms: cpu_ms + 1000,
@@ -129,7 +173,10 @@ fn programs(store: &Store, folder: &str) -> Result<BTreeMap<String, Files>> {
     let mut programs = BTreeMap::<String, Files>::new();
     for (path, bytes) in store.read_folder(folder)? {
         let (program, file) = path.split_once('/').unwrap_or((&path, &path));
-        programs.entry(program.into()).or_default().insert(file.into(), bytes);
+        programs
+            .entry(program.into())
+            .or_default()
+            .insert(file.into(), bytes);
     }
     Ok(programs)
 }
@@ -143,20 +190,35 @@ fn validator(store: &Store) -> Result<Option<Tool>> {
             "{} holds several validators; retake runs only one",
             store.display("output_validators")
         );
-        files = legacy.pop_first().map(|(_, files)| files).unwrap_or_default();
+        files = legacy
+            .pop_first()
+            .map(|(_, files)| files)
+            .unwrap_or_default();
     }
-    Ok((!files.is_empty()).then(|| Tool { files, protocol: Protocol::Icpc, args: Vec::new() }))
+    Ok((!files.is_empty()).then(|| Tool {
+        files,
+        protocol: Protocol::Icpc,
+        args: Vec::new(),
+    }))
 }
 
 pub fn examples(store: &Store) -> Result<Vec<Example>> {
-    let mut folders: Vec<_> =
-        store.list("submissions")?.iter().filter_map(|path| Some(path.split_once('/')?.0.to_string())).collect();
+    let mut folders: Vec<_> = store
+        .list("submissions")?
+        .iter()
+        .filter_map(|path| Some(path.split_once('/')?.0.to_string()))
+        .collect();
     folders.dedup();
     let mut examples = Vec::new();
     for folder in folders {
-        let programs =
-            programs(store, &format!("submissions/{folder}"))?.into_iter().filter(|(name, _)| !name.starts_with('.'));
-        examples.extend(programs.map(|(name, files)| Example { folder: folder.clone(), name, files }));
+        let programs = programs(store, &format!("submissions/{folder}"))?
+            .into_iter()
+            .filter(|(name, _)| !name.starts_with('.'));
+        examples.extend(programs.map(|(name, files)| Example {
+            folder: folder.clone(),
+            name,
+            files,
+        }));
     }
     Ok(examples)
 }
@@ -171,14 +233,23 @@ struct Settings<'a> {
 
 impl Settings<'_> {
     fn nearest(&mut self, case: &str, keys: &[&str]) -> Result<Vec<String>> {
-        let folders = case.rmatch_indices('/').map(|(at, _)| &case[..=at]).chain([""]);
-        let of_groups =
-            folders.flat_map(|folder| ["test_group.yaml", "testdata.yaml"].map(|name| format!("{folder}{name}")));
-        for path in
-            [format!("{case}.yaml")].into_iter().chain(of_groups).filter(|path| self.paths.binary_search(path).is_ok())
+        let folders = case
+            .rmatch_indices('/')
+            .map(|(at, _)| &case[..=at])
+            .chain([""]);
+        let of_groups = folders.flat_map(|folder| {
+            ["test_group.yaml", "testdata.yaml"].map(|name| format!("{folder}{name}"))
+        });
+        for path in [format!("{case}.yaml")]
+            .into_iter()
+            .chain(of_groups)
+            .filter(|path| self.paths.binary_search(path).is_ok())
         {
             if !self.read.contains_key(&path) {
-                self.read.insert(path.clone(), read_yaml(self.store, &format!("data/{path}"), self.code_page)?);
+                self.read.insert(
+                    path.clone(),
+                    read_yaml(self.store, &format!("data/{path}"), self.code_page)?,
+                );
             }
             if let Some(value) = keys.iter().find_map(|key| self.read[&path].get(key)) {
                 return Ok(words(value));
@@ -190,11 +261,18 @@ impl Settings<'_> {
 
 /// The default validator's flags as a comparison.
 fn comparison(flags: &[String]) -> Result<Comparison> {
-    let mut comparison = Comparison { mode: Mode::Tokens, ..Comparison::default() };
+    let mut comparison = Comparison {
+        mode: Mode::Tokens,
+        ..Comparison::default()
+    };
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
         let mut tolerance = || {
-            flags.next().and_then(|text| text.parse().ok()).map(Some).with_context(|| format!("{flag} needs a number"))
+            flags
+                .next()
+                .and_then(|text| text.parse().ok())
+                .map(Some)
+                .with_context(|| format!("{flag} needs a number"))
         };
         match flag.as_str() {
             "case_sensitive" => comparison.case_sensitive = true,

@@ -167,7 +167,9 @@ impl Suite {
     pub fn open(argument: &str, code_page: CodePage) -> Result<Self> {
         let path = Path::new(argument);
         let folder = if path.ends_with(MANIFEST) {
-            path.parent().filter(|p| *p != Path::new("")).unwrap_or(Path::new("."))
+            path.parent()
+                .filter(|p| *p != Path::new(""))
+                .unwrap_or(Path::new("."))
         } else {
             path
         };
@@ -188,13 +190,19 @@ impl Suite {
     }
 
     pub fn built_in(name: &str) -> Result<Self> {
-        load::suite(Store::BuiltIn(format!("fixtures/{name}")), CodePage::default())
+        load::suite(
+            Store::BuiltIn(format!("fixtures/{name}")),
+            CodePage::default(),
+        )
     }
 
     /// A suite of one unnamed part, for layouts that have no `suite.toml`.
     fn of_part(store: Store, layout: Layout, mut part: Part) -> Self {
-        part.criteria =
-            vec![Criterion { id: DEFAULT_CRITERION.into(), title: "Output".into(), points: DEFAULT_POINTS }];
+        part.criteria = vec![Criterion {
+            id: DEFAULT_CRITERION.into(),
+            title: "Output".into(),
+            points: DEFAULT_POINTS,
+        }];
         part.wording_percent = DEFAULT_WORDING_PERCENT;
         Self {
             name: store.name(),
@@ -212,18 +220,37 @@ impl Suite {
     }
 
     pub fn error_at(&self, span: Range<usize>, message: &str) -> Error {
-        self.manifest.as_ref().map_or_else(|| anyhow!("{message}"), |manifest| manifest.error_at(span, message))
+        self.manifest.as_ref().map_or_else(
+            || anyhow!("{message}"),
+            |manifest| manifest.error_at(span, message),
+        )
     }
 
     /// The index of the part with this name. Without a name, of the part that is worth most.
     pub fn part_index(&self, name: Option<&str>) -> Result<usize> {
-        let names = || list(self.parts.iter().map(|part| &part.name).filter(|name| !name.is_empty()));
+        let names = || {
+            list(
+                self.parts
+                    .iter()
+                    .map(|part| &part.name)
+                    .filter(|name| !name.is_empty()),
+            )
+        };
         match name {
-            Some(name) => self.parts.iter().position(|part| part.name == name).with_context(|| match names() {
-                names if names.is_empty() => format!("{} has only one part; leave out --part", self.name),
-                names => format!("{} has no part `{name}`; its parts are {names}", self.name),
-            }),
-            None => Ok((0..self.parts.len()).rev().max_by_key(|&index| self.parts[index].points()).unwrap_or(0)),
+            Some(name) => self
+                .parts
+                .iter()
+                .position(|part| part.name == name)
+                .with_context(|| match names() {
+                    names if names.is_empty() => {
+                        format!("{} has only one part; leave out --part", self.name)
+                    }
+                    names => format!("{} has no part `{name}`; its parts are {names}", self.name),
+                }),
+            None => Ok((0..self.parts.len())
+                .rev()
+                .max_by_key(|&index| self.parts[index].points())
+                .unwrap_or(0)),
         }
     }
 
@@ -231,7 +258,11 @@ impl Suite {
     pub fn find_case(&self, wanted: &str, part: Option<&str>) -> Result<(usize, &Case)> {
         let only = part.map(|name| self.part_index(Some(name))).transpose()?;
         let all = || {
-            let parts = self.parts.iter().enumerate().filter(|&(index, _)| only.is_none_or(|only| only == index));
+            let parts = self
+                .parts
+                .iter()
+                .enumerate()
+                .filter(|&(index, _)| only.is_none_or(|only| only == index));
             parts.flat_map(|(index, part)| part.cases.iter().map(move |case| (index, case)))
         };
         let id = |&(index, case): &(usize, &Case)| self.parts[index].case_id(&case.name);
@@ -240,10 +271,22 @@ impl Suite {
             (Some(found), _) | (None, &[found]) => Ok(found),
             (None, []) => {
                 let mut ids: Vec<_> = all().map(|found| id(&found)).collect();
-                ids.sort_by_key(|id| strsim::levenshtein(crate::files::base_name(id), crate::files::base_name(wanted)));
-                bail!("{} has no case `{wanted}`; the nearest are {}", self.name, list(ids))
+                ids.sort_by_key(|id| {
+                    strsim::levenshtein(
+                        crate::files::base_name(id),
+                        crate::files::base_name(wanted),
+                    )
+                });
+                bail!(
+                    "{} has no case `{wanted}`; the nearest are {}",
+                    self.name,
+                    list(ids)
+                )
             }
-            (None, several) => bail!("`{wanted}` could be {}; give the whole id", list(several.iter().map(id))),
+            (None, several) => bail!(
+                "`{wanted}` could be {}; give the whole id",
+                list(several.iter().map(id))
+            ),
         }
     }
 }
@@ -254,23 +297,41 @@ impl Part {
     }
 
     pub fn case_id(&self, case: &str) -> String {
-        if self.name.is_empty() { case.into() } else { format!("{}/{case}", self.name) }
+        if self.name.is_empty() {
+            case.into()
+        } else {
+            format!("{}/{case}", self.name)
+        }
     }
 
     pub fn criterion_id(&self, criterion: &str) -> String {
-        if self.name.is_empty() { criterion.into() } else { format!("{}.{criterion}", self.name) }
+        if self.name.is_empty() {
+            criterion.into()
+        } else {
+            format!("{}.{criterion}", self.name)
+        }
     }
 
     pub fn cases_folder(&self) -> String {
-        if self.name.is_empty() { "cases".into() } else { format!("cases/{}", self.name) }
+        if self.name.is_empty() {
+            "cases".into()
+        } else {
+            format!("cases/{}", self.name)
+        }
     }
 
     pub fn case(&self, name: &str) -> Option<&Case> {
-        self.cases.binary_search_by(|case| case.name.as_str().cmp(name)).ok().map(|index| &self.cases[index])
+        self.cases
+            .binary_search_by(|case| case.name.as_str().cmp(name))
+            .ok()
+            .map(|index| &self.cases[index])
     }
 
     pub fn script_case(&self, script: &str) -> Case {
-        Case { script: script.into(), ..self.template.clone() }
+        Case {
+            script: script.into(),
+            ..self.template.clone()
+        }
     }
 
     /// Whether runs are compared with stored outputs, rather than judged by a model or a referee.

@@ -10,7 +10,13 @@ use crate::sandbox::Limits;
 use crate::text::CodePage;
 
 pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
-    let template = Case { limits: Limits { output_bytes: 8 << 20, ..DEFAULT_LIMITS }, ..Case::default() };
+    let template = Case {
+        limits: Limits {
+            output_bytes: 8 << 20,
+            ..DEFAULT_LIMITS
+        },
+        ..Case::default()
+    };
     let cases = cases(&store, "", &template, code_page)?;
     ensure!(
         !cases.is_empty(),
@@ -20,28 +26,48 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
     Ok(Suite::of_part(
         store,
         Layout::PlainFolder,
-        Part { batch: true, optimize: true, cases, template, ..Part::default() },
+        Part {
+            batch: true,
+            optimize: true,
+            cases,
+            template,
+            ..Part::default()
+        },
     ))
 }
 
 /// The pairs below `folder`, which is empty or ends in a slash, sorted by name.
-pub fn cases(store: &Store, folder: &str, template: &Case, code_page: CodePage) -> Result<Vec<Case>> {
+pub fn cases(
+    store: &Store,
+    folder: &str,
+    template: &Case,
+    code_page: CodePage,
+) -> Result<Vec<Case>> {
     let paths = store.list(folder)?;
     let mut cases = Vec::new();
-    for path in paths.iter().filter(|path| files::extension(path) == "in" && !path.contains(".files/")) {
+    for path in paths
+        .iter()
+        .filter(|path| files::extension(path) == "in" && !path.contains(".files/"))
+    {
         let name = &path[..path.len() - ".in".len()];
         let answer = ["ans", "out", "ANS", "OUT"]
             .map(|extension| format!("{name}.{extension}"))
             .into_iter()
             .find(|answer| paths.binary_search(answer).is_ok())
             .with_context(|| {
-                format!("{} has no {name}.out or {name}.ans beside it", store.display(&format!("{folder}{path}")))
+                format!(
+                    "{} has no {name}.out or {name}.ans beside it",
+                    store.display(&format!("{folder}{path}"))
+                )
             })?;
         let answer = store.read_text(&format!("{folder}{answer}"), code_page)?;
         cases.push(Case {
             name: name.into(),
             script: store.read_script(&format!("{folder}{path}"), code_page)?,
-            expected: Some(Expected { recording: Recording::of_output(answer.into_bytes()), computed: None }),
+            expected: Some(Expected {
+                recording: Recording::of_output(answer.into_bytes()),
+                computed: None,
+            }),
             ..template.clone()
         });
     }

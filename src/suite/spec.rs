@@ -43,7 +43,9 @@ pub struct SuiteSpec {
     pub part: Vec<Spanned<PartSpec>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rand {
     /// The sequence of this machine's C library.
@@ -67,7 +69,12 @@ pub struct LatePolicy {
 
 impl Default for LatePolicy {
     fn default() -> Self {
-        Self { percent_per_day: 20, zero_after_hours: 72, grace_minutes: 0, timezone: None }
+        Self {
+            percent_per_day: 20,
+            zero_after_hours: 72,
+            grace_minutes: 0,
+            timezone: None,
+        }
     }
 }
 
@@ -95,7 +102,11 @@ pub struct Amount(pub f64);
 impl TryFrom<f64> for Amount {
     type Error = &'static str;
     fn try_from(value: f64) -> Result<Self, Self::Error> {
-        if value > 0.0 && value <= 1e5 { Ok(Self(value)) } else { Err("this must be above 0 and at most 100000") }
+        if value > 0.0 && value <= 1e5 {
+            Ok(Self(value))
+        } else {
+            Err("this must be above 0 and at most 100000")
+        }
     }
 }
 

@@ -27,14 +27,20 @@ impl Store {
         match self {
             Self::Disk(folder) => {
                 let folder = folder.canonicalize().unwrap_or_default();
-                folder.file_name().map_or("suite".into(), |name| name.to_string_lossy().nfc().collect())
+                folder.file_name().map_or("suite".into(), |name| {
+                    name.to_string_lossy().nfc().collect()
+                })
             }
             Self::BuiltIn(folder) => files::base_name(folder).into(),
         }
     }
 
     pub fn on_disk(&self) -> Option<&Path> {
-        if let Self::Disk(folder) = self { Some(folder) } else { None }
+        if let Self::Disk(folder) = self {
+            Some(folder)
+        } else {
+            None
+        }
     }
 
     /// Where the suite's expected outputs are. This repository keeps them in `expected/<suite>`.
@@ -42,10 +48,16 @@ impl Store {
         match self {
             Self::BuiltIn(_) => Self::BuiltIn(format!("expected/{}", self.name())),
             Self::Disk(folder) => {
-                let parent =
-                    folder.parent().filter(|parent| parent.ends_with("fixtures") && !folder.join("expected").exists());
-                let shared = parent.map(|parent| parent.with_file_name("expected")).filter(|shared| shared.is_dir());
-                Self::Disk(shared.map_or_else(|| folder.join("expected"), |shared| shared.join(self.name())))
+                let parent = folder.parent().filter(|parent| {
+                    parent.ends_with("fixtures") && !folder.join("expected").exists()
+                });
+                let shared = parent
+                    .map(|parent| parent.with_file_name("expected"))
+                    .filter(|shared| shared.is_dir());
+                Self::Disk(shared.map_or_else(
+                    || folder.join("expected"),
+                    |shared| shared.join(self.name()),
+                ))
             }
         }
     }
@@ -62,14 +74,20 @@ impl Store {
         let shown = self.display(path);
         match self {
             Self::Disk(folder) => {
-                let metadata = fs::metadata(folder.join(path)).with_context(|| format!("cannot read {shown}"))?;
+                let metadata = fs::metadata(folder.join(path))
+                    .with_context(|| format!("cannot read {shown}"))?;
                 ensure!(metadata.is_file(), "{shown} is not a file");
-                ensure!(metadata.len() <= LARGEST_FILE, "{shown} is larger than the limit of 256 MiB");
+                ensure!(
+                    metadata.len() <= LARGEST_FILE,
+                    "{shown} is larger than the limit of 256 MiB"
+                );
                 files::read(&folder.join(path))
             }
             Self::BuiltIn(_) => {
                 let found = EMBEDDED.iter().find(|(name, _)| *name == shown);
-                found.map(|(_, bytes)| bytes.to_vec()).with_context(|| format!("there is no file {shown}"))
+                found
+                    .map(|(_, bytes)| bytes.to_vec())
+                    .with_context(|| format!("there is no file {shown}"))
             }
         }
     }
@@ -81,7 +99,11 @@ impl Store {
     /// A script, ending in a line end even if its file does not.
     pub fn read_script(&self, path: &str, code_page: CodePage) -> Result<String> {
         let text = self.read_text(path, code_page)?;
-        Ok(if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" })
+        Ok(if text.is_empty() || text.ends_with('\n') {
+            text
+        } else {
+            text + "\n"
+        })
     }
 
     /// The paths of all files below a folder, relative to it, sorted. A missing folder has none.
@@ -90,18 +112,31 @@ impl Store {
         match self {
             Self::BuiltIn(_) => {
                 let prefix = format!("{}/", self.display(below).trim_end_matches('/'));
-                paths.extend(EMBEDDED.iter().filter_map(|(name, _)| name.strip_prefix(&prefix)).map(String::from));
+                paths.extend(
+                    EMBEDDED
+                        .iter()
+                        .filter_map(|(name, _)| name.strip_prefix(&prefix))
+                        .map(String::from),
+                );
             }
             Self::Disk(folder) if folder.join(below).is_dir() => {
                 let root = folder.join(below);
-                let walk = WalkDir::new(&root).min_depth(1).max_depth(DEEPEST).follow_links(true).into_iter();
-                for entry in walk.filter_entry(|entry| !files::is_litter(&entry.file_name().to_string_lossy())) {
+                let walk = WalkDir::new(&root)
+                    .min_depth(1)
+                    .max_depth(DEEPEST)
+                    .follow_links(true)
+                    .into_iter();
+                for entry in walk
+                    .filter_entry(|entry| !files::is_litter(&entry.file_name().to_string_lossy()))
+                {
                     let entry = entry.with_context(|| format!("cannot list {}", root.display()))?;
                     if !entry.file_type().is_dir() {
                         let path = entry.path().strip_prefix(&root)?;
                         paths.push(
                             path.to_str()
-                                .with_context(|| format!("the name of {} is not UTF-8", entry.path().display()))?
+                                .with_context(|| {
+                                    format!("the name of {} is not UTF-8", entry.path().display())
+                                })?
                                 .into(),
                         );
                     }
@@ -115,7 +150,14 @@ impl Store {
 
     pub fn read_folder(&self, below: &str) -> Result<Files> {
         let read = |path: String| {
-            Ok((path.clone(), self.read(&if below.is_empty() { path } else { format!("{below}/{path}") })?))
+            Ok((
+                path.clone(),
+                self.read(&if below.is_empty() {
+                    path
+                } else {
+                    format!("{below}/{path}")
+                })?,
+            ))
         };
         self.list(below)?.into_iter().map(read).collect()
     }

@@ -36,13 +36,19 @@ impl FromStr for CodePage {
         Encoding::for_label_no_replacement(label.as_bytes())
             .filter(|encoding| encoding.is_ascii_compatible())
             .map(Self)
-            .ok_or_else(|| format!("unknown code page `{name}`; try cp949, cp932, cp936, cp950 or cp1252"))
+            .ok_or_else(|| {
+                format!("unknown code page `{name}`; try cp949, cp932, cp936, cp950 or cp1252")
+            })
     }
 }
 
 impl CodePage {
     pub fn name(self) -> &'static str {
-        if self.0 == EUC_KR { "CP949" } else { self.0.name() }
+        if self.0 == EUC_KR {
+            "CP949"
+        } else {
+            self.0.name()
+        }
     }
 
     pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
@@ -59,7 +65,10 @@ impl CodePage {
         let is_rare = |letter: char| matches!(letter, '\u{180}'..='\u{217}' | '\u{21c}'..='\u{2ff}' | 'ũ' | 'ĳ' | 'ĸ');
         self.0 == EUC_KR
             && text.chars().any(is_rare)
-            && self.decode(text.as_bytes()).chars().all(|letter| letter.is_ascii() || matches!(letter, '가'..='힣'))
+            && self
+                .decode(text.as_bytes())
+                .chars()
+                .all(|letter| letter.is_ascii() || matches!(letter, '가'..='힣'))
     }
 }
 
@@ -72,8 +81,10 @@ pub struct Decoded {
 
 /// Decodes a whole file. Never fails: a stray byte becomes U+FFFD.
 pub fn decode(bytes: &[u8], code_page: CodePage) -> Decoded {
-    let (text, encoding) = match (Encoding::for_bom(bytes).or_else(|| utf16_without_bom(bytes)), str::from_utf8(bytes))
-    {
+    let (text, encoding) = match (
+        Encoding::for_bom(bytes).or_else(|| utf16_without_bom(bytes)),
+        str::from_utf8(bytes),
+    ) {
         (Some((encoding, bom)), _) => {
             let text = encoding.decode_without_bom_handling(&bytes[bom..]).0;
             (text, (encoding != encoding_rs::UTF_8).then_some("UTF-16"))
@@ -83,13 +94,19 @@ pub fn decode(bytes: &[u8], code_page: CodePage) -> Decoded {
         (None, Err(_)) => {
             // Editors leave files with lines in both encodings.
             let whole = code_page.decode(bytes);
-            let text = if whole.contains('\u{fffd}') { decode_lines(bytes, code_page).into() } else { whole };
+            let text = if whole.contains('\u{fffd}') {
+                decode_lines(bytes, code_page).into()
+            } else {
+                whole
+            };
             (text, Some(code_page.name()))
         }
     };
     let text = text.trim_end_matches('\u{1a}');
     let text = if text.contains('\r') {
-        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+        text.replace("\r\r\n", "\n")
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
     } else {
         text.into()
     };
@@ -119,10 +136,17 @@ fn decode_lines(bytes: &[u8], code_page: CodePage) -> String {
         Cow::Borrowed(text) => Cow::Borrowed(text),
         Cow::Owned(lossy) => {
             let legacy = code_page.decode(line);
-            if damage(&legacy) < damage(&lossy) { legacy } else { lossy.into() }
+            if damage(&legacy) < damage(&lossy) {
+                legacy
+            } else {
+                lossy.into()
+            }
         }
     };
-    bytes.split_inclusive(|&byte| byte == b'\n').map(decode_line).collect()
+    bytes
+        .split_inclusive(|&byte| byte == b'\n')
+        .map(decode_line)
+        .collect()
 }
 
 /// Reads a text file that a person saved.
@@ -131,7 +155,11 @@ pub fn read_file(path: &Path, code_page: CodePage) -> Result<String> {
     std::fs::File::open(path)
         .and_then(|file| file.take(LARGEST_TEXT_FILE + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(bytes.len() as u64 <= LARGEST_TEXT_FILE, "{} is larger than the limit of 64 MiB", path.display());
+    ensure!(
+        bytes.len() as u64 <= LARGEST_TEXT_FILE,
+        "{} is larger than the limit of 64 MiB",
+        path.display()
+    );
     Ok(decode(&bytes, code_page).text)
 }
 
@@ -159,14 +187,23 @@ mod tests {
     #[test]
     fn hangul_that_also_reads_as_utf8_is_hangul() {
         for word in ["체크", "홍"] {
-            assert_eq!(decode(&EUC_KR.encode(word).0, CodePage::default()).text, word);
+            assert_eq!(
+                decode(&EUC_KR.encode(word).0, CodePage::default()).text,
+                word
+            );
         }
-        assert_eq!(decode("Müller café".as_bytes(), CodePage::default()).text, "Müller café");
+        assert_eq!(
+            decode("Müller café".as_bytes(), CodePage::default()).text,
+            "Müller café"
+        );
     }
 
     #[test]
     fn a_stray_byte_spoils_only_itself() {
         let bytes = ["빙고 ".as_bytes(), b"\xff\n", &EUC_KR.encode("승리\n").0].concat();
-        assert_eq!(decode_output(&bytes, CodePage::default()), "빙고 \u{fffd}\n승리\n");
+        assert_eq!(
+            decode_output(&bytes, CodePage::default()),
+            "빙고 \u{fffd}\n승리\n"
+        );
     }
 }

@@ -17,9 +17,21 @@ fn first_differing_letter(a: &str, b: &str) -> usize {
 /// A long line folded around `column`, so that the difference is never what gets cut.
 fn window(line: &str, column: usize) -> String {
     let length = line.chars().count();
-    let start = if length <= LINE_WINDOW { 0 } else { column.min(length).saturating_sub(LINE_WINDOW / 3) };
+    let start = if length <= LINE_WINDOW {
+        0
+    } else {
+        column.min(length).saturating_sub(LINE_WINDOW / 3)
+    };
     let kept: String = line.chars().skip(start).take(LINE_WINDOW).collect();
-    format!("{}{kept}{}", if start > 0 { "…" } else { "" }, if start + LINE_WINDOW < length { "…" } else { "" })
+    format!(
+        "{}{kept}{}",
+        if start > 0 { "…" } else { "" },
+        if start + LINE_WINDOW < length {
+            "…"
+        } else {
+            ""
+        }
+    )
 }
 
 /// Both lines, folded around their first difference.
@@ -32,19 +44,36 @@ pub fn fold_pair(expected: &str, actual: &str) -> (String, String) {
 pub fn fold_texts(expected: &str, actual: &str) -> (String, String) {
     const MOST_LINES: usize = 400;
     const WIDEST: usize = 400;
-    let same = expected.lines().zip(actual.lines()).take_while(|(a, b)| a == b).count();
+    let same = expected
+        .lines()
+        .zip(actual.lines())
+        .take_while(|(a, b)| a == b)
+        .count();
     let column = first_differing_letter(
         expected.lines().nth(same).unwrap_or_default(),
         actual.lines().nth(same).unwrap_or_default(),
     );
-    let is_long = [expected, actual].iter().any(|text| text.lines().nth(MOST_LINES).is_some());
-    let skipped = if is_long && expected != actual { same.saturating_sub(MOST_LINES / 10) } else { 0 };
+    let is_long = [expected, actual]
+        .iter()
+        .any(|text| text.lines().nth(MOST_LINES).is_some());
+    let skipped = if is_long && expected != actual {
+        same.saturating_sub(MOST_LINES / 10)
+    } else {
+        0
+    };
     let fold = |text: &str| {
         let mut lines = text.split_inclusive('\n').enumerate().skip(skipped);
-        let mut folded = if skipped > 0 { format!("… {skipped} lines that agree …\n") } else { String::new() };
+        let mut folded = if skipped > 0 {
+            format!("… {skipped} lines that agree …\n")
+        } else {
+            String::new()
+        };
         for (at, line) in lines.by_ref().take(MOST_LINES) {
             let kept = if line.len() > WIDEST {
-                window(line.trim_end_matches('\n'), if at == same { column } else { 0 }) + "\n"
+                window(
+                    line.trim_end_matches('\n'),
+                    if at == same { column } else { 0 },
+                ) + "\n"
             } else {
                 line.into()
             };
@@ -64,12 +93,21 @@ pub fn unified(expected: &str, actual: &str) -> String {
     let same = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let column = first_differing_letter(old.get(same).unwrap_or(&""), new.get(same).unwrap_or(&""));
     let skipped = same.saturating_sub(CONTEXT_LINES);
-    let [old, new] = [&old, &new].map(|lines| &lines[skipped..lines.len().min(skipped + MOST_LINES_COMPARED)]);
-    let diff = TextDiff::configure().algorithm(Algorithm::Myers).diff_slices(old, new);
+    let [old, new] =
+        [&old, &new].map(|lines| &lines[skipped..lines.len().min(skipped + MOST_LINES_COMPARED)]);
+    let diff = TextDiff::configure()
+        .algorithm(Algorithm::Myers)
+        .diff_slices(old, new);
     let mut shown = Vec::new();
     for group in diff.grouped_ops(CONTEXT_LINES) {
-        shown.push(format!("@@ line {} @@", skipped + group[0].old_range().start + 1));
-        for change in group.iter().flat_map(|operation| diff.iter_changes(operation)) {
+        shown.push(format!(
+            "@@ line {} @@",
+            skipped + group[0].old_range().start + 1
+        ));
+        for change in group
+            .iter()
+            .flat_map(|operation| diff.iter_changes(operation))
+        {
             let line = window(change.value(), column);
             shown.push(match change.tag() {
                 ChangeTag::Equal => format!(" {}", printable(line.trim_end_matches('\n'))),
@@ -91,7 +129,10 @@ mod tests {
 
     #[test]
     fn spaces_and_line_ends_are_visible() {
-        assert_eq!(unified("a\nb\n", "a\nb \r\n"), "@@ line 1 @@\n a\n-b↵\n+b·␍↵");
+        assert_eq!(
+            unified("a\nb\n", "a\nb \r\n"),
+            "@@ line 1 @@\n a\n-b↵\n+b·␍↵"
+        );
         assert_eq!(unified("a\n", "a"), "@@ line 1 @@\n-a↵\n+a");
     }
 
@@ -99,6 +140,9 @@ mod tests {
     fn a_late_difference_is_not_cut_off() {
         let start = format!("{}{}", "same\n".repeat(5000), "x".repeat(5000));
         let shown = unified(&format!("{start}1"), &format!("{start}2"));
-        assert!(shown.contains("x1\n") && shown.ends_with("x2") && shown.len() < 300, "{shown}");
+        assert!(
+            shown.contains("x1\n") && shown.ends_with("x2") && shown.len() < 300,
+            "{shown}"
+        );
     }
 }

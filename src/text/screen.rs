@@ -28,13 +28,22 @@ pub fn text_of(output: &[u8], code_page: CodePage) -> String {
 }
 
 pub fn render(output: &str) -> Cow<'_, str> {
-    if !output.bytes().any(|byte| byte < b' ' && byte != b'\n' && byte != b'\t') {
+    if !output
+        .bytes()
+        .any(|byte| byte < b' ' && byte != b'\n' && byte != b'\t')
+    {
         return output.into();
     }
     let mut screen = Screen::default();
     Parser::new().advance(&mut screen, output.as_bytes());
     screen.line();
-    screen.lines.iter().map(String::from_iter).collect::<Vec<_>>().join("\n").into()
+    screen
+        .lines
+        .iter()
+        .map(String::from_iter)
+        .collect::<Vec<_>>()
+        .join("\n")
+        .into()
 }
 
 impl Screen {
@@ -79,7 +88,9 @@ impl Perform for Screen {
         if self.padding > MOST_PADDING {
             return;
         }
-        let mut numbers = parameters.iter().map(|group| usize::from(group[0]).clamp(1, FARTHEST));
+        let mut numbers = parameters
+            .iter()
+            .map(|group| usize::from(group[0]).clamp(1, FARTHEST));
         let first = numbers.next().unwrap_or(1);
         match action {
             'H' | 'f' => {
@@ -111,7 +122,10 @@ mod tests {
 
     #[test]
     fn colour_goes_and_cleared_text_stays() {
-        assert_eq!(render("\x1b[31mred\x1b[0m\r\n\x1b[2J\x1b[Hnext"), "red\nnext");
+        assert_eq!(
+            render("\x1b[31mred\x1b[0m\r\n\x1b[2J\x1b[Hnext"),
+            "red\nnext"
+        );
     }
 
     #[test]

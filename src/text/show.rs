@@ -27,7 +27,11 @@ pub fn printable(text: &str) -> String {
 
 /// Gives spaces, tabs and line ends a shape.
 pub fn visible(text: &str) -> String {
-    printable(text).replace(' ', "·").replace('\t', "→").replace('\n', "↵").replace('\u{a0}', "⍽")
+    printable(text)
+        .replace(' ', "·")
+        .replace('\t', "→")
+        .replace('\n', "↵")
+        .replace('\u{a0}', "⍽")
 }
 
 /// Cuts text to `columns`, marking the cut.
@@ -88,7 +92,12 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     const MOST: usize = 8;
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(MOST).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let shown = items
+        .by_ref()
+        .take(MOST)
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),
@@ -97,7 +106,11 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 
 /// Quotes one argument for a POSIX shell.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
-    if !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || "_-./:=+,@".contains(letter)) {
+    if !word.is_empty()
+        && word
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "_-./:=+,@".contains(letter))
+    {
         word.into()
     } else {
         format!("'{}'", word.replace('\'', r"'\''")).into()
@@ -110,7 +123,10 @@ mod tests {
 
     #[test]
     fn escapes_never_reach_a_terminal() {
-        assert_eq!(printable("\x1b[2Ja\u{9b}\u{202e}\r"), "␛[2Ja<U+009B><U+202E>␍");
+        assert_eq!(
+            printable("\x1b[2Ja\u{9b}\u{202e}\r"),
+            "␛[2Ja<U+009B><U+202E>␍"
+        );
     }
 
     #[test]

@@ -37,7 +37,11 @@ pub enum Syntax {
 
 impl Syntax {
     pub fn of(path: &str) -> Self {
-        if ["py", "rb", "sh", "pl"].contains(&crate::files::extension(path).as_str()) { Self::Python } else { Self::C }
+        if ["py", "rb", "sh", "pl"].contains(&crate::files::extension(path).as_str()) {
+            Self::Python
+        } else {
+            Self::C
+        }
     }
 }
 
@@ -68,21 +72,33 @@ pub fn lex(source: &str, syntax: Syntax) -> Vec<Token<'_>> {
             }
             ('#', Syntax::Python) => (Kind::Comment, line()),
             ('/', Syntax::C) if rest.starts_with("//") => (Kind::Comment, line()),
-            ('/', Syntax::C) if rest.starts_with("/*") => {
-                (Kind::Comment, rest[2..].find("*/").map_or(rest.len(), |end| end + 4))
-            }
-            ('"' | '\'', Syntax::Python) if rest.starts_with("\"\"\"") || rest.starts_with("'''") => {
+            ('/', Syntax::C) if rest.starts_with("/*") => (
+                Kind::Comment,
+                rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
+            ),
+            ('"' | '\'', Syntax::Python)
+                if rest.starts_with("\"\"\"") || rest.starts_with("'''") =>
+            {
                 (Kind::String, quoted_length(rest, &rest[..3]))
             }
             ('\'', Syntax::C) => (Kind::Character, quoted_length(rest, "'")),
             ('"' | '\'', _) => (Kind::String, quoted_length(rest, &rest[..1])),
-            _ if is_word(first) => (Kind::Word, rest.find(|letter| !is_word(letter)).unwrap_or(rest.len())),
+            _ if is_word(first) => (
+                Kind::Word,
+                rest.find(|letter| !is_word(letter)).unwrap_or(rest.len()),
+            ),
             _ => (Kind::Symbol, first.len_utf8()),
         };
         in_directive |= first == '#' && syntax == Syntax::C;
         let nests = kind == Kind::Symbol && !in_directive;
         depth = depth.saturating_sub(usize::from(nests && matches!(first, '}' | ')')));
-        tokens.push(Token { kind, text: &rest[..length], start, depth, in_directive });
+        tokens.push(Token {
+            kind,
+            text: &rest[..length],
+            start,
+            depth,
+            in_directive,
+        });
         depth += usize::from(nests && matches!(first, '{' | '('));
         start += length;
     }
@@ -91,7 +107,10 @@ pub fn lex(source: &str, syntax: Syntax) -> Vec<Token<'_>> {
 
 /// The tokens without comments.
 pub fn code(source: &str, syntax: Syntax) -> Vec<Token<'_>> {
-    lex(source, syntax).into_iter().filter(|token| token.kind != Kind::Comment).collect()
+    lex(source, syntax)
+        .into_iter()
+        .filter(|token| token.kind != Kind::Comment)
+        .collect()
 }
 
 /// A function's prototype or definition at the top level of a C file.
@@ -104,10 +123,16 @@ pub struct Function<'a> {
 }
 
 pub fn functions<'a>(tokens: &[Token<'a>]) -> Vec<Function<'a>> {
-    let closing = |open: usize| (open + 1..tokens.len()).find(|&at| tokens[at].depth == 0 && !tokens[at].in_directive);
+    let closing = |open: usize| {
+        (open + 1..tokens.len()).find(|&at| tokens[at].depth == 0 && !tokens[at].in_directive)
+    };
     let mut functions = Vec::new();
     let mut start = 0;
-    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.depth == 0) {
+    for (at, token) in tokens
+        .iter()
+        .enumerate()
+        .filter(|(_, token)| token.depth == 0)
+    {
         if token.in_directive || matches!(token.text, ";" | "}") {
             start = at + 1;
         } else if token.text == "(" && at > start && tokens[at - 1].kind == Kind::Word {
@@ -117,20 +142,28 @@ pub fn functions<'a>(tokens: &[Token<'a>]) -> Vec<Function<'a>> {
                 Some(";") => None,
                 _ => continue,
             };
-            functions.push(Function { name: tokens[at - 1].text, signature: start..close + 1, body });
+            functions.push(Function {
+                name: tokens[at - 1].text,
+                signature: start..close + 1,
+                body,
+            });
         }
     }
     functions
 }
 
 pub fn defines_main(source: &str) -> bool {
-    let is_main = |function: &Function| ["main", "_tmain"].contains(&function.name) && function.body.is_some();
+    let is_main = |function: &Function| {
+        ["main", "_tmain"].contains(&function.name) && function.body.is_some()
+    };
     // Unbalanced braces hide a definition from `functions`, but the file is still the one to try.
     let tokens = code(source, Syntax::C);
     functions(&tokens).iter().any(is_main)
-        || tokens
-            .windows(3)
-            .any(|three| ["int", "void"].contains(&three[0].text) && three[1].text == "main" && three[2].text == "(")
+        || tokens.windows(3).any(|three| {
+            ["int", "void"].contains(&three[0].text)
+                && three[1].text == "main"
+                && three[2].text == "("
+        })
 }
 
 #[cfg(test)]
@@ -139,15 +172,22 @@ mod tests {
 
     #[test]
     fn comments_and_strings_hide_what_is_in_them() {
-        assert!(!defines_main("// int main() {}\n/* int main() {} */ char *s = \"int main() {\\\"}\";"));
+        assert!(!defines_main(
+            "// int main() {}\n/* int main() {} */ char *s = \"int main() {\\\"}\";"
+        ));
         assert!(defines_main("#include <stdio.h>\nmain() { }"));
     }
 
     #[test]
     fn prototypes_and_definitions_are_told_apart() {
-        let tokens = code("#define N (3)\nint f(int);\nvoid g(void (*h)(int)) { f(1); }", Syntax::C);
-        let found: Vec<_> =
-            functions(&tokens).iter().map(|function| (function.name, function.body.is_some())).collect();
+        let tokens = code(
+            "#define N (3)\nint f(int);\nvoid g(void (*h)(int)) { f(1); }",
+            Syntax::C,
+        );
+        let found: Vec<_> = functions(&tokens)
+            .iter()
+            .map(|function| (function.name, function.body.is_some()))
+            .collect();
         assert_eq!(found, [("f", false), ("g", true)]);
     }
 }

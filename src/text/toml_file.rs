@@ -15,7 +15,8 @@ pub struct TomlFile {
 
 impl TomlFile {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| self.error_at(error.span().unwrap_or(0..0), error.message()))
+        toml::from_str(&self.text)
+            .map_err(|error| self.error_at(error.span().unwrap_or(0..0), error.message()))
     }
 
     /// Refuses a later format before its unknown keys can be reported as mistakes.
@@ -35,10 +36,21 @@ impl TomlFile {
 
     pub fn error_at(&self, span: Range<usize>, message: &str) -> Error {
         let start = span.start.min(self.text.len());
-        let line_length = self.text.get(start..).and_then(|rest| rest.find('\n')).unwrap_or(usize::MAX);
-        let span = start..span.end.min(self.text.len()).min(start.saturating_add(line_length));
-        let snippet = Snippet::source(&self.text).path(&self.name).annotation(AnnotationKind::Primary.span(span));
-        let shown = Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)]);
+        let line_length = self
+            .text
+            .get(start..)
+            .and_then(|rest| rest.find('\n'))
+            .unwrap_or(usize::MAX);
+        let span = start
+            ..span
+                .end
+                .min(self.text.len())
+                .min(start.saturating_add(line_length));
+        let snippet = Snippet::source(&self.text)
+            .path(&self.name)
+            .annotation(AnnotationKind::Primary.span(span));
+        let shown =
+            Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)]);
         anyhow!("{}", shown.trim_start_matches("error: "))
     }
 }

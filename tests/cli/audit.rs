@@ -11,19 +11,35 @@ fn larger() -> String {
 #[test]
 fn audit_lists_survivors_and_generate_makes_the_cases_that_catch_them() {
     let desk = Desk::new();
-    desk.write("gap/make.c", c_main(r#"srand(atoi(argv[1])); printf("%d %d\n", rand() % 9, rand() % 9);"#));
-    desk.suite("gap", &larger(), "batch = true\ngenerator = { files = ['make.c'] }", &[("first", "5 2\n")]);
+    desk.write(
+        "gap/make.c",
+        c_main(r#"srand(atoi(argv[1])); printf("%d %d\n", rand() % 9, rand() % 9);"#),
+    );
+    desk.suite(
+        "gap",
+        &larger(),
+        "batch = true\ngenerator = { files = ['make.c'] }",
+        &[("first", "5 2\n")],
+    );
     desk.run("audit gap").ok().says("solution.c:17: operator survives; no case runs this line - printf(\"%d\\n\", b - a); + printf(\"%d\\n\", b + a);");
     let before = desk.json("retake-audit/audit.json");
     desk.run("audit gap --jobs 1 --no-cache --out again").ok();
     assert_eq!(desk.json("again/audit.json"), before);
 
-    desk.run("generate gap --tries 12").ok().says("reaches solution.c:17").says("Kept 1 case of 12");
-    desk.run("grade gap gap").exits(2).says("there is no expected output for generated-");
+    desk.run("generate gap --tries 12")
+        .ok()
+        .says("reaches solution.c:17")
+        .says("Kept 1 case of 12");
+    desk.run("grade gap gap")
+        .exits(2)
+        .says("there is no expected output for generated-");
     desk.run("check gap --bless").ok();
     desk.run("audit gap").ok();
     let after = desk.json("retake-audit/audit.json");
-    assert!(after["mutants"] == before["mutants"] && after["caught"].as_u64() > before["caught"].as_u64());
+    assert!(
+        after["mutants"] == before["mutants"]
+            && after["caught"].as_u64() > before["caught"].as_u64()
+    );
     assert_eq!(after["lines"], after["lines_covered"]);
 }
 
@@ -31,10 +47,14 @@ fn audit_lists_survivors_and_generate_makes_the_cases_that_catch_them() {
 fn a_model_generates_what_its_weakened_suite_lacks() {
     let desk = Desk::new();
     desk.run("export suite gears --whole --out weak").ok();
-    desk.shell("find weak/cases -name '*.in' ! -name sample-2.in -delete").ok();
+    desk.shell("find weak/cases -name '*.in' ! -name sample-2.in -delete")
+        .ok();
     let caught = || {
-        desk.shell("retake check weak --bless; retake audit weak --most 25").ok();
-        desk.json("retake-audit/audit.json")["caught"].as_u64().unwrap()
+        desk.shell("retake check weak --bless; retake audit weak --most 25")
+            .ok();
+        desk.json("retake-audit/audit.json")["caught"]
+            .as_u64()
+            .unwrap()
     };
     let before = caught();
     desk.run("generate weak --tries 8").ok().says("catches");
@@ -44,8 +64,14 @@ fn a_model_generates_what_its_weakened_suite_lacks() {
 #[test]
 fn audit_warns_of_a_reference_that_cannot_be_trusted() {
     let table = [
-        ("srand(time(NULL)); printf(\"%d\", rand());", "is not repeatable"),
-        ("char *block = malloc(2); block[2] = 1; free(block);", "has a memory error at solution.c:12"),
+        (
+            "srand(time(NULL)); printf(\"%d\", rand());",
+            "is not repeatable",
+        ),
+        (
+            "char *block = malloc(2); block[2] = 1; free(block);",
+            "has a memory error at solution.c:12",
+        ),
     ];
     for (body, warning) in table {
         let desk = Desk::new();
@@ -54,7 +80,9 @@ fn audit_warns_of_a_reference_that_cannot_be_trusted() {
     }
     let desk = Desk::with_sum_suite();
     desk.edit("sum/solution.c", "a + b => a + b + (a > 99)");
-    desk.run("audit sum --most 1").ok().says("solution.c fails its own suite");
+    desk.run("audit sum --most 1")
+        .ok()
+        .says("solution.c fails its own suite");
 }
 
 #[test]
@@ -64,7 +92,11 @@ fn a_sample_of_each_built_in_suites_mutants_is_caught() {
         let ran = desk.run(&format!("audit {suite} --most 12")).ok();
         let audit = desk.json("retake-audit/audit.json");
         let [mutants, caught] = ["mutants", "caught"].map(|count| audit[count].as_u64().unwrap());
-        assert!(mutants >= 10 && caught + 2 >= mutants && audit["warnings"][0].is_null(), "{}", ran.stdout);
+        assert!(
+            mutants >= 10 && caught + 2 >= mutants && audit["warnings"][0].is_null(),
+            "{}",
+            ran.stdout
+        );
     }
 }
 
@@ -72,36 +104,64 @@ fn a_sample_of_each_built_in_suites_mutants_is_caught() {
 fn a_wrong_tie_break_shrinks_to_a_two_by_two_game() {
     let desk = Desk::new();
     desk.copy("fixtures/csed101-assn3/class/last-tie", "class/kim");
-    desk.run("shrink csed101-assn3 --submission class/kim --out short").ok().says("ties go to the last cell");
-    let script = String::from_utf8(files_under(&desk.path("short")).pop_first().unwrap().1).unwrap();
-    assert!(script.lines().count() <= 8 && script.lines().nth(2) == Some("2"), "{script}");
+    desk.run("shrink csed101-assn3 --submission class/kim --out short")
+        .ok()
+        .says("ties go to the last cell");
+    let script =
+        String::from_utf8(files_under(&desk.path("short")).pop_first().unwrap().1).unwrap();
+    assert!(
+        script.lines().count() <= 8 && script.lines().nth(2) == Some("2"),
+        "{script}"
+    );
 
     let report = desk.grade("csed101-assn3 class --shrink");
     assert_eq!(report.0["groups"][0]["shrunk"], script);
-    assert_has(&desk.read("retake-report/feedback/kim.txt"), "A short input that shows it");
+    assert_has(
+        &desk.read("retake-report/feedback/kim.txt"),
+        "A short input that shows it",
+    );
 }
 
 #[test]
 fn strings_words_moves_and_plain_scripts_shrink_too() {
     let desk = Desk::new();
     let shrunk = |suite: &str, work: &str| {
-        desk.run(&format!("shrink {suite} --submission {work} --out short-{suite}")).ok();
-        String::from_utf8(files_under(&desk.path(&format!("short-{suite}"))).pop_first().unwrap().1).unwrap()
+        desk.run(&format!(
+            "shrink {suite} --submission {work} --out short-{suite}"
+        ))
+        .ok();
+        String::from_utf8(
+            files_under(&desk.path(&format!("short-{suite}")))
+                .pop_first()
+                .unwrap()
+                .1,
+        )
+        .unwrap()
     };
     desk.write(
         "strings/mystring.c",
-        edited(&fixture("csed101-assn3/reference/mystring.c"), "return length; => return length > 2 ? 2 : length;"),
+        edited(
+            &fixture("csed101-assn3/reference/mystring.c"),
+            "return length; => return length > 2 ? 2 : length;",
+        ),
     );
-    assert_eq!(shrunk("csed101-assn3", "strings").len(), "mystrlen \"abc\"\n".len());
+    assert_eq!(
+        shrunk("csed101-assn3", "strings").len(),
+        "mystrlen \"abc\"\n".len()
+    );
     desk.copy("fixtures/gears/class/neighbours-only", "gears-work");
     assert_eq!(shrunk("gears", "gears-work").lines().nth(4), Some("1"));
     desk.write(
         "kicker.c",
-        edited(&fixture("crypt-kicker/reference/crypt_kicker.c"), " && !memchr(tried, words[i][at], sizeof tried) =>"),
+        edited(
+            &fixture("crypt-kicker/reference/crypt_kicker.c"),
+            " && !memchr(tried, words[i][at], sizeof tried) =>",
+        ),
     );
     assert_eq!(shrunk("crypt-kicker", "kicker.c").lines().count(), 3);
 
-    let total = c_main(r#"int n, sum = 0; while (scanf("%d", &n), n) sum += n; printf("%d\n", sum);"#);
+    let total =
+        c_main(r#"int n, sum = 0; while (scanf("%d", &n), n) sum += n; printf("%d\n", sum);"#);
     desk.suite("total", &total, "", &[("long", "4\n8\n-3\n9\n2\n0\n")]);
     desk.write("absolute.c", edited(&total, "+= n => += abs(n)"));
     assert_eq!(shrunk("total", "absolute.c"), "-3\n0\n");

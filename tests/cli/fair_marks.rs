@@ -10,14 +10,22 @@ const LINE_READER: &str = "csed101-assn3/class/line-reader/assn3.c";
 const RIGHT: &[(&str, &str, &str)] = &[
     ("as-it-is", REFERENCE, ""),
     ("fgets-and-redraws", LINE_READER, ""),
-    ("naive-swaps", REFERENCE, "rand() % (i + 1) => rand() % count"),
+    (
+        "naive-swaps",
+        REFERENCE,
+        "rand() % (i + 1) => rand() % count",
+    ),
     (
         "forward-swaps",
         REFERENCE,
         "int i = count - 1; i > 0; i-- => int i = 0; i < count; i++
         rand() % (i + 1) => i + rand() % (count - i)",
     ),
-    ("scaled-rand", REFERENCE, "rand() % (i + 1) => (int)(rand() / (RAND_MAX + 1.0) * (i + 1))"),
+    (
+        "scaled-rand",
+        REFERENCE,
+        "rand() % (i + 1) => (int)(rand() / (RAND_MAX + 1.0) * (i + 1))",
+    ),
     (
         "shuffles-twice",
         REFERENCE,
@@ -30,9 +38,21 @@ const RIGHT: &[(&str, &str, &str)] = &[
         scanf("%29s", word); => int n = 0; while ((word[n] = getchar()) != '\n') n++; word[n] = 0;
         scanf("%29s", filename); => int n = 0; while ((filename[n] = getchar()) != '\n') n++; filename[n] = 0;"#,
     ),
-    ("drains-lines", REFERENCE, r#"scanf("%d", &number); => scanf("%d", &number); while (getchar() != '\n');"#),
-    ("scanf-s", REFERENCE, r#"scanf("%29s", word); => scanf_s("%s", word, 30); rewind(stdin);"#),
-    ("tab-between", REFERENCE, r#"fprintf(out, "%15s", ""); => fprintf(out, "\t");"#),
+    (
+        "drains-lines",
+        REFERENCE,
+        r#"scanf("%d", &number); => scanf("%d", &number); while (getchar() != '\n');"#,
+    ),
+    (
+        "scanf-s",
+        REFERENCE,
+        r#"scanf("%29s", word); => scanf_s("%s", word, 30); rewind(stdin);"#,
+    ),
+    (
+        "tab-between",
+        REFERENCE,
+        r#"fprintf(out, "%15s", ""); => fprintf(out, "\t");"#,
+    ),
     ("narrow-gap", REFERENCE, r#""%15s" => "%1s""#),
     ("right-aligned", REFERENCE, "|%-9s => |%9s"),
     ("wide-cells", REFERENCE, "|%-9s => | %-12s"),
@@ -41,7 +61,11 @@ const RIGHT: &[(&str, &str, &str)] = &[
         REFERENCE,
         r#"fprintf(out, "|%-9s", row[col]); => fprintf(out, out == stdout ? "|\033[32m%-9s\033[0m" : "|%-9s", row[col]);"#,
     ),
-    ("clears-screen", REFERENCE, r#"printBoards(stdout, user_board => system("cls"); printBoards(stdout, user_board"#),
+    (
+        "clears-screen",
+        REFERENCE,
+        r#"printBoards(stdout, user_board => system("cls"); printBoards(stdout, user_board"#,
+    ),
     (
         "no-borders",
         REFERENCE,
@@ -60,7 +84,11 @@ const RIGHT: &[(&str, &str, &str)] = &[
     ("numbers-run-together", REFERENCE, r#"" %2d" => "%2d""#),
     ("numbers-with-commas", REFERENCE, r#"" %2d" => "%d, ""#),
     ("log-cells-run-together", LINE_READER, "%-11s => %-9s"),
-    ("log-without-heading", REFERENCE, r#"fprintf(log, "Computer's priority array\n"); =>"#),
+    (
+        "log-without-heading",
+        REFERENCE,
+        r#"fprintf(log, "Computer's priority array\n"); =>"#,
+    ),
     ("windows-line-ends", REFERENCE, r#"\n" => \r\n""#),
     (
         "misspelt",
@@ -84,8 +112,16 @@ const RIGHT: &[(&str, &str, &str)] = &[
         r#"printBoards(log, user_board, comp_board, size); =>
         fprintf(log, "\n");¶} => printBoards(log, user_board, comp_board, size); }"#,
     ),
-    ("pauses-silently", REFERENCE, r#"printf("%s\n", result); => printf("%s\n", result); getchar(); getchar();"#),
-    ("appends-to-log", REFERENCE, r#"log_name, "w" => log_name, "a""#),
+    (
+        "pauses-silently",
+        REFERENCE,
+        r#"printf("%s\n", result); => printf("%s\n", result); getchar(); getchar();"#,
+    ),
+    (
+        "appends-to-log",
+        REFERENCE,
+        r#"log_name, "w" => log_name, "a""#,
+    ),
     ("no-blank-lines", REFERENCE, r#"printf("\n"); =>"#),
     (
         "words-in-comments",
@@ -97,15 +133,31 @@ const RIGHT: &[(&str, &str, &str)] = &[
 
 /// A name, the edits of the reference, and every fault that should be found.
 const WRONG: &[(&str, &str, &str)] = &[
-    ("any-number-exits", "choice == 1 || choice == 2 => 1", "menu/ends-early-on-error"),
-    ("silent-menu", r#"printf("Err: Wrong choice.\n"); =>"#, "menu/wrong-number"),
-    ("never-exits", "while (askMenu() == 1) { => for (;;) { if (askMenu() == 2) continue;", "menu/no-exit"),
+    (
+        "any-number-exits",
+        "choice == 1 || choice == 2 => 1",
+        "menu/ends-early-on-error",
+    ),
+    (
+        "silent-menu",
+        r#"printf("Err: Wrong choice.\n"); =>"#,
+        "menu/wrong-number",
+    ),
+    (
+        "never-exits",
+        "while (askMenu() == 1) { => for (;;) { if (askMenu() == 2) continue;",
+        "menu/no-exit",
+    ),
     (
         "one-game-only",
         "freeBingo(user_board, comp_board, priority_board, size); => freeBingo(user_board, comp_board, priority_board, size); freeWords(words, count); break;",
         "menu/ends-early",
     ),
-    ("keeps-the-turn", "for (bool users_turn = true; => static bool users_turn = true; for (;", "menu/second-game"),
+    (
+        "keeps-the-turn",
+        "for (bool users_turn = true; => static bool users_turn = true; for (;",
+        "menu/second-game",
+    ),
     (
         "lists-all-but-last",
         r#"printf("%d: %s\n", i + 1 => if (i < *count - 1) printf("%d: %s\n", i + 1"#,
@@ -116,20 +168,68 @@ const WRONG: &[(&str, &str, &str)] = &[
         r#"fscanf(file, "%d", count); => fscanf(file, "%d", count); if (*count > 20) *count = 20;"#,
         "setup/word-list",
     ),
-    ("wrong-count", r#"words: %d\n", *count => words: %d\n", *count + 1"#, "setup/word-list"),
-    ("no-null-check", "if (file == NULL) => if (0)", "setup/crash-on-error"),
-    ("silent-missing-file", r#"printf("Err: File does not exist.\n\n"); =>"#, "setup/missing-file"),
+    (
+        "wrong-count",
+        r#"words: %d\n", *count => words: %d\n", *count + 1"#,
+        "setup/word-list",
+    ),
+    (
+        "no-null-check",
+        "if (file == NULL) => if (0)",
+        "setup/crash-on-error",
+    ),
+    (
+        "silent-missing-file",
+        r#"printf("Err: File does not exist.\n\n"); =>"#,
+        "setup/missing-file",
+    ),
     ("size-one", "*size < 2 => *size < 1", "setup/smallest-size"),
-    ("size-beyond", "*size > largest => *size > largest + 1", "setup/largest-size"),
-    ("size-short", "*size > largest => *size >= largest", "setup/largest-size"),
-    ("square-is-missed", "(largest + 1) <= count => (largest + 1) < count", "setup/largest-size"),
+    (
+        "size-beyond",
+        "*size > largest => *size > largest + 1",
+        "setup/largest-size",
+    ),
+    (
+        "size-short",
+        "*size > largest => *size >= largest",
+        "setup/largest-size",
+    ),
+    (
+        "square-is-missed",
+        "(largest + 1) <= count => (largest + 1) < count",
+        "setup/largest-size",
+    ),
     ("goal-zero", "*goal < 1 => *goal < 0", "setup/smallest-goal"),
-    ("goal-beyond", "*goal > 2 * *size + 2 => *goal > 2 * *size + 3", "setup/largest-goal"),
-    ("goal-without-diagonals", "2 * *size + 2 => 2 * *size", "setup/largest-goal"),
-    ("range-not-shown", " (2~%d): \", largest => : \"", "setup/range-not-shown"),
-    ("by-column", "int index = row * size + col; => int index = col * size + row;", "boards/by-column"),
-    ("computer-forwards", "count - 1 - index => count - size * size + index", "boards/computer-board"),
-    ("same-board", "size, shuffle, 1); => size, shuffle, 0);", "boards/computer-board"),
+    (
+        "goal-beyond",
+        "*goal > 2 * *size + 2 => *goal > 2 * *size + 3",
+        "setup/largest-goal",
+    ),
+    (
+        "goal-without-diagonals",
+        "2 * *size + 2 => 2 * *size",
+        "setup/largest-goal",
+    ),
+    (
+        "range-not-shown",
+        " (2~%d): \", largest => : \"",
+        "setup/range-not-shown",
+    ),
+    (
+        "by-column",
+        "int index = row * size + col; => int index = col * size + row;",
+        "boards/by-column",
+    ),
+    (
+        "computer-forwards",
+        "count - 1 - index => count - size * size + index",
+        "boards/computer-board",
+    ),
+    (
+        "same-board",
+        "size, shuffle, 1); => size, shuffle, 0);",
+        "boards/computer-board",
+    ),
     (
         "boards-swapped",
         "size, shuffle, 0); => size, shuffle, 2 - 1);
@@ -141,15 +241,27 @@ const WRONG: &[(&str, &str, &str)] = &[
         "size, shuffle, 0) => size, !shuffle, 0)\nsize, shuffle, 1) => size, !shuffle, 1)",
         "shuffle/inverted",
     ),
-    ("no-shuffle", "if (shuffle) => if (0)", "shuffle/not-shuffled"),
+    (
+        "no-shuffle",
+        "if (shuffle) => if (0)",
+        "shuffle/not-shuffled",
+    ),
     (
         "only-user-shuffled",
         "size, shuffle, 0); => size, shuffle, 0 + 0);
         if (shuffle) => if (shuffle && backwards)",
         "shuffle/one-not-shuffled",
     ),
-    ("draws-with-repeats", "words[backwards ? => words[shuffle ? rand() % count : backwards ?", "shuffle/repeats"),
-    ("constant-seed", "srand(time(NULL)) => srand(1)", "shuffle/same-every-run"),
+    (
+        "draws-with-repeats",
+        "words[backwards ? => words[shuffle ? rand() % count : backwards ?",
+        "shuffle/repeats",
+    ),
+    (
+        "constant-seed",
+        "srand(time(NULL)) => srand(1)",
+        "shuffle/same-every-run",
+    ),
     ("no-seed", "srand(time(NULL)); =>", "shuffle/same-every-run"),
     (
         "shuffles-the-front",
@@ -177,8 +289,16 @@ const WRONG: &[(&str, &str, &str)] = &[
         "strcmp(board[row][col], word) == 0 => _stricmp(board[row][col], word) == 0",
         "user-turn/ignores-case",
     ),
-    ("marks-only-own", "markWord(comp_board, priority_board, size, word); =>", "user-turn/not-marked-for-computer"),
-    ("silent-refusal", r#"printf("Wrong Input. '%s' does not exist.\n\n", word); =>"#, "user-turn/silent-refusal"),
+    (
+        "marks-only-own",
+        "markWord(comp_board, priority_board, size, word); =>",
+        "user-turn/not-marked-for-computer",
+    ),
+    (
+        "silent-refusal",
+        r#"printf("Wrong Input. '%s' does not exist.\n\n", word); =>"#,
+        "user-turn/silent-refusal",
+    ),
     (
         "ties-to-last",
         "priority_board[row][col] > best => priority_board[row][col] >= best",
@@ -196,9 +316,21 @@ const WRONG: &[(&str, &str, &str)] = &[
         "priority_board[row][col] > best => priority_board[row][col] > 0 && !best",
         "computer-turn/wrong-word",
     ),
-    ("adds-one", "*cell += zeros; => *cell += 1;", "computer-turn/adds-one"),
-    ("raises-zeros", "if (*cell != 0) => if (1)", "computer-turn/wrong-priorities"),
-    ("no-column-update", "raiseLine(priority_board, size, 0, col, 1, 0); =>", "computer-turn/update-without-column"),
+    (
+        "adds-one",
+        "*cell += zeros; => *cell += 1;",
+        "computer-turn/adds-one",
+    ),
+    (
+        "raises-zeros",
+        "if (*cell != 0) => if (1)",
+        "computer-turn/wrong-priorities",
+    ),
+    (
+        "no-column-update",
+        "raiseLine(priority_board, size, 0, col, 1, 0); =>",
+        "computer-turn/update-without-column",
+    ),
     (
         "no-anti-update",
         "raiseLine(priority_board, size, 0, size - 1, 1, -1); => ;",
@@ -209,16 +341,56 @@ const WRONG: &[(&str, &str, &str)] = &[
         "if (row + col == size - 1)¶ => else if (row + col == size - 1)¶",
         "computer-turn/centre-update",
     ),
-    ("flat-start", " + (row == col) + (row + col == size - 1) =>", "computer-turn/start-without-diagonals"),
-    ("computer-marks-only-own", "markWord(user_board, NULL, size, choice); =>", "computer-turn/not-marked-for-user"),
-    ("computer-is-silent", r#"printf("Computer's Choice: %s\n", choice); =>"#, "computer-turn/not-named"),
-    ("no-rows", "lines += isFull(board, size, i, 0, 0, 1); =>", "winner/no-row"),
-    ("no-columns", "lines += isFull(board, size, 0, i, 1, 0); =>", "winner/no-column"),
-    ("no-diagonal", "lines += isFull(board, size, 0, 0, 1, 1); =>", "winner/no-diagonal"),
-    ("no-anti-diagonal", "lines += isFull(board, size, 0, size - 1, 1, -1); =>", "winner/no-anti-diagonal"),
-    ("exactly-the-goal", "size) >= goal => size) == goal", "winner/exactly-the-goal"),
-    ("beyond-the-goal", "size) >= goal => size) > goal", "winner/beyond-the-goal"),
-    ("draw-as-win", "user_done && comp_done => 0", "winner/draw-as-user-win"),
+    (
+        "flat-start",
+        " + (row == col) + (row + col == size - 1) =>",
+        "computer-turn/start-without-diagonals",
+    ),
+    (
+        "computer-marks-only-own",
+        "markWord(user_board, NULL, size, choice); =>",
+        "computer-turn/not-marked-for-user",
+    ),
+    (
+        "computer-is-silent",
+        r#"printf("Computer's Choice: %s\n", choice); =>"#,
+        "computer-turn/not-named",
+    ),
+    (
+        "no-rows",
+        "lines += isFull(board, size, i, 0, 0, 1); =>",
+        "winner/no-row",
+    ),
+    (
+        "no-columns",
+        "lines += isFull(board, size, 0, i, 1, 0); =>",
+        "winner/no-column",
+    ),
+    (
+        "no-diagonal",
+        "lines += isFull(board, size, 0, 0, 1, 1); =>",
+        "winner/no-diagonal",
+    ),
+    (
+        "no-anti-diagonal",
+        "lines += isFull(board, size, 0, size - 1, 1, -1); =>",
+        "winner/no-anti-diagonal",
+    ),
+    (
+        "exactly-the-goal",
+        "size) >= goal => size) == goal",
+        "winner/exactly-the-goal",
+    ),
+    (
+        "beyond-the-goal",
+        "size) >= goal => size) > goal",
+        "winner/beyond-the-goal",
+    ),
+    (
+        "draw-as-win",
+        "user_done && comp_done => 0",
+        "winner/draw-as-user-win",
+    ),
     (
         "checks-once-a-round",
         "result = findResult => if (!users_turn) result = findResult",
@@ -230,13 +402,37 @@ const WRONG: &[(&str, &str, &str)] = &[
         if (comp_done)¶        return \"C => if (user_done)¶ return \"C",
         "winner/swapped",
     ),
-    ("no-result", r#"printf("%s\n", result); =>"#, "winner/no-result"),
+    (
+        "no-result",
+        r#"printf("%s\n", result); =>"#,
+        "winner/no-result",
+    ),
     ("log-name", "\"%d%d%d_%s\" => \"%d_%d_%d_%s\"", "log/name"),
-    ("no-log", "fopen(log_name, \"w\") => fopen(\"/dev/null\", \"w\")", "log/missing"),
-    ("log-without-boards", "printBoards(log, user_board, comp_board, size); =>", "log/boards-missing"),
-    ("log-without-priorities", r#"fprintf(log, " %2d", priority_board[row][col]); => ;"#, "log/priorities-missing"),
-    ("log-without-choices", r#"fprintf(log, "Your Choice: %s\n\n", word); =>"#, "log/choices-missing"),
-    ("log-without-result", r#"fprintf(log, "%s\n", result); =>"#, "log/result"),
+    (
+        "no-log",
+        "fopen(log_name, \"w\") => fopen(\"/dev/null\", \"w\")",
+        "log/missing",
+    ),
+    (
+        "log-without-boards",
+        "printBoards(log, user_board, comp_board, size); =>",
+        "log/boards-missing",
+    ),
+    (
+        "log-without-priorities",
+        r#"fprintf(log, " %2d", priority_board[row][col]); => ;"#,
+        "log/priorities-missing",
+    ),
+    (
+        "log-without-choices",
+        r#"fprintf(log, "Your Choice: %s\n\n", word); =>"#,
+        "log/choices-missing",
+    ),
+    (
+        "log-without-result",
+        r#"fprintf(log, "%s\n", result); =>"#,
+        "log/result",
+    ),
     (
         "log-shows-one-board-twice",
         "printBoards(log, user_board, comp_board => printBoards(log, user_board, user_board",
@@ -249,30 +445,74 @@ const WRONG: &[(&str, &str, &str)] = &[
         int count, size, goal; => int count, size, goal = 0;",
         "memory/leak",
     ),
-    ("no-room-for-nul", "malloc(strlen(word) + 1) => malloc(strlen(word))", "memory/invalid-access"),
-    ("nine-letters-overflow", "malloc(strlen(word) + 1) => malloc(MAX_WORD_LENGTH)", "memory/invalid-access"),
-    ("pointers-as-ints", "sizeof(int *) => sizeof(int)", "memory/invalid-access"),
-    ("pointers-as-chars", "size * sizeof(char *) => size * sizeof(char)", "memory/invalid-access"),
-    ("uses-after-free", "user_board = dealBoard => free(words[0]); user_board = dealBoard", "memory/invalid-access"),
-    ("frees-twice", "free(user_board); => free(user_board); free(user_board);", "memory/invalid-access"),
+    (
+        "no-room-for-nul",
+        "malloc(strlen(word) + 1) => malloc(strlen(word))",
+        "memory/invalid-access",
+    ),
+    (
+        "nine-letters-overflow",
+        "malloc(strlen(word) + 1) => malloc(MAX_WORD_LENGTH)",
+        "memory/invalid-access",
+    ),
+    (
+        "pointers-as-ints",
+        "sizeof(int *) => sizeof(int)",
+        "memory/invalid-access",
+    ),
+    (
+        "pointers-as-chars",
+        "size * sizeof(char *) => size * sizeof(char)",
+        "memory/invalid-access",
+    ),
+    (
+        "uses-after-free",
+        "user_board = dealBoard => free(words[0]); user_board = dealBoard",
+        "memory/invalid-access",
+    ),
+    (
+        "frees-twice",
+        "free(user_board); => free(user_board); free(user_board);",
+        "memory/invalid-access",
+    ),
     ("one-typo", "File Name: => Flie Name:", "format/file-prompt"),
-    ("global", "int askNumber(void) => int calls; int askNumber(void)", "rules/global"),
+    (
+        "global",
+        "int askNumber(void) => int calls; int askNumber(void)",
+        "rules/global",
+    ),
     (
         "goto-in-a-macro",
         "#define MARK => #define LEAVE goto done¶#define MARK
         return number; => LEAVE; done: return number;",
         "rules/goto",
     ),
-    ("struct", "int askNumber(void) => struct cell { int row; }; int askNumber(void)", "rules/struct"),
+    (
+        "struct",
+        "int askNumber(void) => struct cell { int row; }; int askNumber(void)",
+        "rules/struct",
+    ),
     (
         "srand-in-a-helper",
         "srand(time(NULL)); =>
         int askMenu(void)¶{ => int askMenu(void)¶{ srand(time(NULL) + rand());",
         "rules/srand-once",
     ),
-    ("wrong-macro", "MAX_FILE_NAME 30 => MAX_FILE_NAME 40", "rules/defines"),
-    ("renamed-function", "countBingo => count_lines", "rules/functions"),
-    ("renamed-board", "priority_board => weights", "rules/declarations"),
+    (
+        "wrong-macro",
+        "MAX_FILE_NAME 30 => MAX_FILE_NAME 40",
+        "rules/defines",
+    ),
+    (
+        "renamed-function",
+        "countBingo => count_lines",
+        "rules/functions",
+    ),
+    (
+        "renamed-board",
+        "priority_board => weights",
+        "rules/declarations",
+    ),
     (
         "ties-and-diagonal",
         "priority_board[row][col] > best => priority_board[row][col] >= best
@@ -300,32 +540,67 @@ const WRONG: &[(&str, &str, &str)] = &[
 fn right_programs_lose_no_logic_point() {
     let desk = Desk::new();
     for (name, base, edits) in RIGHT {
-        desk.write(&format!("class/{name}/assn3.c"), edited(&fixture(base), edits));
+        desk.write(
+            &format!("class/{name}/assn3.c"),
+            edited(&fixture(base), edits),
+        );
     }
     let report = desk.grade("csed101-assn3 class --seed 5");
     let is_logic = |id: &&str| id.starts_with("bingo") && *id != "bingo.format";
-    let is_wronged = |id: &&str| report.losses(id).iter().any(is_logic) || report.of(id)["review"][0].is_string();
-    let wronged: Vec<_> =
-        report.ids().into_iter().filter(is_wronged).map(|id| format!("{id}: {}", report.reasons(id))).collect();
-    assert!(report.ids().len() >= 20 && wronged.is_empty(), "{}", wronged.join("\n"));
-    for free in ["tab-between", "narrow-gap", "coloured", "windows-line-ends", "no-blank-lines", "numbers-run-together"]
-    {
-        assert!(!report.losses(free).contains(&"bingo.format"), "{free}: {}", report.reasons(free));
+    let is_wronged = |id: &&str| {
+        report.losses(id).iter().any(is_logic) || report.of(id)["review"][0].is_string()
+    };
+    let wronged: Vec<_> = report
+        .ids()
+        .into_iter()
+        .filter(is_wronged)
+        .map(|id| format!("{id}: {}", report.reasons(id)))
+        .collect();
+    assert!(
+        report.ids().len() >= 20 && wronged.is_empty(),
+        "{}",
+        wronged.join("\n")
+    );
+    for free in [
+        "tab-between",
+        "narrow-gap",
+        "coloured",
+        "windows-line-ends",
+        "no-blank-lines",
+        "numbers-run-together",
+    ] {
+        assert!(
+            !report.losses(free).contains(&"bingo.format"),
+            "{free}: {}",
+            report.reasons(free)
+        );
     }
 }
 
 #[test]
 fn each_planted_fault_is_named_and_costs_only_its_own_criterion() {
     let desk = Desk::new();
-    WRONG.iter().for_each(|(name, edits, _)| desk.bingo_student(&format!("class/{name}"), edits));
+    WRONG
+        .iter()
+        .for_each(|(name, edits, _)| desk.bingo_student(&format!("class/{name}"), edits));
     let report = desk.grade("csed101-assn3 class");
     let mut misjudged = Vec::new();
     for (name, _, faults) in WRONG {
-        let faults: Vec<_> = faults.split(' ').map(|fault| format!("bingo.{fault}")).collect();
-        let mut criteria: Vec<_> = faults.iter().map(|fault| fault.split_once('/').unwrap().0).collect();
+        let faults: Vec<_> = faults
+            .split(' ')
+            .map(|fault| format!("bingo.{fault}"))
+            .collect();
+        let mut criteria: Vec<_> = faults
+            .iter()
+            .map(|fault| fault.split_once('/').unwrap().0)
+            .collect();
         criteria.dedup();
         if report.faults(name) != faults || report.losses(name) != criteria {
-            misjudged.push(format!("{name}: {:?}\n    {}", report.faults(name), report.reasons(name)));
+            misjudged.push(format!(
+                "{name}: {:?}\n    {}",
+                report.faults(name),
+                report.reasons(name)
+            ));
         }
     }
     assert!(misjudged.is_empty(), "{}", misjudged.join("\n"));
@@ -333,14 +608,24 @@ fn each_planted_fault_is_named_and_costs_only_its_own_criterion() {
         r"^move \d+: the computer named \w+ \(priority \d+\), but \w+ has \d+ too and is in an earlier",
     );
     assert!(tie.unwrap().is_match(&report.reasons("ties-to-last")));
-    assert_has(&report.reasons("no-room-for-nul"), "assn3.c:15: it writes past the end of a block");
-    assert_has(&report.reasons("global"), "assn3.c:44: `calls` is a global variable");
+    assert_has(
+        &report.reasons("no-room-for-nul"),
+        "assn3.c:15: it writes past the end of a block",
+    );
+    assert_has(
+        &report.reasons("global"),
+        "assn3.c:44: `calls` is a global variable",
+    );
 }
 
 #[test]
 fn string_functions_are_graded_one_by_one() {
     let table = [
-        ("counts-nul", "return length; => return length + 1;", "length/counts-nul"),
+        (
+            "counts-nul",
+            "return length; => return length + 1;",
+            "length/counts-nul",
+        ),
         (
             "uses-strlen",
             "#include \"mystring.h\" => #include <string.h>
@@ -348,23 +633,47 @@ fn string_functions_are_graded_one_by_one() {
             "length/calls-str",
         ),
         ("no-nul", "toStr[i] = '\\0'; =>", "copy/no-nul"),
-        ("returns-source", "return toStr; => return fromStr;", "copy/return-value"),
-        ("hangs", "fromStr[i] != '\\0'; i++ => fromStr[i] != '\\0';", "copy/timeout"),
+        (
+            "returns-source",
+            "return toStr; => return fromStr;",
+            "copy/return-value",
+        ),
+        (
+            "hangs",
+            "fromStr[i] != '\\0'; i++ => fromStr[i] != '\\0';",
+            "copy/timeout",
+        ),
         (
             "lengths-first",
             "int i = 0; => int i = 0, a = mystrlen(str1), b = mystrlen(str2); if (a != b) return a < b ? -1 : 1;",
             "compare/lengths-first",
         ),
-        ("difference", "(str1[i] > str2[i]) - (str1[i] < str2[i]) => str1[i] - str2[i]", "compare/not-one"),
-        ("past-two-empty-strings", "int i = 0; => int i = !str1[0] && !str2[0];", "compare/crash"),
+        (
+            "difference",
+            "(str1[i] > str2[i]) - (str1[i] < str2[i]) => str1[i] - str2[i]",
+            "compare/not-one",
+        ),
+        (
+            "past-two-empty-strings",
+            "int i = 0; => int i = !str1[0] && !str2[0];",
+            "compare/crash",
+        ),
     ];
     let desk = Desk::new();
     for (name, edits, _) in table {
-        desk.write(&format!("class/{name}/mystring.c"), edited(&fixture("csed101-assn3/reference/mystring.c"), edits));
+        desk.write(
+            &format!("class/{name}/mystring.c"),
+            edited(&fixture("csed101-assn3/reference/mystring.c"), edits),
+        );
     }
     let report = desk.grade("csed101-assn3 class");
     for (name, _, fault) in table {
-        assert_eq!(report.faults(name), [&format!("mystring.{fault}"), "bingo/missing"], "{}", report.reasons(name));
+        assert_eq!(
+            report.faults(name),
+            [&format!("mystring.{fault}"), "bingo/missing"],
+            "{}",
+            report.reasons(name)
+        );
         report.assert_scores(&[(name, 2.0)]);
     }
 }
@@ -372,32 +681,56 @@ fn string_functions_are_graded_one_by_one() {
 #[test]
 fn a_wrong_string_function_is_not_charged_again_in_the_game_that_uses_it() {
     let desk = Desk::new();
-    let uses_it = "#include <time.h> => #include <time.h>¶#include \"mystring.h\"\nstrcpy( => mystrcpy(";
-    desk.bingo_student("class/no-nul", &format!("{uses_it}\nuser_done && comp_done => 0"));
+    let uses_it =
+        "#include <time.h> => #include <time.h>¶#include \"mystring.h\"\nstrcpy( => mystrcpy(";
+    desk.bingo_student(
+        "class/no-nul",
+        &format!("{uses_it}\nuser_done && comp_done => 0"),
+    );
     desk.edit("class/no-nul/mystring.c", "toStr[i] = '\\0'; =>");
     desk.bingo_student("class/unbuilt", uses_it);
     desk.edit("class/unbuilt/mystring.c", "int length = 0; =>");
     let report = desk.grade("csed101-assn3 class");
-    assert_eq!(report.faults("no-nul"), ["mystring.copy/no-nul", "bingo.winner/draw-as-user-win"]);
+    assert_eq!(
+        report.faults("no-nul"),
+        ["mystring.copy/no-nul", "bingo.winner/draw-as-user-win"]
+    );
     report.assert_scores(&[("unbuilt", 72.0)]);
-    let command = report.of("no-nul")["findings"][1]["replay"].as_str().unwrap();
-    desk.shell(&format!("cd retake-report; {command}")).ok().says("You win!");
+    let command = report.of("no-nul")["findings"][1]["replay"]
+        .as_str()
+        .unwrap();
+    desk.shell(&format!("cd retake-report; {command}"))
+        .ok()
+        .says("You win!");
 }
 
 #[test]
 fn what_cannot_be_read_or_is_in_doubt_goes_to_a_person() {
     let desk = Desk::new();
     desk.bingo_student("class/initials", "|%-9s => |%.1s");
-    desk.bingo_student("class/cryptic-result", "You win! => GG\nComputer wins! => Oh dear");
+    desk.bingo_student(
+        "class/cryptic-result",
+        "You win! => GG\nComputer wins! => Oh dear",
+    );
     desk.bingo_student("class/misnamed", "");
-    std::fs::rename(desk.path("class/misnamed/assn3.c"), desk.path("class/misnamed/main.c")).unwrap();
+    std::fs::rename(
+        desk.path("class/misnamed/assn3.c"),
+        desk.path("class/misnamed/main.c"),
+    )
+    .unwrap();
     desk.bingo_student("class/fixed-arrays", "");
     let main = "int main(void) { char user_board[5][5][10], comp_board[5][5][10]; return 0; }";
     desk.write("class/fixed-arrays/assn3.c", main);
     let report = desk.grade("csed101-assn3 class");
     assert_has(&report.reasons("initials"), "cannot be made out");
-    assert_has(&report.reasons("cryptic-result"), "names no result that retake knows");
-    assert_has(&report.reasons("misnamed"), "main.c was graded in its place");
+    assert_has(
+        &report.reasons("cryptic-result"),
+        "names no result that retake knows",
+    );
+    assert_has(
+        &report.reasons("misnamed"),
+        "main.c was graded in its place",
+    );
     report.assert_scores(&[("misnamed", 74.0), ("fixed-arrays", 3.0)]);
     assert_eq!(report.faults("fixed-arrays"), ["bingo/fixed-arrays"]);
 }
@@ -405,10 +738,14 @@ fn what_cannot_be_read_or_is_in_doubt_goes_to_a_person() {
 #[test]
 fn a_suite_can_demand_the_exact_layout_of_the_log() {
     let desk = Desk::new();
-    desk.run("export suite csed101-assn3 --whole --out strict").ok();
+    desk.run("export suite csed101-assn3 --whole --out strict")
+        .ok();
     desk.edit("strict/log-layout.toml", "exact = false => exact = true");
     desk.bingo_student("class/same", "");
     desk.bingo_student("class/narrow", r#"" %2d" => "%2d""#);
     let report = desk.grade("strict class");
-    assert_eq!([report.faults("same"), report.faults("narrow")], [vec![], vec!["bingo.log/layout"]]);
+    assert_eq!(
+        [report.faults("same"), report.faults("narrow")],
+        [vec![], vec!["bingo.log/layout"]]
+    );
 }

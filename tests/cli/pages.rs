@@ -20,7 +20,9 @@ fn evaluate(desk: &Desk, page: &str, flags: &str, script: &str) -> Value {
     let copy = format!("retake-report/{page}.probe.html");
     desk.write(
         &copy,
-        desk.read(&format!("retake-report/{page}")).replacen("</head>", &probe, 1).replacen("<head>", WATCH_ERRORS, 1),
+        desk.read(&format!("retake-report/{page}"))
+            .replacen("</head>", &probe, 1)
+            .replacen("<head>", WATCH_ERRORS, 1),
     );
     let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
     let as_root = if is_root() { "--no-sandbox" } else { "" };
@@ -40,7 +42,11 @@ fn evaluate(desk: &Desk, page: &str, flags: &str, script: &str) -> Value {
     let mut pieces = encoded.split('%');
     let mut bytes = pieces.next().unwrap().as_bytes().to_vec();
     pieces.for_each(|piece| {
-        bytes.extend([u8::from_str_radix(&piece[..2], 16).unwrap()].iter().chain(&piece.as_bytes()[2..]))
+        bytes.extend(
+            [u8::from_str_radix(&piece[..2], 16).unwrap()]
+                .iter()
+                .chain(&piece.as_bytes()[2..]),
+        )
     });
     let result: Value = serde_json::from_slice(&bytes).unwrap();
     assert_eq!(result["errors"], json!([]));
@@ -79,16 +85,24 @@ fn the_class_page_sorts_searches_and_keeps_markup_as_text() {
         ])
     );
 
-    let script =
-        "return [all('#injected, img').length, texts('#actual pre')[0].includes('</' + 'script><b'), texts('h1')[0]];";
+    let script = "return [all('#injected, img').length, texts('#actual pre')[0].includes('</' + 'script><b'), texts('h1')[0]];";
     assert_eq!(
         evaluate(&desk, hostile_page.as_str().unwrap(), "", script),
         json!([0, true, format!("{name} 0 / 100")])
     );
-    let background =
-        |flags| evaluate(&desk, "index.html", flags, "return getComputedStyle(document.body).backgroundColor;");
+    let background = |flags| {
+        evaluate(
+            &desk,
+            "index.html",
+            flags,
+            "return getComputedStyle(document.body).backgroundColor;",
+        )
+    };
     assert_eq!(
-        [background(""), background("--blink-settings=preferredColorScheme=0")],
+        [
+            background(""),
+            background("--blink-settings=preferredColorScheme=0")
+        ],
         ["rgb(255, 255, 255)", "rgb(20, 24, 29)"]
     );
 }
@@ -116,6 +130,17 @@ fn a_students_page_steps_through_the_game_and_flags_the_source() {
         return [...seen, Math.abs(width(wide) - width(two)) < 0.1];";
     let words: Vec<_> = finding["message"].as_str().unwrap().split(' ').collect();
     let (step, named, right) = (finding["step"].as_u64().unwrap(), words[5], words[9]);
-    let wanted = json!([step, named, right, step - 1, 0, step, true, ["·"], ["a global variable is used"], true]);
+    let wanted = json!([
+        step,
+        named,
+        right,
+        step - 1,
+        0,
+        step,
+        true,
+        ["·"],
+        ["a global variable is used"],
+        true
+    ]);
     assert_eq!(evaluate(&desk, "students/kim.html", "", script), wanted);
 }

@@ -40,16 +40,23 @@ pub fn restricted(mut desk: Desk, restriction: &str) -> Desk {
     desk.shell("gcc -o .restrict .restrict.c").ok();
     if restriction == "ordinary-user" {
         // That user may not be able to reach the build folder.
-        desk.shell(&format!("cp '{RETAKE}' retake; chmod -R a+rwX .")).ok();
+        desk.shell(&format!("cp '{RETAKE}' retake; chmod -R a+rwX ."))
+            .ok();
         desk.program = desk.path("retake");
     }
-    desk.launcher = vec![desk.path(".restrict").display().to_string(), restriction.into()];
+    desk.launcher = vec![
+        desk.path(".restrict").display().to_string(),
+        restriction.into(),
+    ];
     desk
 }
 
 fn everywhere(test: impl Fn(&Desk)) {
     test(&Desk::with_sum_suite());
-    for restriction in ["no-listener"].into_iter().chain(is_root().then_some("ordinary-user")) {
+    for restriction in ["no-listener"]
+        .into_iter()
+        .chain(is_root().then_some("ordinary-user"))
+    {
         println!("with {restriction}");
         test(&restricted(Desk::with_sum_suite(), restriction));
     }
@@ -66,11 +73,24 @@ fn a_program_reads_and_writes_only_its_own_folder() {
         desk.write("private.txt", "secret");
         desk.write("class/other/main.c", SUM);
         desk.grade("sum class");
-        desk.shell("chmod a+rw private.txt 2>/dev/null || true").ok();
-        let cached = std::fs::read_dir(desk.path(".cache/retake")).unwrap().next().unwrap().unwrap().path();
-        let targets =
-            ["private.txt", "sum/expected/small/console.txt", "class/other/main.c", cached.to_str().unwrap(), "."];
-        let paths = targets.map(|path| format!("{:?}", desk.path(path))).join(", ");
+        desk.shell("chmod a+rw private.txt 2>/dev/null || true")
+            .ok();
+        let cached = std::fs::read_dir(desk.path(".cache/retake"))
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path();
+        let targets = [
+            "private.txt",
+            "sum/expected/small/console.txt",
+            "class/other/main.c",
+            cached.to_str().unwrap(),
+            ".",
+        ];
+        let paths = targets
+            .map(|path| format!("{:?}", desk.path(path)))
+            .join(", ");
         let body = format!(
             r#"const char *paths[] = {{{paths}}};
             int reached = 0;
@@ -84,9 +104,16 @@ fn a_program_reads_and_writes_only_its_own_folder() {
             printf("reached %d, inherited %d\n", reached, getenv("XDG_CACHE_HOME") != NULL);"#,
             desk.path("new.txt")
         );
-        replay(desk, &c_main(&body)).ok().says("reached 0, inherited 0");
-        assert_eq!([desk.read("private.txt"), desk.read("replayed/own.txt")], ["secret", "mine"]);
-        desk.shell("test -r private.txt && test ! -e new.txt && ls -l private.txt").ok().says("-rw");
+        replay(desk, &c_main(&body))
+            .ok()
+            .says("reached 0, inherited 0");
+        assert_eq!(
+            [desk.read("private.txt"), desk.read("replayed/own.txt")],
+            ["secret", "mine"]
+        );
+        desk.shell("test -r private.txt && test ! -e new.txt && ls -l private.txt")
+            .ok()
+            .says("-rw");
     });
 }
 
@@ -95,8 +122,13 @@ fn the_compiler_is_confined_too() {
     everywhere(|desk| {
         desk.write("private.txt", "secret");
         let path = desk.path("private.txt").display().to_string();
-        for line in [format!("#include \"{path}\""), format!(r#"__asm__(".incbin \"{path}\"");"#)] {
-            let ran = replay(desk, &format!("{line}\n{SUM}")).exits(2).says("does not build");
+        for line in [
+            format!("#include \"{path}\""),
+            format!(r#"__asm__(".incbin \"{path}\"");"#),
+        ] {
+            let ran = replay(desk, &format!("{line}\n{SUM}"))
+                .exits(2)
+                .says("does not build");
             assert!(!ran.stderr.contains("secret"), "{}", ran.stderr);
         }
     });
@@ -105,7 +137,10 @@ fn the_compiler_is_confined_too() {
 #[test]
 fn a_program_reaches_no_listener() {
     everywhere(|desk| {
-        let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+        let (tcp, udp) = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            UdpSocket::bind("127.0.0.1:0").unwrap(),
+        );
         let _unix = UnixListener::bind(desk.path("socket")).unwrap();
         let body = format!(
             r#"struct sockaddr_in tcp = {{AF_INET, htons({}), {{htonl(INADDR_LOOPBACK)}}}}, udp = tcp;
@@ -118,7 +153,15 @@ fn a_program_reaches_no_listener() {
             desk.path("socket"),
             udp.local_addr().unwrap().port(),
         );
-        replay(desk, &format!("#include <netinet/in.h>\n#include <sys/un.h>\n{}", c_main(&body))).ok().says("-1 -1 -1");
+        replay(
+            desk,
+            &format!(
+                "#include <netinet/in.h>\n#include <sys/un.h>\n{}",
+                c_main(&body)
+            ),
+        )
+        .ok()
+        .says("-1 -1 -1");
     });
 }
 
@@ -131,8 +174,14 @@ fn a_program_cannot_signal_retake_or_leave_a_process_behind() {
             if (child == 0) { setsid(); setpgid(0, 0); alarm(20); pause(); }
             fprintf(fopen("child", "w"), "%d", child);
             for (volatile int wait = 0; wait < 9000000; wait++);"#;
-        replay(desk, &format!("#include <sys/syscall.h>\n{}", c_main(body))).ok().says("signal -1");
-        assert!(!Path::new("/proc").join(desk.read("replayed/child")).exists());
+        replay(desk, &format!("#include <sys/syscall.h>\n{}", c_main(body)))
+            .ok()
+            .says("signal -1");
+        assert!(
+            !Path::new("/proc")
+                .join(desk.read("replayed/child"))
+                .exists()
+        );
     });
 }
 
@@ -147,7 +196,10 @@ fn links_pipes_and_locked_folders_are_collected_safely() {
             desk.path("")
         );
         replay(desk, &c_main(&body)).ok();
-        assert_eq!(Vec::from_iter(files_under(&desk.path("replayed")).into_keys()), ["console.txt", "unreadable.txt"]);
+        assert_eq!(
+            Vec::from_iter(files_under(&desk.path("replayed")).into_keys()),
+            ["console.txt", "unreadable.txt"]
+        );
         assert!(desk.read("private.txt") == "secret" && files_under(&desk.path(".tmp")).is_empty());
     });
 }
@@ -155,35 +207,72 @@ fn links_pipes_and_locked_folders_are_collected_safely() {
 #[test]
 fn each_limit_has_its_own_verdict_and_explanation() {
     let table = [
-        ("computes", "for (volatile long i = 0; i < 20000000000; i++);", "timeout", "0.3 s of CPU time"),
-        ("waits", "alarm(20); pause();", "timeout", "waiting for something that never came"),
+        (
+            "computes",
+            "for (volatile long i = 0; i < 20000000000; i++);",
+            "timeout",
+            "0.3 s of CPU time",
+        ),
+        (
+            "waits",
+            "alarm(20); pause();",
+            "timeout",
+            "waiting for something that never came",
+        ),
         (
             "allocates",
             "for (int i = 0; i < 400; i++) memset(malloc(1 << 20), 1, 1 << 20);",
             "memory-limit",
             "32 MiB of memory",
         ),
-        ("floods", "for (int i = 0; i < 50000000; i++) puts(\"again\");", "output-limit", "printed more than 1 MiB"),
-        ("huge-file", "ftruncate(creat(\"big\", 0666), 1L << 40);", "file-limit", "more than 8 MiB to files"),
+        (
+            "floods",
+            "for (int i = 0; i < 50000000; i++) puts(\"again\");",
+            "output-limit",
+            "printed more than 1 MiB",
+        ),
+        (
+            "huge-file",
+            "ftruncate(creat(\"big\", 0666), 1L << 40);",
+            "file-limit",
+            "more than 8 MiB to files",
+        ),
         (
             "many-files",
             "for (char n[9], i = 0; i < 120; i++) sprintf(n, \"%d\", i), close(creat(n, 0666));",
             "file-limit",
             "100 files",
         ),
-        ("forks", "for (int i = 0; i < 40 && fork(); i++); alarm(20); pause();", "process-limit", "16 processes"),
-        ("asks-again", "for (int i = 0; i < 99; i++) getchar();", "wants-more-input", "more input than the case has"),
-        ("crashes", "*(volatile int *)0 = 1;", "crash", "segmentation fault"),
+        (
+            "forks",
+            "for (int i = 0; i < 40 && fork(); i++); alarm(20); pause();",
+            "process-limit",
+            "16 processes",
+        ),
+        (
+            "asks-again",
+            "for (int i = 0; i < 99; i++) getchar();",
+            "wants-more-input",
+            "more input than the case has",
+        ),
+        (
+            "crashes",
+            "*(volatile int *)0 = 1;",
+            "crash",
+            "segmentation fault",
+        ),
     ];
     everywhere(|desk| {
         desk.write(
             "sum/suite.toml",
             "format = 1\n[[part]]\nlimits = { cpu_seconds = 0.3, wall_seconds = 0.4, memory_mb = 32 }",
         );
-        ["large", "negative"]
+        ["large", "negative"].iter().for_each(|case| {
+            std::fs::remove_file(desk.path(&format!("sum/cases/{case}.in"))).unwrap()
+        });
+        table
             .iter()
-            .for_each(|case| std::fs::remove_file(desk.path(&format!("sum/cases/{case}.in"))).unwrap());
-        table.iter().for_each(|(id, body, ..)| desk.write(&format!("class/{id}.c"), c_main(body)));
+            .for_each(|(id, body, ..)| desk.write(&format!("class/{id}.c"), c_main(body)));
         let report = desk.grade("sum class");
         for (id, _, verdict, explanation) in table {
             assert_eq!(report.verdicts(id), [verdict], "{id}");
@@ -195,9 +284,15 @@ fn each_limit_has_its_own_verdict_and_explanation() {
 #[test]
 fn a_program_that_always_hangs_is_given_up_on() {
     let desk = Desk::new();
-    desk.write("class/kim.c", c_main("for (volatile long i = 0; i < 20000000000; i++);"));
+    desk.write(
+        "class/kim.c",
+        c_main("for (volatile long i = 0; i < 20000000000; i++);"),
+    );
     let report = desk.grade("gears class");
-    assert_eq!(report.verdicts("kim"), [vec!["timeout"; 2], vec!["skipped"; 18]].concat());
+    assert_eq!(
+        report.verdicts("kim"),
+        [vec!["timeout"; 2], vec!["skipped"; 18]].concat()
+    );
     report.assert_scores(&[("kim", 0.0)]);
 }
 
@@ -209,7 +304,8 @@ fn a_dialogue_is_exact_though_the_program_never_flushes() {
             getchar(); printf("long? "); printf("%zu\n", strlen(fgets(line, sizeof line, stdin)));"#;
         desk.write("typed.in", format!("1\n2\n{}\n", "x".repeat(8000)));
         desk.write("main.c", c_main(body));
-        desk.run("replay sum --script typed.in --submission main.c --out replayed").ok();
+        desk.run("replay sum --script typed.in --submission main.c --out replayed")
+            .ok();
         assert_eq!(
             desk.read("replayed/console.txt"),
             format!("first? 1\nsecond? 2\nlong? {}\n8001\n", "x".repeat(8000))
@@ -234,11 +330,20 @@ fn clocks_randomness_and_fresh_memory_are_pinned() {
     everywhere(|desk| {
         desk.write("main.c", c_main(body));
         for zone in ["Asia/Seoul", "America/Lima"] {
-            let ran =
-                Ran::of(desk.command("replay sum small --submission main.c").env("TZ", zone).env("LC_ALL", "de_DE"));
-            seen.borrow_mut().push(ran.ok().says("slept 60 moved 1").stdout);
+            let ran = Ran::of(
+                desk.command("replay sum small --submission main.c")
+                    .env("TZ", zone)
+                    .env("LC_ALL", "de_DE"),
+            );
+            seen.borrow_mut()
+                .push(ran.ok().says("slept 60 moved 1").stdout);
         }
-        assert_ne!(desk.run("replay sum small --submission main.c --seed 1").ok().stdout, seen.borrow()[0]);
+        assert_ne!(
+            desk.run("replay sum small --submission main.c --seed 1")
+                .ok()
+                .stdout,
+            seen.borrow()[0]
+        );
     });
     let seen = seen.into_inner();
     assert!(seen.iter().all(|output| *output == seen[0]), "{seen:?}");
@@ -247,9 +352,19 @@ fn clocks_randomness_and_fresh_memory_are_pinned() {
 #[test]
 fn pointers_repeat_wherever_the_doctor_says_so() {
     everywhere(|desk| {
-        let printed =
-            [(); 2].map(|()| replay(desk, &c_main(r#"printf("%p %p %p", &argc, malloc(1), stdin);"#)).ok().stdout);
-        let promises_it = desk.run("doctor").ok().stdout.contains("printed pointers repeat");
+        let printed = [(); 2].map(|()| {
+            replay(
+                desk,
+                &c_main(r#"printf("%p %p %p", &argc, malloc(1), stdin);"#),
+            )
+            .ok()
+            .stdout
+        });
+        let promises_it = desk
+            .run("doctor")
+            .ok()
+            .stdout
+            .contains("printed pointers repeat");
         assert_eq!(printed[0] == printed[1], promises_it, "{printed:?}");
     });
 }
@@ -258,7 +373,10 @@ fn pointers_repeat_wherever_the_doctor_says_so() {
 fn bingo_gets_the_same_report_on_every_path() {
     let first = std::cell::OnceCell::new();
     everywhere(|desk| {
-        desk.bingo_student("class/overflows", "malloc(strlen(word) + 1) => malloc(strlen(word))");
+        desk.bingo_student(
+            "class/overflows",
+            "malloc(strlen(word) + 1) => malloc(strlen(word))",
+        );
         desk.bingo_student("class/crashes", "if (file == NULL) => if (0)");
         let report = desk.grade("csed101-assn3 class");
         assert_eq!(report.faults("overflows"), ["bingo.memory/invalid-access"]);
@@ -271,20 +389,36 @@ fn without_confinement_grading_needs_a_flag_and_the_report_says_so() {
     let desk = restricted(Desk::with_sum_suite(), "no-landlock");
     desk.write("class/kim.c", SUM);
     desk.run("doctor").ok().says("Landlock NO");
-    desk.run("grade sum class").exits(2).says("--allow-unconfined");
+    desk.run("grade sum class")
+        .exits(2)
+        .says("--allow-unconfined");
     let report = desk.grade("sum class --allow-unconfined");
     assert!(report.0["confined"] == false && report.scores() == [Some(100.0)]);
-    Desk::new().run("doctor").ok().says("Sanitizer yes").says("Grading here is confined.");
-    restricted(Desk::new(), "no-listener").run("doctor").ok().says("seccomp listener NO");
+    Desk::new()
+        .run("doctor")
+        .ok()
+        .says("Sanitizer yes")
+        .says("Grading here is confined.");
+    restricted(Desk::new(), "no-listener")
+        .run("doctor")
+        .ok()
+        .says("seccomp listener NO");
 }
 
 #[test]
 fn an_unreadable_file_leaves_only_its_student_ungraded() {
     let desk = Desk::with_sum_suite();
-    let desk = if is_root() { restricted(desk, "ordinary-user") } else { desk };
+    let desk = if is_root() {
+        restricted(desk, "ordinary-user")
+    } else {
+        desk
+    };
     desk.write("kim.c", SUM);
     desk.shell("mkdir -p class/kim class/lee; cp kim.c class/kim; cp kim.c class/lee; chmod 0 class/lee/kim.c").ok();
     let report = desk.grade("sum class");
     assert_eq!(report.scores(), [Some(100.0), None]);
-    assert_has(&report.reasons("lee"), "kim.c cannot be read (permission denied)");
+    assert_has(
+        &report.reasons("lee"),
+        "kim.c cannot be read (permission denied)",
+    );
 }

@@ -32,8 +32,16 @@ pub fn fixture(path: &str) -> String {
 }
 
 pub fn files_under(folder: &Path) -> Files {
-    let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
-    let name = |path: &Path| path.strip_prefix(folder).unwrap().to_str().unwrap().to_string();
+    let entries = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .map(Result::unwrap);
+    let name = |path: &Path| {
+        path.strip_prefix(folder)
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .to_string()
+    };
     entries
         .filter(|entry| entry.file_type().is_file())
         .map(|file| (name(file.path()), fs::read(file.path()).unwrap()))
@@ -42,25 +50,32 @@ pub fn files_under(folder: &Path) -> Files {
 
 /// Applies edits written as `old => new`, one a line, with `¶` for a line end. Each must find its place.
 pub fn edited(source: &str, edits: &str) -> String {
-    edits.lines().map(str::trim).filter(|edit| !edit.is_empty()).fold(source.into(), |source, edit| {
-        let edit = edit.replace('¶', "\n");
-        let (old, new) = edit.split_once(" =>").expect(&edit);
-        assert!(source.contains(old), "nothing to edit for {old:?}");
-        source.replace(old, new.trim_start_matches(' '))
-    })
+    edits
+        .lines()
+        .map(str::trim)
+        .filter(|edit| !edit.is_empty())
+        .fold(source.into(), |source, edit| {
+            let edit = edit.replace('¶', "\n");
+            let (old, new) = edit.split_once(" =>").expect(&edit);
+            assert!(source.contains(old), "nothing to edit for {old:?}");
+            source.replace(old, new.trim_start_matches(' '))
+        })
 }
 
 /// A C program with the usual headers and this body of `main`.
 pub fn c_main(body: &str) -> String {
     let headers = "errno fcntl signal stdio stdlib string sys/stat sys/wait time unistd".split(' ');
-    let includes: String = headers.map(|name| format!("#include <{name}.h>\n")).collect();
+    let includes: String = headers
+        .map(|name| format!("#include <{name}.h>\n"))
+        .collect();
     format!("{includes}int main(int argc, char **argv) {{\n{body}\nreturn 0;\n}}\n")
 }
 
 pub fn zip<N: AsRef<str>, B: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, B)>) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
-        zip.start_file(name.as_ref(), zip::write::SimpleFileOptions::DEFAULT).unwrap();
+        zip.start_file(name.as_ref(), zip::write::SimpleFileOptions::DEFAULT)
+            .unwrap();
         zip.write_all(bytes.as_ref()).unwrap();
     }
     zip.finish().unwrap().into_inner()
@@ -71,23 +86,40 @@ pub fn cp949(text: &str) -> Vec<u8> {
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    "\u{feff}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 /// The ways in which Windows editors save one text.
 pub fn as_saved_on_windows(text: &str) -> [Vec<u8>; 4] {
     let text = text.replace('\n', "\r\n");
-    [format!("\u{feff}{text}").into(), cp949(&text), utf16(&text), text.trim_end().into()]
+    [
+        format!("\u{feff}{text}").into(),
+        cp949(&text),
+        utf16(&text),
+        text.trim_end().into(),
+    ]
 }
 
 /// Whether a tool beyond Rust and gcc is there. Without it a test is skipped, except under CI.
 pub fn has(tool: &str) -> bool {
-    let is_there = std::env::split_paths(&std::env::var_os("PATH").unwrap()).any(|folder| folder.join(tool).is_file());
-    assert!(is_there || std::env::var_os("CI").is_none(), "{tool} must be installed under CI");
+    let is_there = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+        .any(|folder| folder.join(tool).is_file());
+    assert!(
+        is_there || std::env::var_os("CI").is_none(),
+        "{tool} must be installed under CI"
+    );
     if !is_there {
         // Straight to the stream, which the test harness does not capture.
         let test = std::thread::current();
-        let _ = writeln!(std::io::stderr(), "skipped {}: {tool} is not installed", test.name().unwrap_or_default());
+        let _ = writeln!(
+            std::io::stderr(),
+            "skipped {}: {tool} is not installed",
+            test.name().unwrap_or_default()
+        );
     }
     is_there
 }
@@ -112,7 +144,11 @@ pub struct Ran {
 
 impl Desk {
     pub fn new() -> Self {
-        let desk = Self { folder: TempDir::new().unwrap(), launcher: Vec::new(), program: RETAKE.into() };
+        let desk = Self {
+            folder: TempDir::new().unwrap(),
+            launcher: Vec::new(),
+            program: RETAKE.into(),
+        };
         fs::create_dir(desk.path(".tmp")).unwrap();
         desk
     }
@@ -120,7 +156,16 @@ impl Desk {
     /// With a blessed suite `sum` of three dialogues.
     pub fn with_sum_suite() -> Self {
         let desk = Self::new();
-        desk.suite("sum", SUM, "", &[("small", "1 2\n"), ("negative", "-5 3\n"), ("large", "700 800\n")]);
+        desk.suite(
+            "sum",
+            SUM,
+            "",
+            &[
+                ("small", "1 2\n"),
+                ("negative", "-5 3\n"),
+                ("large", "700 800\n"),
+            ],
+        );
         desk
     }
 
@@ -133,10 +178,21 @@ impl Desk {
             "retake replay csed101-assn3 321-color --submission assn3.c --save-script typed.in; gcc -w -o game assn3.c",
         )
         .ok();
-        desk.write("suite/data/color.txt", fixture("csed101-assn3/data/color.txt"));
-        let language = format!("[[language]]\nname = 'built'\nextensions = ['run']\nrun = {:?}", desk.path("game"));
+        desk.write(
+            "suite/data/color.txt",
+            fixture("csed101-assn3/data/color.txt"),
+        );
+        let language = format!(
+            "[[language]]\nname = 'built'\nextensions = ['run']\nrun = {:?}",
+            desk.path("game")
+        );
         let options = format!("name = 'bingo'\ncompare = {{ mode = 'exact' }}\n{language}");
-        desk.suite("suite", &source, &options, &[("bingo/321-color", &desk.read("typed.in"))]);
+        desk.suite(
+            "suite",
+            &source,
+            &options,
+            &[("bingo/321-color", &desk.read("typed.in"))],
+        );
         (0..copies).for_each(|copy| desk.write(&format!("copies/{copy}.run"), ""));
         desk
     }
@@ -148,7 +204,9 @@ impl Desk {
             format!("format = 1\n[[part]]\nreference = [\"solution.c\"]\n{options}\n"),
         );
         self.write(&format!("{name}/solution.c"), reference);
-        cases.iter().for_each(|(case, script)| self.write(&format!("{name}/cases/{case}.in"), script));
+        cases
+            .iter()
+            .for_each(|(case, script)| self.write(&format!("{name}/cases/{case}.in"), script));
         self.run(&format!("check {name} --bless")).ok();
     }
 
@@ -175,26 +233,43 @@ impl Desk {
 
     /// Copies a folder of the repository.
     pub fn copy(&self, from: &str, to: &str) {
-        files_under(&repository(from)).iter().for_each(|(name, bytes)| self.write(&format!("{to}/{name}"), bytes));
+        files_under(&repository(from))
+            .iter()
+            .for_each(|(name, bytes)| self.write(&format!("{to}/{name}"), bytes));
     }
 
     /// A CSED101 submission: the sample solution with these edits of assn3.c.
     pub fn bingo_student(&self, folder: &str, edits: &str) {
-        self.write(&format!("{folder}/assn3.c"), edited(&fixture("csed101-assn3/reference/assn3.c"), edits));
-        self.write(&format!("{folder}/mystring.c"), fixture("csed101-assn3/reference/mystring.c"));
+        self.write(
+            &format!("{folder}/assn3.c"),
+            edited(&fixture("csed101-assn3/reference/assn3.c"), edits),
+        );
+        self.write(
+            &format!("{folder}/mystring.c"),
+            fixture("csed101-assn3/reference/mystring.c"),
+        );
     }
 
     fn program(&self, words: impl IntoIterator<Item = String>) -> Command {
         let mut words = self.launcher.iter().cloned().chain(words);
         let mut command = Command::new(words.next().unwrap());
-        command.args(words).current_dir(self.path("")).stdin(Stdio::null());
-        command.env("XDG_CACHE_HOME", self.path(".cache")).env("TMPDIR", self.path(".tmp"));
+        command
+            .args(words)
+            .current_dir(self.path(""))
+            .stdin(Stdio::null());
+        command
+            .env("XDG_CACHE_HOME", self.path(".cache"))
+            .env("TMPDIR", self.path(".tmp"));
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        self.program([self.program.display().to_string()].into_iter().chain(shlex::split(arguments).unwrap()))
+        self.program(
+            [self.program.display().to_string()]
+                .into_iter()
+                .chain(shlex::split(arguments).unwrap()),
+        )
     }
 
     pub fn run(&self, arguments: &str) -> Ran {
@@ -203,13 +278,23 @@ impl Desk {
 
     pub fn run_with_input(&self, arguments: &str, input: impl AsRef<[u8]>) -> Ran {
         self.write(".input", input);
-        Ran::of(self.command(arguments).stdin(fs::File::open(self.path(".input")).unwrap()))
+        Ran::of(
+            self.command(arguments)
+                .stdin(fs::File::open(self.path(".input")).unwrap()),
+        )
     }
 
     /// Runs shell commands, with retake on the path.
     pub fn shell(&self, script: &str) -> Ran {
-        let path = format!("{}:{}", self.program.parent().unwrap().display(), std::env::var("PATH").unwrap());
-        Ran::of(self.program(["sh", "-ec", script].map(String::from)).env("PATH", path))
+        let path = format!(
+            "{}:{}",
+            self.program.parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        Ran::of(
+            self.program(["sh", "-ec", script].map(String::from))
+                .env("PATH", path),
+        )
     }
 
     #[track_caller]
@@ -226,7 +311,11 @@ impl Desk {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -250,7 +339,10 @@ impl Ran {
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         let unwrapped = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        assert_has(&unwrapped(&format!("{}{}", self.stdout, self.stderr)), &unwrapped(text));
+        assert_has(
+            &unwrapped(&format!("{}{}", self.stdout, self.stderr)),
+            &unwrapped(text),
+        );
         self
     }
 }
@@ -268,7 +360,9 @@ pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
 
 /// One field of each item of a list.
 pub fn column<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
-    items(list).map(|item| item[field].as_str().unwrap_or_default()).collect()
+    items(list)
+        .map(|item| item[field].as_str().unwrap_or_default())
+        .collect()
 }
 
 impl Report {
@@ -283,13 +377,18 @@ impl Report {
     }
 
     pub fn scores(&self) -> Vec<Option<f64>> {
-        items(&self.0["submissions"]).map(|work| work["score"].as_f64()).collect()
+        items(&self.0["submissions"])
+            .map(|work| work["score"].as_f64())
+            .collect()
     }
 
     /// The criteria in which points were lost.
     pub fn losses(&self, id: &str) -> Vec<&str> {
-        let short = items(&self.of(id)["criteria"]).filter(|criterion| criterion["score"] != criterion["max_score"]);
-        short.map(|criterion| criterion["id"].as_str().unwrap()).collect()
+        let short = items(&self.of(id)["criteria"])
+            .filter(|criterion| criterion["score"] != criterion["max_score"]);
+        short
+            .map(|criterion| criterion["id"].as_str().unwrap())
+            .collect()
     }
 
     pub fn faults(&self, id: &str) -> Vec<&str> {
@@ -302,14 +401,26 @@ impl Report {
 
     /// Every finding's message, and every reason for review.
     pub fn reasons(&self, id: &str) -> String {
-        format!("{} {}", column(&self.of(id)["findings"], "message").join("\n"), self.of(id)["review"])
+        format!(
+            "{} {}",
+            column(&self.of(id)["findings"], "message").join("\n"),
+            self.of(id)["review"]
+        )
     }
 
     #[track_caller]
     pub fn assert_scores(&self, wanted: &[(&str, f64)]) {
-        let wrong = wanted.iter().filter(|(id, score)| self.of(id)["score"].as_f64() != Some(*score));
+        let wrong = wanted
+            .iter()
+            .filter(|(id, score)| self.of(id)["score"].as_f64() != Some(*score));
         let wrong: Vec<_> = wrong
-            .map(|(id, score)| format!("{id}: {}, not {score}: {}", self.of(id)["score"], self.reasons(id)))
+            .map(|(id, score)| {
+                format!(
+                    "{id}: {}, not {score}: {}",
+                    self.of(id)["score"],
+                    self.reasons(id)
+                )
+            })
             .collect();
         assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     }

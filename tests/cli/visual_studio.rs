@@ -39,33 +39,69 @@ fn each_habit_is_graded_on_its_merits_and_listed() {
     let desk = Desk::new();
     desk.write("sum/data/data.txt", "x\r\ny\r\n");
     let options = "case = [{ name = 'small', exit_code = 0 }]";
-    desk.suite("sum", SUM, options, &[("small", "1 2\n"), ("negative", "-5 3\n")]);
-    HABITS.iter().for_each(|(id, edits, _)| desk.write(&format!("class/{id}/main.c"), edited(SUM, edits)));
-    desk.write("class/capital-c/MAIN.C", edited(SUM, "int a, b; => int a, b, class, new;"));
+    desk.suite(
+        "sum",
+        SUM,
+        options,
+        &[("small", "1 2\n"), ("negative", "-5 3\n")],
+    );
+    HABITS
+        .iter()
+        .for_each(|(id, edits, _)| desk.write(&format!("class/{id}/main.c"), edited(SUM, edits)));
+    desk.write(
+        "class/capital-c/MAIN.C",
+        edited(SUM, "int a, b; => int a, b, class, new;"),
+    );
     desk.write(
         "class/several-files/main.c",
-        edited(SUM, "<stdio.h> => <stdio.h>¶#include \"Add.H\"\n, a + b => , add(a, b)"),
+        edited(
+            SUM,
+            "<stdio.h> => <stdio.h>¶#include \"Add.H\"\n, a + b => , add(a, b)",
+        ),
     );
-    desk.write("class/several-files/add.h", "int add(int a, int b);\nint calls;");
-    desk.write("class/several-files/add.c", "#include \"add.h\"\nint add(int a, int b) { return a + b; }");
+    desk.write(
+        "class/several-files/add.h",
+        "int add(int a, int b);\nint calls;",
+    );
+    desk.write(
+        "class/several-files/add.c",
+        "#include \"add.h\"\nint add(int a, int b) { return a + b; }",
+    );
     let report = desk.grade("sum class");
-    report.assert_scores(&Vec::from_iter(report.ids().into_iter().map(|id| (id, 100.0))));
-    HABITS.iter().for_each(|(id, _, note)| assert_has(&report.of(id)["accommodations"].to_string(), note));
+    report.assert_scores(&Vec::from_iter(
+        report.ids().into_iter().map(|id| (id, 100.0)),
+    ));
+    HABITS
+        .iter()
+        .for_each(|(id, _, note)| assert_has(&report.of(id)["accommodations"].to_string(), note));
 
     let strict = desk.grade("sum class --strict");
-    strict.assert_scores(&[("windows-h", 0.0), ("scanf-s", 0.0), ("capital-c", 0.0), ("ansi-colours", 100.0)]);
+    strict.assert_scores(&[
+        ("windows-h", 0.0),
+        ("scanf-s", 0.0),
+        ("capital-c", 0.0),
+        ("ansi-colours", 100.0),
+    ]);
 }
 
 #[test]
 fn an_edited_header_or_a_cpp_project_is_still_graded() {
     let desk = Desk::new();
-    desk.bingo_student("class/own-header", "#define MAX_STR_LEN 30 => #include \"mystring.h\"");
+    desk.bingo_student(
+        "class/own-header",
+        "#define MAX_STR_LEN 30 => #include \"mystring.h\"",
+    );
     desk.write("class/own-header/mystring.h", "#define MAX_STR_LEN 30");
-    desk.grade("csed101-assn3 class").assert_scores(&[("own-header", 75.0)]);
+    desk.grade("csed101-assn3 class")
+        .assert_scores(&[("own-header", 75.0)]);
     if has("g++") {
         let strings = fixture("csed101-assn3/reference/mystring.c");
-        desk.write("cpp/kim/mystring.cpp", strings + "void unused() { char text[9]; strcpy_s(text, \"a\"); }");
-        desk.grade("csed101-assn3 cpp").assert_scores(&[("kim", 3.0)]);
+        desk.write(
+            "cpp/kim/mystring.cpp",
+            strings + "void unused() { char text[9]; strcpy_s(text, \"a\"); }",
+        );
+        desk.grade("csed101-assn3 cpp")
+            .assert_scores(&[("kim", 3.0)]);
     }
 }
 
@@ -73,12 +109,23 @@ fn an_edited_header_or_a_cpp_project_is_still_graded() {
 fn source_and_output_are_read_in_any_encoding() {
     let desk = Desk::new();
     let korean = edited(SUM, "Sum: => 합계는\nint a, b; => int a, b; // 두 수");
-    desk.suite("sum", &korean, "compare = { mode = 'exact' }", &[("small", "1 2\n")]);
+    desk.suite(
+        "sum",
+        &korean,
+        "compare = { mode = 'exact' }",
+        &[("small", "1 2\n")],
+    );
     for (form, bytes) in as_saved_on_windows(&korean).into_iter().enumerate() {
         desk.write(&format!("class/form-{form}.c"), bytes);
     }
-    desk.write("class/stray-byte.c", [b"// \xff\xfe\x80\n", korean.as_bytes()].concat());
-    let escaped: String = cp949("합계는").iter().map(|byte| format!("\\{byte:o}")).collect();
+    desk.write(
+        "class/stray-byte.c",
+        [b"// \xff\xfe\x80\n", korean.as_bytes()].concat(),
+    );
+    let escaped: String = cp949("합계는")
+        .iter()
+        .map(|byte| format!("\\{byte:o}"))
+        .collect();
     desk.write("class/prints-cp949.c", korean.replace("합계는", &escaped));
     desk.write(
         "class/sized-array.c",
@@ -90,10 +137,19 @@ fn source_and_output_are_read_in_any_encoding() {
     assert_eq!(desk.grade("sum class").scores(), [Some(100.0); 7]);
     assert_has(&desk.read("retake-report/students/form-1.html"), "// 두 수");
 
-    desk.write("japanese/sato.c", encoding_rs::SHIFT_JIS.encode(&edited(SUM, "Sum: => 表示")).0);
-    desk.run("replay sum small --submission japanese --encoding cp932").ok().says("表示 3");
+    desk.write(
+        "japanese/sato.c",
+        encoding_rs::SHIFT_JIS
+            .encode(&edited(SUM, "Sum: => 表示"))
+            .0,
+    );
+    desk.run("replay sum small --submission japanese --encoding cp932")
+        .ok()
+        .says("表示 3");
     desk.write("garbage.c", edited(SUM, r"Sum: => \xff\xfe\x80 "));
-    desk.run("check sum --submission garbage.c").exits(1).says("expected \"합계는 3\"");
+    desk.run("check sum --submission garbage.c")
+        .exits(1)
+        .says("expected \"합계는 3\"");
 }
 
 #[test]
@@ -103,5 +159,7 @@ fn visual_studios_rand_is_an_option() {
         "main.c",
         c_main(r#"srand(time(NULL)); int first = rand(); printf("%d %d %d", first, rand(), RAND_MAX);"#),
     );
-    desk.run("replay sum small --submission main.c --rand msvc --clock 1").ok().says("41 18467 32767");
+    desk.run("replay sum small --submission main.c --rand msvc --clock 1")
+        .ok()
+        .says("41 18467 32767");
 }

@@ -4,10 +4,16 @@ use super::*;
 fn screens(console: &str) -> (Vec<Screen>, String) {
     let (mut screens, mut script) = (Vec::new(), String::new());
     for piece in console.split(">>") {
-        let (text, typed) =
-            piece.split_once("<<").map_or((piece, None), |(text, typed)| (text, Some(typed.to_string())));
+        let (text, typed) = piece
+            .split_once("<<")
+            .map_or((piece, None), |(text, typed)| {
+                (text, Some(typed.to_string()))
+            });
         script.extend(typed.iter().map(|line| format!("{line}\n")));
-        screens.push(Screen { text: text.into(), typed });
+        screens.push(Screen {
+            text: text.into(),
+            typed,
+        });
     }
     (screens, script)
 }
@@ -15,10 +21,21 @@ fn screens(console: &str) -> (Vec<Screen>, String) {
 /// Judges `actual` against the first of a suite's outputs, where `computed` are the words not in its source.
 fn judge(suite: &[&str], computed: &str, actual: &str) -> &'static str {
     let computed: BTreeSet<String> = computed.split_whitespace().map(String::from).collect();
-    let outputs: Vec<_> = suite.iter().map(|console| (screens(console).0, Some(&computed))).collect();
-    let context =
-        Context { vocabulary: &Vocabulary::learn(&outputs), computed: Some(&computed), script: &screens(suite[0]).1 };
-    match compare(&outputs[0].0, &screens(actual).0, &Comparison::default(), context) {
+    let outputs: Vec<_> = suite
+        .iter()
+        .map(|console| (screens(console).0, Some(&computed)))
+        .collect();
+    let context = Context {
+        vocabulary: &Vocabulary::learn(&outputs),
+        computed: Some(&computed),
+        script: &screens(suite[0]).1,
+    };
+    match compare(
+        &outputs[0].0,
+        &screens(actual).0,
+        &Comparison::default(),
+        context,
+    ) {
         Outcome { wrong: Some(_), .. } => "wrong",
         Outcome { slips, .. } if slips.is_empty() => "same",
         _ => "wording",
@@ -34,7 +51,10 @@ fn assert_all(suite: &[&str], computed: &str, table: &[(&str, &str)]) {
 
 #[test]
 fn numbers_are_values_and_labels_are_wording() {
-    let suite = ["Enter 2 numbers: <<3 4>>Sum: 7\nAverage: 3.50\n", "Enter 2 numbers: <<1 1>>Sum: 2\nAverage: 1.00\n"];
+    let suite = [
+        "Enter 2 numbers: <<3 4>>Sum: 7\nAverage: 3.50\n",
+        "Enter 2 numbers: <<1 1>>Sum: 2\nAverage: 1.00\n",
+    ];
     assert_all(
         &suite,
         "",
@@ -42,13 +62,19 @@ fn numbers_are_values_and_labels_are_wording() {
             ("Enter 2 numbers:<<3 4>>\nSum: 7  \r\nAverage: 3.50", "same"),
             ("Entre two numbers > <<3 4>>total=7, mean=3.5\n", "wording"),
             ("<<3 4>>7\n3.50\n", "wording"),
-            ("Enter 2 numbers: <<3 4>>The sum of 3 and 4 is 7\nAverage: 3.50\n", "wording"),
+            (
+                "Enter 2 numbers: <<3 4>>The sum of 3 and 4 is 7\nAverage: 3.50\n",
+                "wording",
+            ),
             ("정수 2개 입력: <<3 4>>합: 7\n평균: 3.50\n", "wording"),
             ("Enter 3 numbers: <<3 4>>Sum: 7\nAverage: 3.50\n", "wrong"),
             ("Enter 2 numbers: <<3 4>>Sum: -7\nAverage: 3.50\n", "wrong"),
             ("Enter 2 numbers: <<3 4>>Sum: 7\nAverage: 3.00\n", "wrong"),
             ("Enter 2 numbers: <<3 4>>Sum: 7\n", "wrong"),
-            ("Enter 2 numbers: <<3 4>>Sum: 3 4 7\nAverage: 3.50\n", "wrong"),
+            (
+                "Enter 2 numbers: <<3 4>>Sum: 3 4 7\nAverage: 3.50\n",
+                "wrong",
+            ),
         ],
     );
 }
@@ -58,7 +84,11 @@ fn result_words_are_never_wording() {
     assert_all(
         &["n? <<7>>Prime: Yes\n"],
         "",
-        &[("number? <<7>>prime? YES\n", "wording"), ("n? <<7>>Prime: No\n", "wrong"), ("n? <<7>>Prime:\n", "wrong")],
+        &[
+            ("number? <<7>>prime? YES\n", "wording"),
+            ("n? <<7>>Prime: No\n", "wrong"),
+            ("n? <<7>>Prime:\n", "wrong"),
+        ],
     );
     assert_all(
         &["2 is prime\n4 is not prime\n", "9 is not prime\n"],
@@ -70,7 +100,10 @@ fn result_words_are_never_wording() {
         ],
     );
     assert_all(
-        &["Sides: <<2 2 3>>Type: isosceles\n", "Sides: <<2 3 4>>Type: scalene\n"],
+        &[
+            "Sides: <<2 2 3>>Type: isosceles\n",
+            "Sides: <<2 3 4>>Type: scalene\n",
+        ],
         "",
         &[
             ("Three sides: <<2 2 3>>It is Isoceles.\n", "wording"),
@@ -78,15 +111,33 @@ fn result_words_are_never_wording() {
             ("Sides: <<2 2 3>>Type: equilateral\n", "wrong"),
         ],
     );
-    assert_all(&["Grade: A\n", "Grade: B\n"], "", &[("You got a grade of A\n", "wording"), ("You got a B\n", "wrong")]);
-    assert_all(&["Max: 4\n", "Max: 9\n"], "", &[("Maximum = 4\n", "wording"), ("Min: 4\n", "wrong")]);
-    assert_all(&["3 < 4\n", "5 > 4\n"], "", &[("3<4\n", "wording"), ("3 > 4\n", "wrong")]);
+    assert_all(
+        &["Grade: A\n", "Grade: B\n"],
+        "",
+        &[
+            ("You got a grade of A\n", "wording"),
+            ("You got a B\n", "wrong"),
+        ],
+    );
+    assert_all(
+        &["Max: 4\n", "Max: 9\n"],
+        "",
+        &[("Maximum = 4\n", "wording"), ("Min: 4\n", "wrong")],
+    );
+    assert_all(
+        &["3 < 4\n", "5 > 4\n"],
+        "",
+        &[("3<4\n", "wording"), ("3 > 4\n", "wrong")],
+    );
 }
 
 #[test]
 fn computed_text_must_be_exact() {
     assert_all(
-        &["Word: <<hello>>Reversed: OLLEH\n", "Word: <<ab>>Reversed: BA\n"],
+        &[
+            "Word: <<hello>>Reversed: OLLEH\n",
+            "Word: <<ab>>Reversed: BA\n",
+        ],
         "OLLEH BA",
         &[
             ("Type a word: <<hello>>Backwards it is OLLEH\n", "wording"),
@@ -94,18 +145,27 @@ fn computed_text_must_be_exact() {
             ("Word: <<hello>>Reversed: olleh\n", "wrong"),
         ],
     );
-    assert_all(&["X . .\n. O .\n", ". . X\n. O .\n"], "X O", &[("X..\n.O.\n", "wording"), (". X .\n. O .\n", "wrong")]);
+    assert_all(
+        &["X . .\n. O .\n", ". . X\n. O .\n"],
+        "X O",
+        &[("X..\n.O.\n", "wording"), (". X .\n. O .\n", "wrong")],
+    );
 }
 
 #[test]
 fn messages_that_answer_the_input_must_be_there() {
-    let suite =
-        ["1. Add\n2. Quit\n> <<5>>Invalid choice\n> <<2>>Goodbye\n", "1. Add\n2. Quit\n> <<1>>Added\n> <<2>>Goodbye\n"];
+    let suite = [
+        "1. Add\n2. Quit\n> <<5>>Invalid choice\n> <<2>>Goodbye\n",
+        "1. Add\n2. Quit\n> <<1>>Added\n> <<2>>Goodbye\n",
+    ];
     assert_all(
         &suite,
         "",
         &[
-            ("1) add\n2) exit\n? <<5>>Wrong number!\n? <<2>>Bye\n", "wording"),
+            (
+                "1) add\n2) exit\n? <<5>>Wrong number!\n? <<2>>Bye\n",
+                "wording",
+            ),
             ("1. Add\n2. Quit\n> <<5>>> <<2>>Goodbye\n", "wrong"),
             ("1. Add\n2. Quit\n> <<5>>Added\n> <<2>>Goodbye\n", "wrong"),
         ],
@@ -123,22 +183,40 @@ fn repeating_the_input_in_a_heading_or_a_sentence_is_wording() {
             ("? <<2>>Table 2 2 4 6\n", "wrong"),
         ],
     );
-    assert_all(&["? <<3 2>>Evens: 2\n", "? <<4 6>>Evens: 4 6\n"], "", &[("? <<3 2>>Found 3\nFound 2\n", "wrong")]);
+    assert_all(
+        &["? <<3 2>>Evens: 2\n", "? <<4 6>>Evens: 4 6\n"],
+        "",
+        &[("? <<3 2>>Found 3\nFound 2\n", "wrong")],
+    );
     assert_all(
         &["? <<7>>7 is odd\n", "? <<8>>8 is even\n"],
         "",
-        &[("? <<7>>Odd\n", "wording"), ("? <<7>>Even\n", "wrong"), ("? <<7>>6 is odd\n", "wrong")],
+        &[
+            ("? <<7>>Odd\n", "wording"),
+            ("? <<7>>Even\n", "wrong"),
+            ("? <<7>>6 is odd\n", "wrong"),
+        ],
     );
 }
 
 #[test]
 fn a_unit_or_a_softer_refusal_is_wording() {
     let suite = ["? <<9>>Not enough.\nLeft: 5 won\n", "? <<1>>Left: 4 won\n"];
-    assert_all(&suite, "", &[("? <<9>>Not enough.\n잔액 5원\n", "wording"), ("? <<9>>Left: 5 won\n", "wrong")]);
+    assert_all(
+        &suite,
+        "",
+        &[
+            ("? <<9>>Not enough.\n잔액 5원\n", "wording"),
+            ("? <<9>>Left: 5 won\n", "wrong"),
+        ],
+    );
     assert_all(
         &["? <<9>>Insufficient funds\n", "? <<1>>Done\n"],
         "",
-        &[("? <<9>>Sorry, too little money\n", "wording"), ("? <<9>>Done\n", "wrong")],
+        &[
+            ("? <<9>>Sorry, too little money\n", "wording"),
+            ("? <<9>>Done\n", "wrong"),
+        ],
     );
 }
 
@@ -147,12 +225,21 @@ fn drawings_are_values() {
     assert_all(
         &["n: <<2>> *\n**\n", "n: <<3>>  *\n **\n***\n"],
         "",
-        &[("rows? <<2>> * \n**\n", "wording"), ("n: <<2>>*\n**\n", "wrong")],
+        &[
+            ("rows? <<2>> * \n**\n", "wording"),
+            ("n: <<2>>*\n**\n", "wrong"),
+        ],
     );
 }
 
 #[test]
 fn words_outside_the_sources_strings_are_computed() {
-    let source = [("a.c", r#"printf("Hello,\n%s %d times", name, n); /* Kim */"#.to_string())];
-    assert_eq!(computed_words("Hello,\nKim 3 times", &source), BTreeSet::from(["Kim".to_string()]));
+    let source = [(
+        "a.c",
+        r#"printf("Hello,\n%s %d times", name, n); /* Kim */"#.to_string(),
+    )];
+    assert_eq!(
+        computed_words("Hello,\nKim 3 times", &source),
+        BTreeSet::from(["Kim".to_string()])
+    );
 }

@@ -24,11 +24,22 @@ impl Line<'_> {
 }
 
 pub fn lines(screen: &Screen, step: usize) -> Vec<Line<'_>> {
-    let texts = screen.text.lines().map(str::trim_end).filter(|text| !text.is_empty());
-    let mut lines: Vec<_> =
-        texts.map(|text| Line { text, tokens: words::split(text), is_prompt: false, step }).collect();
+    let texts = screen
+        .text
+        .lines()
+        .map(str::trim_end)
+        .filter(|text| !text.is_empty());
+    let mut lines: Vec<_> = texts
+        .map(|text| Line {
+            text,
+            tokens: words::split(text),
+            is_prompt: false,
+            step,
+        })
+        .collect();
     if let Some(last) = lines.last_mut().filter(|_| screen.typed.is_some()) {
-        last.is_prompt = last.text.ends_with([':', '?', '>']) || !screen.text.trim_end_matches(' ').ends_with('\n');
+        last.is_prompt = last.text.ends_with([':', '?', '>'])
+            || !screen.text.trim_end_matches(' ').ends_with('\n');
     }
     lines
 }
@@ -56,16 +67,28 @@ impl Vocabulary {
     pub fn learn(outputs: &[(Vec<Screen>, Option<&BTreeSet<String>>)]) -> Self {
         let all: Vec<Vec<Line>> = outputs
             .iter()
-            .map(|(screens, _)| screens.iter().zip(0..).flat_map(|(screen, step)| lines(screen, step)).collect())
+            .map(|(screens, _)| {
+                screens
+                    .iter()
+                    .zip(0..)
+                    .flat_map(|(screen, step)| lines(screen, step))
+                    .collect()
+            })
             .collect();
-        let mut learnt = Self { cases: outputs.len(), ..Self::default() };
+        let mut learnt = Self {
+            cases: outputs.len(),
+            ..Self::default()
+        };
         for lines in &all {
             let words = lines
                 .iter()
                 .flat_map(|line| &line.tokens)
                 .filter(|token| token.kind == Kind::Word)
                 .map(|token| token.lower.as_str());
-            for text in words.chain(lines.iter().map(|line| line.text)).collect::<BTreeSet<_>>() {
+            for text in words
+                .chain(lines.iter().map(|line| line.text))
+                .collect::<BTreeSet<_>>()
+            {
                 *learnt.spread.entry(text.into()).or_default() += 1;
             }
         }
@@ -73,12 +96,21 @@ impl Vocabulary {
         for (case, (lines, (screens, computed))) in all.iter().zip(outputs).enumerate() {
             for line in lines {
                 let shape = learnt.shape(line, *computed);
-                if line.is_prompt || (line.step == 0 && screens.len() > 1 && learnt.is_everywhere(line.text)) {
+                if line.is_prompt
+                    || (line.step == 0 && screens.len() > 1 && learnt.is_everywhere(line.text))
+                {
                     learnt.scenery.insert(shape.clone());
-                } else if line.is_drawing() && (learnt.cases == 1 || !learnt.is_everywhere(line.text)) {
+                } else if line.is_drawing()
+                    && (learnt.cases == 1 || !learnt.is_everywhere(line.text))
+                {
                     drawings.insert(line.text);
                 }
-                *learnt.counts.entry(shape).or_default().entry(case).or_default() += 1;
+                *learnt
+                    .counts
+                    .entry(shape)
+                    .or_default()
+                    .entry(case)
+                    .or_default() += 1;
             }
         }
         learnt.has_drawings = drawings.len() > if learnt.cases == 1 { 2 } else { 1 };
@@ -96,7 +128,9 @@ impl Vocabulary {
     }
 
     pub fn is_common(&self, text: &str) -> bool {
-        self.spread.get(text).is_some_and(|&cases| 2 * cases >= self.cases)
+        self.spread
+            .get(text)
+            .is_some_and(|&cases| 2 * cases >= self.cases)
     }
 
     /// Whether the reference worked a word out. Without its source, any word that some case lacks may be.
@@ -109,7 +143,10 @@ impl Vocabulary {
     }
 
     pub fn shape(&self, line: &Line, computed: Option<&BTreeSet<String>>) -> Shape {
-        let kept = line.tokens.iter().filter(|token| token.kind != Kind::Symbol && !words::is_filler(token));
+        let kept = line
+            .tokens
+            .iter()
+            .filter(|token| token.kind != Kind::Symbol && !words::is_filler(token));
         let mut shape: Shape = kept
             .map(|token| {
                 if token.kind == Kind::Number || self.is_data(token, computed) {
@@ -139,32 +176,58 @@ impl Vocabulary {
 
     fn denials(&self) -> BTreeSet<Shape> {
         let with_its_opposite = |denial: &Shape| {
-            let claim: Shape = denial.iter().filter(|word| *word != "not").cloned().collect();
+            let claim: Shape = denial
+                .iter()
+                .filter(|word| *word != "not")
+                .cloned()
+                .collect();
             (claim != *denial && self.counts.contains_key(&claim)).then(|| [claim, denial.clone()])
         };
-        self.counts.keys().filter_map(with_its_opposite).flatten().collect()
+        self.counts
+            .keys()
+            .filter_map(with_its_opposite)
+            .flatten()
+            .collect()
     }
 
     fn contrasts(&self) -> BTreeSet<String> {
-        let mut messages: Vec<_> = self.counts.iter().filter(|(shape, _)| self.is_conditional(shape)).collect();
+        let mut messages: Vec<_> = self
+            .counts
+            .iter()
+            .filter(|(shape, _)| self.is_conditional(shape))
+            .collect();
         messages.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.len()));
         messages.truncate(MOST_CONTRASTED);
         let mut results = BTreeSet::new();
         for (index, (a, counts)) in messages.iter().enumerate() {
             // Messages that always come together are not alternatives.
-            for (b, _) in messages[..index].iter().filter(|(b, other)| other != counts || self.deniable.contains(*b)) {
+            for (b, _) in messages[..index]
+                .iter()
+                .filter(|(b, other)| other != counts || self.deniable.contains(*b))
+            {
                 let start = a.iter().zip(*b).take_while(|(a, b)| a == b).count();
-                let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+                let end = a[start..]
+                    .iter()
+                    .rev()
+                    .zip(b[start..].iter().rev())
+                    .take_while(|(a, b)| a == b)
+                    .count();
                 match (&a[start..a.len() - end], &b[start..b.len() - end]) {
                     ([one], [other]) => results.extend([one, other]),
                     // "not prime" against "prime": the word after the extra one places it.
-                    ([extra], []) | ([], [extra]) => {
-                        results.extend([extra].into_iter().chain(a.get(a.len() - end).or(a[..start].last())))
-                    }
+                    ([extra], []) | ([], [extra]) => results.extend(
+                        [extra]
+                            .into_iter()
+                            .chain(a.get(a.len() - end).or(a[..start].last())),
+                    ),
                     _ => {}
                 }
             }
         }
-        results.into_iter().filter(|word| *word != VALUE).cloned().collect()
+        results
+            .into_iter()
+            .filter(|word| *word != VALUE)
+            .cloned()
+            .collect()
     }
 }

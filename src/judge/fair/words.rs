@@ -63,10 +63,15 @@ const REFUSALS: [&str; 19] = [
 const KOREAN_REFUSALS: [&str; 7] = ["아닙", "아니", "아님", "없", "않", "잘못", "오류"];
 /// These can stand for a refusal, but are none by themselves.
 const REGRETS: [&str; 6] = ["sorry", "too", "lack", "short", "부족", "불가"];
-const FILLERS: [&str; 12] = ["a", "an", "the", "is", "are", "was", "of", "to", "s", "it", "be", "has"];
+const FILLERS: [&str; 12] = [
+    "a", "an", "the", "is", "are", "was", "of", "to", "s", "it", "be", "has",
+];
 
 pub fn split(line: &str) -> Vec<Token<'_>> {
-    let digits = |text: &str| text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len());
+    let digits = |text: &str| {
+        text.find(|letter: char| !letter.is_ascii_digit())
+            .unwrap_or(text.len())
+    };
     let mut tokens: Vec<Token> = Vec::new();
     let mut at = 0;
     while let Some(first) = line[at..].chars().next() {
@@ -74,27 +79,42 @@ pub fn split(line: &str) -> Vec<Token<'_>> {
         // The dash in "1-100" and in "--5" is not a sign.
         let is_sign = first == '-'
             && digits(&rest[1..]) > 0
-            && !line[..at].ends_with(|before: char| before.is_ascii_alphanumeric() || before == '-');
+            && !line[..at]
+                .ends_with(|before: char| before.is_ascii_alphanumeric() || before == '-');
         let (kind, length) = if first.is_ascii_digit() || is_sign {
             let mut length = usize::from(is_sign) + digits(&rest[usize::from(is_sign)..]);
             for marks in [&["."][..], &["e+", "e-", "E+", "E-"]] {
-                let tail = marks.iter().find_map(|mark| Some((mark.len(), digits(rest[length..].strip_prefix(mark)?))));
-                length += tail.filter(|&(_, digits)| digits > 0).map_or(0, |(mark, digits)| mark + digits);
+                let tail = marks.iter().find_map(|mark| {
+                    Some((mark.len(), digits(rest[length..].strip_prefix(mark)?)))
+                });
+                length += tail
+                    .filter(|&(_, digits)| digits > 0)
+                    .map_or(0, |(mark, digits)| mark + digits);
             }
             (Kind::Number, length)
         } else if first.is_alphabetic() {
-            (Kind::Word, rest.find(|letter: char| !letter.is_alphabetic()).unwrap_or(rest.len()))
+            (
+                Kind::Word,
+                rest.find(|letter: char| !letter.is_alphabetic())
+                    .unwrap_or(rest.len()),
+            )
         } else {
             (Kind::Symbol, first.len_utf8())
         };
         if !first.is_whitespace() {
-            tokens.push(Token { kind, text: &rest[..length], lower: rest[..length].to_lowercase() });
+            tokens.push(Token {
+                kind,
+                text: &rest[..length],
+                lower: rest[..length].to_lowercase(),
+            });
         }
         at += length;
     }
     for at in 1..tokens.len().saturating_sub(1) {
         if ["<", ">"].contains(&tokens[at].text)
-            && [at - 1, at + 1].iter().all(|&beside| tokens[beside].kind == Kind::Number)
+            && [at - 1, at + 1]
+                .iter()
+                .all(|&beside| tokens[beside].kind == Kind::Number)
         {
             tokens[at].kind = Kind::Word;
         }
@@ -105,9 +125,15 @@ pub fn split(line: &str) -> Vec<Token<'_>> {
 /// A number without the zeros that only formatting adds. It stays text, so no digit is lost.
 pub fn canonical(number: &str) -> String {
     if number.contains(['e', 'E']) {
-        return number.parse::<f64>().map_or_else(|_| number.into(), |value| value.to_string());
+        return number
+            .parse::<f64>()
+            .map_or_else(|_| number.into(), |value| value.to_string());
     }
-    let digits = if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number };
+    let digits = if number.contains('.') {
+        number.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        number
+    };
     match digits.trim_start_matches(['-', '0']) {
         "" => "0".into(),
         digits => format!(
@@ -122,11 +148,17 @@ pub fn canonical(number: &str) -> String {
 pub fn rivalry(lower: &str) -> Option<(usize, usize)> {
     static SIDES: std::sync::LazyLock<std::collections::HashMap<&str, (usize, usize)>> =
         std::sync::LazyLock::new(|| {
-            let sides = RIVALS
-                .iter()
-                .enumerate()
-                .flat_map(|(row, rivals)| rivals.split('|').enumerate().map(move |(side, words)| (row, side, words)));
-            sides.flat_map(|(row, side, words)| words.split(' ').map(move |word| (word, (row, side)))).collect()
+            let sides = RIVALS.iter().enumerate().flat_map(|(row, rivals)| {
+                rivals
+                    .split('|')
+                    .enumerate()
+                    .map(move |(side, words)| (row, side, words))
+            });
+            sides
+                .flat_map(|(row, side, words)| {
+                    words.split(' ').map(move |word| (word, (row, side)))
+                })
+                .collect()
         });
     SIDES.get(lower).copied()
 }
@@ -147,22 +179,29 @@ pub fn is_misspelling(intended: &str, written: &str) -> bool {
 
 /// Whether a line denies or refuses something.
 pub fn is_refusal(tokens: &[Token]) -> bool {
-    tokens.iter().enumerate().any(|(at, token)| match token.lower.as_str() {
-        "t" => at > 0 && ["'", "’"].contains(&tokens[at - 1].text),
-        // As in "No. 1".
-        "no" => {
-            tokens[at + 1..].iter().find(|next| next.kind != Kind::Symbol).is_none_or(|next| next.kind != Kind::Number)
-        }
-        word => {
-            REFUSALS.iter().any(|refusal| *refusal == word || (refusal.len() >= 7 && is_misspelling(refusal, word)))
-                || ["eror", "errror", "worng"].contains(&word)
-                || KOREAN_REFUSALS.iter().any(|refusal| word.contains(refusal))
-        }
-    })
+    tokens
+        .iter()
+        .enumerate()
+        .any(|(at, token)| match token.lower.as_str() {
+            "t" => at > 0 && ["'", "’"].contains(&tokens[at - 1].text),
+            // As in "No. 1".
+            "no" => tokens[at + 1..]
+                .iter()
+                .find(|next| next.kind != Kind::Symbol)
+                .is_none_or(|next| next.kind != Kind::Number),
+            word => {
+                REFUSALS.iter().any(|refusal| {
+                    *refusal == word || (refusal.len() >= 7 && is_misspelling(refusal, word))
+                }) || ["eror", "errror", "worng"].contains(&word)
+                    || KOREAN_REFUSALS.iter().any(|refusal| word.contains(refusal))
+            }
+        })
 }
 
 pub fn is_regret(token: &Token) -> bool {
-    REGRETS.iter().any(|regret| token.lower == *regret || (!regret.is_ascii() && token.lower.contains(regret)))
+    REGRETS.iter().any(|regret| {
+        token.lower == *regret || (!regret.is_ascii() && token.lower.contains(regret))
+    })
 }
 
 pub fn is_filler(token: &Token) -> bool {

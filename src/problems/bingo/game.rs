@@ -34,7 +34,12 @@ pub enum LineKind {
 }
 
 pub const PLAYERS: [Player; 2] = [Player::User, Player::Computer];
-pub const LINE_KINDS: [LineKind; 4] = [LineKind::Row, LineKind::Column, LineKind::Diagonal, LineKind::AntiDiagonal];
+pub const LINE_KINDS: [LineKind; 4] = [
+    LineKind::Row,
+    LineKind::Column,
+    LineKind::Diagonal,
+    LineKind::AntiDiagonal,
+];
 
 /// Full lines on one board, indexed by `LineKind`.
 pub type LineCounts = [usize; 4];
@@ -132,8 +137,16 @@ impl LineKind {
 
 fn lines_through(size: usize, cell: usize) -> impl Iterator<Item = (LineKind, usize)> {
     let (row, column) = (cell / size, cell % size);
-    let indices = [Some(row), Some(column), (row == column).then_some(0), (row + column == size - 1).then_some(0)];
-    LINE_KINDS.into_iter().zip(indices).filter_map(|(kind, index)| Some((kind, index?)))
+    let indices = [
+        Some(row),
+        Some(column),
+        (row == column).then_some(0),
+        (row + column == size - 1).then_some(0),
+    ];
+    LINE_KINDS
+        .into_iter()
+        .zip(indices)
+        .filter_map(|(kind, index)| Some((kind, index?)))
 }
 
 pub fn largest_size(words: usize) -> usize {
@@ -148,7 +161,13 @@ impl Boards {
     /// The first words in order for the user, and the last in reverse for the computer.
     pub fn in_order(size: usize, words: &[WordId]) -> Self {
         let cells = || words.iter().map(|&word| Cell::Word(word));
-        Self { size, cells: [cells().take(size * size).collect(), cells().rev().take(size * size).collect()] }
+        Self {
+            size,
+            cells: [
+                cells().take(size * size).collect(),
+                cells().rev().take(size * size).collect(),
+            ],
+        }
     }
 
     pub fn shuffled(size: usize, word_count: usize, rng: &mut Rng) -> Self {
@@ -158,7 +177,10 @@ impl Boards {
             cells.truncate(size * size);
             cells
         };
-        Self { size, cells: PLAYERS.map(draw) }
+        Self {
+            size,
+            cells: PLAYERS.map(draw),
+        }
     }
 
     pub fn of(&self, player: Player) -> &[Cell] {
@@ -166,31 +188,54 @@ impl Boards {
     }
 
     pub fn words(&self, player: Player) -> impl Iterator<Item = WordId> {
-        self.of(player).iter().filter_map(|cell| if let Cell::Word(word) = cell { Some(*word) } else { None })
+        self.of(player).iter().filter_map(|cell| {
+            if let Cell::Word(word) = cell {
+                Some(*word)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn find(&self, player: Player, word: WordId) -> Option<usize> {
-        self.of(player).iter().position(|&cell| cell == Cell::Word(word))
+        self.of(player)
+            .iter()
+            .position(|&cell| cell == Cell::Word(word))
     }
 
     pub fn mark(&mut self, word: WordId) {
-        self.cells.iter_mut().flatten().filter(|cell| **cell == Cell::Word(word)).for_each(|cell| *cell = Cell::Marked);
+        self.cells
+            .iter_mut()
+            .flatten()
+            .filter(|cell| **cell == Cell::Word(word))
+            .for_each(|cell| *cell = Cell::Marked);
     }
 
     pub fn lines(&self, player: Player) -> LineCounts {
-        let is_full =
-            |kind: LineKind, index| kind.cells(self.size, index).all(|cell| self.of(player)[cell] == Cell::Marked);
-        LINE_KINDS.map(|kind| (0..kind.count(self.size)).filter(|&index| is_full(kind, index)).count())
+        let is_full = |kind: LineKind, index| {
+            kind.cells(self.size, index)
+                .all(|cell| self.of(player)[cell] == Cell::Marked)
+        };
+        LINE_KINDS.map(|kind| {
+            (0..kind.count(self.size))
+                .filter(|&index| is_full(kind, index))
+                .count()
+        })
     }
 
     pub fn outcome(&self, goal: usize) -> Option<Outcome> {
-        let [user, computer] = PLAYERS.map(|player| self.lines(player).iter().sum::<usize>() >= goal);
+        let [user, computer] =
+            PLAYERS.map(|player| self.lines(player).iter().sum::<usize>() >= goal);
         Outcome::of(user, computer)
     }
 
     /// The computer's cells that are marked in `later` and not here.
     pub fn newly_marked(&self, later: &Self) -> Vec<usize> {
-        let pairs = self.of(Player::Computer).iter().zip(later.of(Player::Computer)).enumerate();
+        let pairs = self
+            .of(Player::Computer)
+            .iter()
+            .zip(later.of(Player::Computer))
+            .enumerate();
         pairs
             .filter(|(_, (before, after))| **before != Cell::Marked && **after == Cell::Marked)
             .map(|(cell, _)| cell)
@@ -206,10 +251,22 @@ impl Priorities {
             Some(StartsWithoutDiagonals) => !kind.is_diagonal(),
             _ => true,
         };
-        let most = if mistake == Some(CentreCountsOneDiagonal) { 3 } else { 4 };
-        let values =
-            (0..size * size).map(|cell| lines_through(size, cell).filter(|&(kind, _)| counts(kind)).count().min(most));
-        Self { size, values: values.collect(), mistake }
+        let most = if mistake == Some(CentreCountsOneDiagonal) {
+            3
+        } else {
+            4
+        };
+        let values = (0..size * size).map(|cell| {
+            lines_through(size, cell)
+                .filter(|&(kind, _)| counts(kind))
+                .count()
+                .min(most)
+        });
+        Self {
+            size,
+            values: values.collect(),
+            mistake,
+        }
     }
 
     pub fn mark(&mut self, cell: usize, by: Player) {
@@ -230,7 +287,10 @@ impl Priorities {
                 }
                 Some(AddsNothing) => 0,
                 Some(AddsOne) => 1,
-                _ => line.clone().filter(|&other| self.values[other] == 0).count(),
+                _ => line
+                    .clone()
+                    .filter(|&other| self.values[other] == 0)
+                    .count(),
             };
             for other in line {
                 if self.values[other] != 0 || (self.mistake == Some(AddsToZeros) && other != cell) {
@@ -242,14 +302,23 @@ impl Priorities {
 
     /// The cells that share the highest priority, by row and then by column.
     pub fn best(&self) -> impl DoubleEndedIterator<Item = usize> {
-        let highest = self.values.iter().copied().max().filter(|&highest| highest > 0);
+        let highest = self
+            .values
+            .iter()
+            .copied()
+            .max()
+            .filter(|&highest| highest > 0);
         (0..self.values.len()).filter(move |&cell| Some(self.values[cell]) == highest)
     }
 }
 
 impl Game {
     pub fn new(boards: Boards, goal: usize) -> Self {
-        Self { priorities: Priorities::new(boards.size, None), boards, goal }
+        Self {
+            priorities: Priorities::new(boards.size, None),
+            boards,
+            goal,
+        }
     }
 
     pub fn play(&mut self, word: WordId, by: Player) -> Option<Outcome> {
@@ -269,7 +338,10 @@ impl Game {
 
     /// Goes on from boards that a student's program showed, right or wrong.
     pub fn adopt(&mut self, shown: &Boards, by: Player) {
-        self.boards.newly_marked(shown).into_iter().for_each(|cell| self.priorities.mark(cell, by));
+        self.boards
+            .newly_marked(shown)
+            .into_iter()
+            .for_each(|cell| self.priorities.mark(cell, by));
         self.boards.clone_from(shown);
     }
 }
@@ -284,31 +356,55 @@ mod tests {
     const COLOURS: &str = "Gray Green Red Khaki Navy Lime Black Brown Coral Silver White Purple Charcoal Orange Wheat Maroon Ivory Blue Yellow Magenta";
 
     fn colour(name: &str) -> WordId {
-        COLOURS.split(' ').position(|colour| colour == name).unwrap()
+        COLOURS
+            .split(' ')
+            .position(|colour| colour == name)
+            .unwrap()
     }
 
     #[test]
     fn priorities_start_as_in_the_handouts_tables() {
         assert_eq!(Priorities::new(3, None).values, [3, 2, 3, 2, 4, 2, 3, 2, 3]);
-        assert_eq!(Priorities::new(4, None).values, [3, 2, 2, 3, 2, 3, 3, 2, 2, 3, 3, 2, 3, 2, 2, 3]);
+        assert_eq!(
+            Priorities::new(4, None).values,
+            [3, 2, 2, 3, 2, 3, 3, 2, 2, 3, 3, 2, 3, 2, 2, 3]
+        );
     }
 
     #[test]
     fn the_handouts_worked_game_ends_in_a_draw() {
         let mut game = Game::new(Boards::in_order(4, &Vec::from_iter(0..20)), 2);
         game.play(colour("White"), Player::User);
-        assert_eq!(game.priorities.values, [3, 3, 2, 4, 2, 4, 4, 2, 3, 0, 4, 3, 4, 3, 2, 3]);
+        assert_eq!(
+            game.priorities.values,
+            [3, 3, 2, 4, 2, 4, 4, 2, 3, 0, 4, 3, 4, 3, 2, 3]
+        );
         assert_eq!(game.computers_choice(), Some(colour("Ivory")));
         let mut outcome = game.play(colour("Ivory"), Player::Computer);
-        assert_eq!(game.priorities.values, [4, 4, 3, 0, 2, 4, 6, 3, 3, 0, 4, 4, 6, 3, 2, 4]);
-        for (typed, answer) in [("Gray", "Orange"), ("Lime", "Brown"), ("Maroon", "Magenta"), ("Black", "Navy")] {
-            assert_eq!((outcome, game.play(colour(typed), Player::User)), (None, None));
+        assert_eq!(
+            game.priorities.values,
+            [4, 4, 3, 0, 2, 4, 6, 3, 3, 0, 4, 4, 6, 3, 2, 4]
+        );
+        for (typed, answer) in [
+            ("Gray", "Orange"),
+            ("Lime", "Brown"),
+            ("Maroon", "Magenta"),
+            ("Black", "Navy"),
+        ] {
+            assert_eq!(
+                (outcome, game.play(colour(typed), Player::User)),
+                (None, None)
+            );
             assert_eq!(game.computers_choice(), Some(colour(answer)));
             outcome = game.play(colour(answer), Player::Computer);
         }
         assert_eq!(outcome, Some(Outcome::Draw));
         let marks = |player| {
-            game.boards.of(player).iter().map(|&cell| if cell == Cell::Marked { '#' } else { '.' }).collect::<String>()
+            game.boards
+                .of(player)
+                .iter()
+                .map(|&cell| if cell == Cell::Marked { '#' } else { '.' })
+                .collect::<String>()
         };
         assert_eq!(PLAYERS.map(marks), ["#...####..#..#.#", "#..##.#..#..####"]);
     }

@@ -12,17 +12,37 @@ use crate::text::screen::text_of;
 /// Faults, each with those that it would cause as well.
 const CONSEQUENCES: [(&str, &[&str]); 4] = [
     ("inverted", &["user-board", "computer-board"]),
-    ("accepts-unknown", &["accepts-marked", "accepts-computers", "ignores-case", "accepts-prefix"]),
+    (
+        "accepts-unknown",
+        &[
+            "accepts-marked",
+            "accepts-computers",
+            "ignores-case",
+            "accepts-prefix",
+        ],
+    ),
     ("largest-size", &["only-size"]),
     ("smallest-size", &["only-size"]),
 ];
 
 fn merge_consequences(judgement: &mut Judgement) {
     for (cause, consequences) in CONSEQUENCES {
-        let Some(cause) = judgement.findings.iter().find(|finding| finding.fault == cause).cloned() else { continue };
-        for finding in judgement.findings.iter_mut().filter(|finding| consequences.contains(&finding.fault.as_str())) {
+        let Some(cause) = judgement
+            .findings
+            .iter()
+            .find(|finding| finding.fault == cause)
+            .cloned()
+        else {
+            continue;
+        };
+        for finding in judgement
+            .findings
+            .iter_mut()
+            .filter(|finding| consequences.contains(&finding.fault.as_str()))
+        {
             finding.criterion.clone_from(&cause.criterion);
-            (finding.fault, finding.summary, finding.cost) = (cause.fault.clone(), cause.summary.clone(), cause.cost);
+            (finding.fault, finding.summary, finding.cost) =
+                (cause.fault.clone(), cause.summary.clone(), cause.cost);
         }
     }
 }
@@ -32,7 +52,10 @@ impl Bingo {
         let mut observer = Observer::new(&self.files, &trial.setup.case.name, is_flipped, true);
         let steps = &trial.recording.steps;
         for (index, step) in steps.iter().enumerate() {
-            let typed = index.checked_sub(1).and_then(|previous| steps[previous].line()).unwrap_or_default();
+            let typed = index
+                .checked_sub(1)
+                .and_then(|previous| steps[previous].line())
+                .unwrap_or_default();
             let ending = Some(trial.recording.ending)
                 .filter(|&ending| index + 1 == steps.len() && ending != Ending::WantsMoreInput);
             observer.see(typed, &text_of(&step.output, self.code_page), ending);
@@ -42,7 +65,11 @@ impl Bingo {
 
     pub(super) fn judge_runs(&self, trials: &[Trial]) -> Judgement {
         let turn_faults = |judgement: &Judgement| {
-            judgement.findings.iter().filter(|finding| finding.criterion.ends_with("-turn")).count()
+            judgement
+                .findings
+                .iter()
+                .filter(|finding| finding.criterion.ends_with("-turn"))
+                .count()
         };
         let straight = self.judge_sides(trials, false);
         if turn_faults(&straight) == 0 {
@@ -52,12 +79,19 @@ impl Bingo {
         if 2 * turn_faults(&flipped) >= turn_faults(&straight) || flipped.has("boards", "swapped") {
             return straight;
         }
-        let finding = Finding::new("boards", "swapped", Cost::Percent(30), "the user's board is shown on the right");
+        let finding = Finding::new(
+            "boards",
+            "swapped",
+            Cost::Percent(30),
+            "the user's board is shown on the right",
+        );
         flipped.findings.push(Finding {
-            case: straight
-                .findings
-                .iter()
-                .find_map(|finding| finding.case.clone().filter(|_| finding.criterion.ends_with("-turn"))),
+            case: straight.findings.iter().find_map(|finding| {
+                finding
+                    .case
+                    .clone()
+                    .filter(|_| finding.criterion.ends_with("-turn"))
+            }),
             ..finding
         });
         flipped
@@ -65,17 +99,23 @@ impl Bingo {
 
     fn judge_sides(&self, trials: &[Trial], is_flipped: bool) -> Judgement {
         let mut judgement = Judgement::default();
-        let logs = Logs { layout: &self.log_layout, code_page: self.code_page, is_flipped };
+        let logs = Logs {
+            layout: &self.log_layout,
+            code_page: self.code_page,
+            is_flipped,
+        };
         let (mut games, mut findings, mut slips) = (Vec::new(), Vec::new(), Vec::new());
         for trial in trials {
             let mut observer = self.observe(trial, is_flipped);
-            observer.reached.iter().for_each(|criterion| judgement.reach(criterion));
-            judgement.review.extend(
-                observer
-                    .review
-                    .iter()
-                    .map(|reason| format!("{reason} (case {})", trial.setup.part.case_id(trial.name()))),
-            );
+            observer
+                .reached
+                .iter()
+                .for_each(|criterion| judgement.reach(criterion));
+            judgement
+                .review
+                .extend(observer.review.iter().map(|reason| {
+                    format!("{reason} (case {})", trial.setup.part.case_id(trial.name()))
+                }));
             if !observer.games.is_empty() {
                 judgement.reach("format");
             }
@@ -88,7 +128,13 @@ impl Bingo {
             findings.extend(self.memory_and_breakage(trial, &observer, &mut judgement));
             let second_deal = observer.games.get(1).map(|game| game.deal_step);
             let is_later = |slip: &Finding| second_deal.is_some() && slip.step >= second_deal;
-            slips.extend(observer.slips.0.into_iter().map(|slip| (is_later(&slip), slip.in_case(trial.name()))));
+            slips.extend(
+                observer
+                    .slips
+                    .0
+                    .into_iter()
+                    .map(|slip| (is_later(&slip), slip.in_case(trial.name()))),
+            );
             findings.append(&mut observer.faults);
             games.append(&mut observer.games);
         }
@@ -96,22 +142,35 @@ impl Bingo {
         let is_repeat = |game: &&Played| {
             game.is_later
                 && games.iter().any(|first| {
-                    !first.is_later && (&first.file_name, first.deal.size) == (&game.file_name, game.deal.size)
+                    !first.is_later
+                        && (&first.file_name, first.deal.size) == (&game.file_name, game.deal.size)
                 })
         };
         let (repeats, firsts): (Vec<_>, Vec<_>) = games.iter().partition(is_repeat);
         criteria::judge(&firsts, &mut judgement);
         let mut of_repeats = Judgement::default();
         criteria::judge(&repeats, &mut of_repeats);
-        let (later, first): (Vec<_>, Vec<_>) = findings.into_iter().partition(|&(_, is_later)| is_later);
-        judgement.findings.extend(first.into_iter().map(|(finding, _)| finding));
-        for finding in later.into_iter().map(|(finding, _)| finding).chain(of_repeats.findings) {
+        let (later, first): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|&(_, is_later)| is_later);
+        judgement
+            .findings
+            .extend(first.into_iter().map(|(finding, _)| finding));
+        for finding in later
+            .into_iter()
+            .map(|(finding, _)| finding)
+            .chain(of_repeats.findings)
+        {
             let known = judgement
                 .findings
                 .iter()
                 .find(|known| known.criterion == finding.criterion && known.fault != "second-game");
             let like = known.cloned().unwrap_or_else(|| {
-                Finding::new("menu", "second-game", Cost::Percent(40), "a second game in one run goes wrong")
+                Finding::new(
+                    "menu",
+                    "second-game",
+                    Cost::Percent(40),
+                    "a second game in one run goes wrong",
+                )
             });
             let message = format!("in a second game, {}", finding.message);
             judgement.findings.push(Finding {
@@ -124,19 +183,26 @@ impl Bingo {
             });
         }
         slips.retain(|&(is_later, _)| !(is_later && judgement.has("menu", "second-game")));
-        judgement.findings.extend(slips.into_iter().map(|(_, slip)| slip));
+        judgement
+            .findings
+            .extend(slips.into_iter().map(|(_, slip)| slip));
         merge_consequences(&mut judgement);
-        judgement.review.dedup_by(|a, b| a.split(" (case").next() == b.split(" (case").next());
+        judgement
+            .review
+            .dedup_by(|a, b| a.split(" (case").next() == b.split(" (case").next());
         judgement.review.truncate(3);
         for trial in trials {
-            let cause = judgement
-                .findings
-                .iter()
-                .find(|finding| finding.case.as_deref() == Some(trial.name()) && finding.criterion != "format");
+            let cause = judgement.findings.iter().find(|finding| {
+                finding.case.as_deref() == Some(trial.name()) && finding.criterion != "format"
+            });
             // The referee stops a program itself once it has seen a fault.
             let abnormal = Verdict::of_ending(trial.recording.ending)
                 .filter(|&verdict| verdict != Verdict::WantsMoreInput || cause.is_none());
-            let verdict = abnormal.unwrap_or(if cause.is_some() { Verdict::Fail } else { Verdict::Pass });
+            let verdict = abnormal.unwrap_or(if cause.is_some() {
+                Verdict::Fail
+            } else {
+                Verdict::Pass
+            });
             let message = cause
                 .map(|finding| finding.message.clone())
                 .or(abnormal.map(|_| format!("the program {}", trial.recording.ending.explain())));
@@ -155,11 +221,21 @@ impl Bingo {
         // Past its proper end a game is outside the rules, and the missed end has been charged.
         let overrun = observer.games.last().and_then(Played::step_of_missed_end);
         let last_step = Some(trial.recording.steps.len() - 1);
-        let was_refusing = observer.breakage.as_ref().is_some_and(|breakage| breakage.was_refusing)
-            || observer.faults.iter().any(|(fault, _)| fault.criterion == "setup" && fault.step == last_step);
+        let was_refusing = observer
+            .breakage
+            .as_ref()
+            .is_some_and(|breakage| breakage.was_refusing)
+            || observer
+                .faults
+                .iter()
+                .any(|(fault, _)| fault.criterion == "setup" && fault.step == last_step);
         let mut findings = Vec::new();
-        if let Some(criterion) =
-            trial.setup.part.memory_criterion.as_ref().filter(|_| trial.sanitized.is_some() && !was_refusing)
+        if let Some(criterion) = trial
+            .setup
+            .part
+            .memory_criterion
+            .as_ref()
+            .filter(|_| trial.sanitized.is_some() && !was_refusing)
         {
             findings = memory::findings(*trial, criterion, observer.has_exited_by_menu);
             findings.retain(|finding| overrun.is_none() || finding.step < overrun);
@@ -168,13 +244,25 @@ impl Bingo {
             }
         }
         let ending = trial.recording.ending;
-        let is_explained = !ending.is_exit() && findings.iter().any(|finding| finding.fault == memory::INVALID_ACCESS);
-        let mut findings: Vec<_> = findings.into_iter().map(|finding| (finding, false)).collect();
-        if let Some(breakage) = observer.breakage.as_ref().filter(|_| !is_explained && overrun.is_none()) {
+        let is_explained = !ending.is_exit()
+            && findings
+                .iter()
+                .any(|finding| finding.fault == memory::INVALID_ACCESS);
+        let mut findings: Vec<_> = findings
+            .into_iter()
+            .map(|finding| (finding, false))
+            .collect();
+        if let Some(breakage) = observer
+            .breakage
+            .as_ref()
+            .filter(|_| !is_explained && overrun.is_none())
+        {
             let (fault, verb) = match Verdict::of_ending(ending) {
                 None => ("ends-early".into(), "ends"),
                 Some(Verdict::Crash) => (Verdict::Crash.to_string(), "crashes"),
-                Some(Verdict::Timeout | Verdict::OutputLimit | Verdict::WantsMoreInput) => ("hangs".into(), "hangs"),
+                Some(Verdict::Timeout | Verdict::OutputLimit | Verdict::WantsMoreInput) => {
+                    ("hangs".into(), "hangs")
+                }
                 Some(verdict) => (verdict.to_string(), "runs out of control"),
             };
             let during = if breakage.was_refusing {
@@ -184,15 +272,24 @@ impl Bingo {
             } else {
                 "in normal play"
             };
-            let fault = if breakage.was_refusing { format!("{fault}-on-error") } else { fault };
+            let fault = if breakage.was_refusing {
+                format!("{fault}-on-error")
+            } else {
+                fault
+            };
             let finding = Finding::new(
                 breakage.criterion,
                 &fault,
                 Cost::Percent(if breakage.was_refusing { 25 } else { 40 }),
                 format!("the program {verb} {during}"),
             );
-            let finding =
-                finding.saying(format!("{}, the program {}", breakage.doing, ending.explain())).in_case(trial.name());
+            let finding = finding
+                .saying(format!(
+                    "{}, the program {}",
+                    breakage.doing,
+                    ending.explain()
+                ))
+                .in_case(trial.name());
             findings.push((
                 finding.at_step(trial.recording.steps.len() - 1),
                 observer.is_later() && breakage.criterion != "menu" && observer.games.len() > 1,

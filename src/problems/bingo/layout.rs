@@ -6,8 +6,7 @@ use super::game::{Boards, Game, PLAYERS, Player};
 use super::words::{LONGEST_WORD, WordFile};
 use crate::text::pad;
 
-pub const MENU: &str =
-    "[Bingo Game]\n==================================\n1: Start\n2: Exit\n==================================\n";
+pub const MENU: &str = "[Bingo Game]\n==================================\n1: Start\n2: Exit\n==================================\n";
 pub const MENU_PROMPT: &str = "Choice: ";
 pub const WRONG_CHOICE: &str = "Err: Wrong choice.";
 pub const FILE_PROMPT: &str = "File Name: ";
@@ -20,8 +19,16 @@ pub const COMPUTERS_CHOICE: &str = "Computer's Choice: ";
 const GAP: usize = 15;
 
 pub fn word_list(file: &WordFile) -> String {
-    let words = file.words.iter().zip(1..).map(|(word, number)| format!("{number}: {word}\n"));
-    format!("\nNumber of words: {}\n{}\n", file.words.len(), words.collect::<String>())
+    let words = file
+        .words
+        .iter()
+        .zip(1..)
+        .map(|(word, number)| format!("{number}: {word}\n"));
+    format!(
+        "\nNumber of words: {}\n{}\n",
+        file.words.len(),
+        words.collect::<String>()
+    )
 }
 
 pub fn size_prompt(largest: usize) -> String {
@@ -47,7 +54,9 @@ pub fn board(boards: &Boards, player: Player, file: &WordFile, has_borders: bool
     let bar = if has_borders { "|" } else { "" };
     let mut lines = Vec::from_iter(border.clone());
     for row in boards.of(player).chunks(boards.size) {
-        lines.push(row.iter().fold(bar.to_string(), |line, &cell| line + &pad(file.text(cell), LONGEST_WORD) + bar));
+        lines.push(row.iter().fold(bar.to_string(), |line, &cell| {
+            line + &pad(file.text(cell), LONGEST_WORD) + bar
+        }));
         lines.extend(border.clone());
     }
     lines
@@ -55,7 +64,10 @@ pub fn board(boards: &Boards, player: Player, file: &WordFile, has_borders: bool
 
 fn side_by_side(boards: &Boards, file: &WordFile, has_borders: bool, gap: usize) -> String {
     let [left, right] = PLAYERS.map(|player| board(boards, player, file, has_borders));
-    left.iter().zip(right).map(|(left, right)| format!("{left}{:gap$}{right}\n", "")).collect()
+    left.iter()
+        .zip(right)
+        .map(|(left, right)| format!("{left}{:gap$}{right}\n", ""))
+        .collect()
 }
 
 /// With a blank line before and after.
@@ -102,20 +114,30 @@ impl LogLayout {
             text.extend([&self.priority_heading, "\n"]);
         }
         for row in game.priorities.values.chunks(game.boards.size) {
-            text.extend(
-                row.iter()
-                    .map(|value| format!("{}{value:width$}", self.priority_prefix, width = self.priority_width.into())),
-            );
+            text.extend(row.iter().map(|value| {
+                format!(
+                    "{}{value:width$}",
+                    self.priority_prefix,
+                    width = self.priority_width.into()
+                )
+            }));
             text.push('\n');
         }
         text + "\n"
     }
 
     pub fn choice(&self, player: Player, word: &str) -> String {
-        format!("{}{word}\n\n", [&self.user_choice, &self.computer_choice][player as usize])
+        format!(
+            "{}{word}\n\n",
+            [&self.user_choice, &self.computer_choice][player as usize]
+        )
     }
 }
 
 pub fn log_name(size: usize, goal: usize, is_shuffled: bool, file_name: &str) -> String {
-    format!("{size}{goal}{}_{}", u8::from(is_shuffled), crate::files::base_name(file_name))
+    format!(
+        "{size}{goal}{}_{}",
+        u8::from(is_shuffled),
+        crate::files::base_name(file_name)
+    )
 }

@@ -25,20 +25,31 @@ impl Bingo {
         self.files.iter().find_map(|(file_name, file)| {
             let sizes = 2..=game::largest_size(file.words.len());
             let mut settings = sizes.flat_map(|size| {
-                (1..=game::largest_goal(size)).flat_map(move |goal| [(size, goal, false), (size, goal, true)])
+                (1..=game::largest_goal(size))
+                    .flat_map(move |goal| [(size, goal, false), (size, goal, true)])
             });
             let (size, goal, is_shuffled) = settings.find(|&(size, goal, is_shuffled)| {
-                [name, &plain]
-                    .iter()
-                    .any(|name| log_name(size, goal, is_shuffled, file_name).eq_ignore_ascii_case(name))
+                [name, &plain].iter().any(|name| {
+                    log_name(size, goal, is_shuffled, file_name).eq_ignore_ascii_case(name)
+                })
             })?;
-            Some(Named { file_name, file, size, goal, is_shuffled })
+            Some(Named {
+                file_name,
+                file,
+                size,
+                goal,
+                is_shuffled,
+            })
         })
     }
 
     pub(super) fn judge_logs(&self, outputs: &Files) -> Judgement {
         let mut judgement = Judgement::default();
-        let logs = Logs { layout: &self.log_layout, code_page: self.code_page, is_flipped: false };
+        let logs = Logs {
+            layout: &self.log_layout,
+            code_page: self.code_page,
+            is_flipped: false,
+        };
         let (mut games, mut judged) = (Vec::<Played>::new(), Vec::new());
         for (path, bytes) in outputs {
             let Some(named) = self.settings_in(base_name(path)) else {
@@ -57,25 +68,38 @@ impl Bingo {
             match self.replay_log(path, bytes, &named) {
                 Some(mut game) => {
                     let findings = logs.content(&mut game, path, bytes, &mut judgement);
-                    judgement.findings.extend(findings.into_iter().chain(wrong_words(&game)));
+                    judgement
+                        .findings
+                        .extend(findings.into_iter().chain(wrong_words(&game)));
                     // A copy of a log is no further evidence about the shuffle.
                     if !games.iter().any(|other| {
                         other.is_shuffled
                             && other.deal == game.deal
-                            && other.moves.iter().map(|m| m.word).eq(game.moves.iter().map(|m| m.word))
+                            && other
+                                .moves
+                                .iter()
+                                .map(|m| m.word)
+                                .eq(game.moves.iter().map(|m| m.word))
                     }) {
                         games.push(game);
                     }
                 }
                 None => {
-                    let finding =
-                        Finding::new("log", "unreadable", Cost::Percent(100), "a log holds no boards of its size")
-                            .in_case(path)
-                            .in_file(path);
+                    let finding = Finding::new(
+                        "log",
+                        "unreadable",
+                        Cost::Percent(100),
+                        "a log holds no boards of its size",
+                    )
+                    .in_case(path)
+                    .in_file(path);
+                    judgement.findings.push(finding.saying(format!(
+                        "no boards of size {} can be made out in {path}",
+                        named.size
+                    )));
                     judgement
-                        .findings
-                        .push(finding.saying(format!("no boards of size {} can be made out in {path}", named.size)));
-                    judgement.review.push(format!("no boards can be made out in {path}"));
+                        .review
+                        .push(format!("no boards can be made out in {path}"));
                 }
             }
         }
@@ -86,17 +110,40 @@ impl Bingo {
                 .iter()
                 .find(|finding| finding.case.as_ref() == Some(path))
                 .map(|finding| finding.message.clone());
-            judgement.record(path, if cause.is_some() { Verdict::Fail } else { Verdict::Pass }, None, cause);
+            judgement.record(
+                path,
+                if cause.is_some() {
+                    Verdict::Fail
+                } else {
+                    Verdict::Pass
+                },
+                None,
+                cause,
+            );
         }
         judgement
     }
 
     fn replay_log<'a>(&self, path: &str, bytes: &[u8], named: &Named<'a>) -> Option<Played<'a>> {
-        let &Named { file, size, goal, is_shuffled, .. } = named;
+        let &Named {
+            file,
+            size,
+            goal,
+            is_shuffled,
+            ..
+        } = named;
         let text = text_of(bytes, self.code_page);
         let lines = read::filled_lines(&text);
-        let reading = Reader { file, size, is_flipped: false }.read(&lines);
-        let (start, deal) = reading.boards().first().map(|&(at, boards)| (at, boards.clone()))?;
+        let reading = Reader {
+            file,
+            size,
+            is_flipped: false,
+        }
+        .read(&lines);
+        let (start, deal) = reading
+            .boards()
+            .first()
+            .map(|&(at, boards)| (at, boards.clone()))?;
         let (mut moves, mut last_named, mut closing) = (Vec::<Move>::new(), None, Vec::new());
         for item in &reading.items[start + 1..] {
             let before = moves.last().map_or(&deal, |turn| &turn.boards);
@@ -107,15 +154,25 @@ impl Bingo {
                 },
                 Item::Boards(boards, _) if boards == before => {}
                 Item::Boards(boards, _) => {
-                    let (by, word) = (PLAYERS[moves.len() % 2], last_named.take().or_else(|| vanished(before, boards)));
-                    let is_illegal =
-                        by == Player::User && word.is_some_and(|word| before.find(Player::User, word).is_none());
-                    moves.push(Move { by, word, boards: boards.clone(), is_illegal, step: 0 });
+                    let (by, word) = (
+                        PLAYERS[moves.len() % 2],
+                        last_named.take().or_else(|| vanished(before, boards)),
+                    );
+                    let is_illegal = by == Player::User
+                        && word.is_some_and(|word| before.find(Player::User, word).is_none());
+                    moves.push(Move {
+                        by,
+                        word,
+                        boards: boards.clone(),
+                        is_illegal,
+                        step: 0,
+                    });
                     closing.clear();
                 }
             }
         }
-        let end = read::last_outcome(&closing).map_or(End::Silent, |(outcome, _)| End::Announced(outcome));
+        let end = read::last_outcome(&closing)
+            .map_or(End::Silent, |(outcome, _)| End::Announced(outcome));
         let (case, source, file_name) = (path.into(), Some(path.into()), named.file_name.into());
         Some(Played {
             case,
@@ -141,7 +198,13 @@ fn vanished(before: &Boards, after: &Boards) -> Option<WordId> {
         .iter()
         .flatten()
         .zip(after.cells.iter().flatten())
-        .find_map(|cells| if let (Cell::Word(word), Cell::Marked) = cells { Some(*word) } else { None })
+        .find_map(|cells| {
+            if let (Cell::Word(word), Cell::Marked) = cells {
+                Some(*word)
+            } else {
+                None
+            }
+        })
 }
 
 fn wrong_words(game: &Played) -> Option<Finding> {
@@ -150,6 +213,15 @@ fn wrong_words(game: &Played) -> Option<Finding> {
         .iter()
         .enumerate()
         .find_map(|(index, turn)| Some((index, turn.word.filter(|_| turn.is_illegal)?)))?;
-    let fault = ("accepts-wrong-word", 40, "a word that is not on the user's board is taken");
-    Some(game.finding("user-turn", fault, Some(index), &format!("{} is not on the user's board", game.word(word))))
+    let fault = (
+        "accepts-wrong-word",
+        40,
+        "a word that is not on the user's board is taken",
+    );
+    Some(game.finding(
+        "user-turn",
+        fault,
+        Some(index),
+        &format!("{} is not on the user's board", game.word(word)),
+    ))
 }

@@ -59,25 +59,47 @@ impl Bingo {
             *bytes = file.clean_text().into_bytes();
             files.insert(name.clone(), file);
         }
-        let log_layout =
-            part.settings.as_ref().map_or(Ok(LogLayout::default()), |file| file.parse_version(SETTINGS_FORMAT))?;
-        Ok(Self { files, log_layout, code_page })
+        let log_layout = part
+            .settings
+            .as_ref()
+            .map_or(Ok(LogLayout::default()), |file| {
+                file.parse_version(SETTINGS_FORMAT)
+            })?;
+        Ok(Self {
+            files,
+            log_layout,
+            code_page,
+        })
     }
 
     /// A whole unshuffled game, as a script.
     fn game_script(&self, name: &str, size: usize, goal: usize, rng: &mut Rng) -> String {
         let file = &self.files[name];
-        let route = Aim::default().route(&Game::new(Boards::in_order(size, &file.all()), goal), rng);
+        let route =
+            Aim::default().route(&Game::new(Boards::in_order(size, &file.all()), goal), rng);
         format!(
             "1\n{name}\n{size}\n{goal}\n0\n{}2\n",
-            route.iter().map(|&word| format!("{}\n", file.words[word])).collect::<String>()
+            route
+                .iter()
+                .map(|&word| format!("{}\n", file.words[word]))
+                .collect::<String>()
         )
     }
 }
 
 impl Problem for Bingo {
     fn criteria(&self) -> &'static [&'static str] {
-        &["menu", "setup", "boards", "shuffle", "user-turn", "computer-turn", "winner", "log", "format"]
+        &[
+            "menu",
+            "setup",
+            "boards",
+            "shuffle",
+            "user-turn",
+            "computer-turn",
+            "winner",
+            "log",
+            "format",
+        ]
     }
 
     fn play(&self, console: &mut dyn Console, seed: u64) -> Result<()> {
@@ -106,9 +128,13 @@ impl Problem for Bingo {
     }
 
     fn reconcile(&self, judgement: &mut Judgement) {
-        if [criteria::SAME_EVERY_RUN, criteria::SAME_ON_BOTH_SIDES].iter().any(|fault| judgement.has("shuffle", fault))
+        if [criteria::SAME_EVERY_RUN, criteria::SAME_ON_BOTH_SIDES]
+            .iter()
+            .any(|fault| judgement.has("shuffle", fault))
         {
-            judgement.findings.retain(|finding| finding.fault != "srand-once");
+            judgement
+                .findings
+                .retain(|finding| finding.fault != "srand-once");
         }
     }
 
@@ -118,10 +144,21 @@ impl Problem for Bingo {
             .expected
             .iter()
             .zip(&trial.recording.steps)
-            .map(|(text, step)| Step { output: text.clone().into_bytes(), typed: step.typed.clone() });
-        let logs =
-            observer.games.iter().map(|game| (game.log_name(), game.matching_log(&self.log_layout).into_bytes()));
-        Ok(Recording { steps: steps.collect(), files: logs.collect(), ..Recording::default() })
+            .map(|(text, step)| Step {
+                output: text.clone().into_bytes(),
+                typed: step.typed.clone(),
+            });
+        let logs = observer.games.iter().map(|game| {
+            (
+                game.log_name(),
+                game.matching_log(&self.log_layout).into_bytes(),
+            )
+        });
+        Ok(Recording {
+            steps: steps.collect(),
+            files: logs.collect(),
+            ..Recording::default()
+        })
     }
 
     fn generate(&self, rng: &mut Rng) -> String {
@@ -141,24 +178,36 @@ impl Problem for Bingo {
                 .collect::<String>()
                 + "2\n"
         };
-        let mut simpler: Vec<_> = super::with_runs_removed(&rounds).map(|rounds| as_script(&rounds)).collect();
+        let mut simpler: Vec<_> = super::with_runs_removed(&rounds)
+            .map(|rounds| as_script(&rounds))
+            .collect();
         let mut rng = Rng::new(0);
         for round in &rounds {
-            let [_, name, size, _, shuffle] = &round.settings[..] else { continue };
+            let [_, name, size, _, shuffle] = &round.settings[..] else {
+                continue;
+            };
             let size: usize = size.parse().unwrap_or(2);
             // In the smallest file even small boards share words.
-            let smallest_file =
-                self.files.iter().min_by_key(|(_, file)| file.words.len()).map_or(name, |(name, _)| name);
+            let smallest_file = self
+                .files
+                .iter()
+                .min_by_key(|(_, file)| file.words.len())
+                .map_or(name, |(name, _)| name);
             for (name, size) in [name, smallest_file].into_iter().flat_map(|name| {
-                (2..=size.min(game::largest_size(self.files[name].words.len()))).map(move |size| (name, size))
+                (2..=size.min(game::largest_size(self.files[name].words.len())))
+                    .map(move |size| (name, size))
             }) {
                 let file = &self.files[name];
                 let boards = Boards::in_order(size, &file.all());
-                let wrong_words = round
-                    .words
-                    .iter()
-                    .filter(|word| file.id(word).is_none_or(|word| boards.find(Player::User, word).is_none()));
-                simpler.extend(wrong_words.take(4).map(|word| format!("1\n{name}\n{size}\n1\n0\n{word}\n2\n")));
+                let wrong_words = round.words.iter().filter(|word| {
+                    file.id(word)
+                        .is_none_or(|word| boards.find(Player::User, word).is_none())
+                });
+                simpler.extend(
+                    wrong_words
+                        .take(4)
+                        .map(|word| format!("1\n{name}\n{size}\n1\n0\n{word}\n2\n")),
+                );
                 simpler.extend(
                     (1..=3)
                         .flat_map(|goal| std::iter::repeat_n(goal, GAMES_PER_SETTING))
@@ -166,10 +215,12 @@ impl Problem for Bingo {
                 );
                 simpler.extend((shuffle == "1").then(|| format!("1\n{name}\n{size}\n1\n1\n2\n")));
             }
-            simpler.extend(
-                super::with_runs_removed(&round.words)
-                    .map(|words| as_script(&[plan::Round { words, ..round.clone() }])),
-            );
+            simpler.extend(super::with_runs_removed(&round.words).map(|words| {
+                as_script(&[plan::Round {
+                    words,
+                    ..round.clone()
+                }])
+            }));
         }
         let mut seen = std::collections::BTreeSet::new();
         simpler.retain(|candidate| seen.insert(candidate.clone()));
@@ -194,16 +245,34 @@ mod tests {
 
     #[test]
     fn the_referee_reaches_every_aim_of_the_built_in_suite() {
-        let mut part = Suite::open("csed101-assn3", CodePage::default()).unwrap().parts.pop().unwrap();
+        let mut part = Suite::open("csed101-assn3", CodePage::default())
+            .unwrap()
+            .parts
+            .pop()
+            .unwrap();
         let bingo = Bingo::new(&mut part, CodePage::default()).unwrap();
         let mut missed = Vec::new();
-        for (case, seed) in
-            part.cases.iter().filter(|case| case.plan.is_some()).flat_map(|case| (0..10).map(move |seed| (case, seed)))
+        for (case, seed) in part
+            .cases
+            .iter()
+            .filter(|case| case.plan.is_some())
+            .flat_map(|case| (0..10).map(move |seed| (case, seed)))
         {
             let setup = Setup::new(&part, case, seed);
             let recording = bingo.record(setup).unwrap();
-            let observer = bingo.observe(&Trial { setup, recording: &recording, ruling: None, sanitized: None }, false);
-            let (game, last_mover) = (observer.game.unwrap(), observer.games.last().unwrap().moves.last().unwrap().by);
+            let observer = bingo.observe(
+                &Trial {
+                    setup,
+                    recording: &recording,
+                    ruling: None,
+                    sanitized: None,
+                },
+                false,
+            );
+            let (game, last_mover) = (
+                observer.game.unwrap(),
+                observer.games.last().unwrap().moves.last().unwrap().by,
+            );
             let aim = plan::rounds(case, &bingo.files).unwrap().pop().unwrap().aim;
             if !aim.is_met(&game, game.boards.outcome(game.goal).unwrap(), last_mover) {
                 missed.push((&case.name, seed));

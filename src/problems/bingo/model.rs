@@ -32,7 +32,11 @@ macro_rules! or_quit {
 }
 
 pub fn play(console: &mut dyn Console, log_layout: &LogLayout, seed: u64) -> Result<()> {
-    let mut session = Session { console, log_layout, rng: Rng::new(seed) };
+    let mut session = Session {
+        console,
+        log_layout,
+        rng: Rng::new(seed),
+    };
     if session.menu()?.is_err() {
         session.console.print("\n")?;
     }
@@ -46,8 +50,18 @@ pub fn turn(
     typed: &str,
     mut after_move: impl FnMut(&Game, Player, WordId),
 ) -> (String, Option<Outcome>) {
-    let Some(word) = file.id(typed).filter(|&word| game.boards.find(Player::User, word).is_some()) else {
-        return (format!("{}\n\n{}", layout::wrong_word(&printable(typed)), layout::USER_PROMPT), None);
+    let Some(word) = file
+        .id(typed)
+        .filter(|&word| game.boards.find(Player::User, word).is_some())
+    else {
+        return (
+            format!(
+                "{}\n\n{}",
+                layout::wrong_word(&printable(typed)),
+                layout::USER_PROMPT
+            ),
+            None,
+        );
     };
     let mut outcome = game.play(word, Player::User);
     after_move(game, Player::User, word);
@@ -55,10 +69,20 @@ pub fn turn(
     if let Some(word) = game.computers_choice().filter(|_| outcome.is_none()) {
         outcome = game.play(word, Player::Computer);
         after_move(game, Player::Computer, word);
-        screen +=
-            &format!("{}{}\n{}", layout::COMPUTERS_CHOICE, file.words[word], layout::screen_boards(&game.boards, file));
+        screen += &format!(
+            "{}{}\n{}",
+            layout::COMPUTERS_CHOICE,
+            file.words[word],
+            layout::screen_boards(&game.boards, file)
+        );
     }
-    (screen + &outcome.map_or(layout::USER_PROMPT.into(), |outcome| layout::back_to_menu(outcome.text())), outcome)
+    (
+        screen
+            + &outcome.map_or(layout::USER_PROMPT.into(), |outcome| {
+                layout::back_to_menu(outcome.text())
+            }),
+        outcome,
+    )
 }
 
 impl Session<'_> {
@@ -75,7 +99,9 @@ impl Session<'_> {
     /// `None` for anything but a number in the range.
     fn ask_number(&mut self, prompt: &str, range: RangeInclusive<usize>) -> Step<Option<usize>> {
         self.console.print(prompt)?;
-        Ok(self.read()?.map(|line| line.parse().ok().filter(|number| range.contains(number))))
+        Ok(self
+            .read()?
+            .map(|line| line.parse().ok().filter(|number| range.contains(number))))
     }
 
     fn refuse(&mut self, message: &str) -> Step<()> {
@@ -83,12 +109,17 @@ impl Session<'_> {
     }
 
     fn menu(&mut self) -> Step<()> {
-        self.console.print(&format!("{}{}", layout::MENU, layout::MENU_PROMPT))?;
+        self.console
+            .print(&format!("{}{}", layout::MENU, layout::MENU_PROMPT))?;
         loop {
             match or_quit!(self.ask_number("", 1..=2)) {
                 Some(1) => or_quit!(self.set_up()),
                 Some(_) => return Ok(Ok(())),
-                None => self.console.print(&format!("{}\n{}", layout::WRONG_CHOICE, layout::MENU_PROMPT))?,
+                None => self.console.print(&format!(
+                    "{}\n{}",
+                    layout::WRONG_CHOICE,
+                    layout::MENU_PROMPT
+                ))?,
             }
         }
     }
@@ -96,7 +127,10 @@ impl Session<'_> {
     fn set_up(&mut self) -> Step<()> {
         self.console.print(layout::FILE_PROMPT)?;
         let name = or_quit!(self.read());
-        let file = match self.console.read_file(&name).and_then(|text| text.as_deref().map(WordFile::parse).transpose())
+        let file = match self
+            .console
+            .read_file(&name)
+            .and_then(|text| text.as_deref().map(WordFile::parse).transpose())
         {
             Ok(Some(file)) => file,
             Ok(None) => return self.refuse(layout::NO_FILE),
@@ -104,11 +138,13 @@ impl Session<'_> {
         };
         self.console.print(&layout::word_list(&file))?;
         let largest = game::largest_size(file.words.len());
-        let Some(size) = or_quit!(self.ask_number(&layout::size_prompt(largest), 2..=largest)) else {
+        let Some(size) = or_quit!(self.ask_number(&layout::size_prompt(largest), 2..=largest))
+        else {
             return self.refuse(layout::WRONG_SIZE);
         };
         let largest = game::largest_goal(size);
-        let Some(goal) = or_quit!(self.ask_number(&layout::goal_prompt(largest), 1..=largest)) else {
+        let Some(goal) = or_quit!(self.ask_number(&layout::goal_prompt(largest), 1..=largest))
+        else {
             return self.refuse(layout::WRONG_GOAL);
         };
         let Some(shuffle) = or_quit!(self.ask_number(layout::SHUFFLE_PROMPT, 0..=1)) else {
@@ -121,18 +157,23 @@ impl Session<'_> {
         };
         let mut log = String::new();
         let played = self.play_out(Game::new(boards, goal), &file, &mut log);
-        self.console.write_file(&layout::log_name(size, goal, shuffle == 1, &name), &log)?;
+        self.console
+            .write_file(&layout::log_name(size, goal, shuffle == 1, &name), &log)?;
         played
     }
 
     fn play_out(&mut self, mut game: Game, file: &WordFile, log: &mut String) -> Step<()> {
         let log_layout = self.log_layout;
         *log += &log_layout.position(&game, file);
-        self.console.print(&(layout::screen_boards(&game.boards, file) + layout::USER_PROMPT))?;
+        self.console
+            .print(&(layout::screen_boards(&game.boards, file) + layout::USER_PROMPT))?;
         loop {
             let typed = or_quit!(self.read());
             let (screen, outcome) = turn(&mut game, file, &typed, |game, player, word| {
-                log.extend([log_layout.choice(player, &file.words[word]), log_layout.position(game, file)]);
+                log.extend([
+                    log_layout.choice(player, &file.words[word]),
+                    log_layout.position(game, file),
+                ]);
             });
             self.console.print(&screen)?;
             if let Some(outcome) = outcome {

@@ -87,7 +87,12 @@ impl Shown<'_> {
 }
 
 impl<'a> Observer<'a> {
-    pub fn new(files: &'a BTreeMap<String, WordFile>, case: &'a str, is_flipped: bool, is_thorough: bool) -> Self {
+    pub fn new(
+        files: &'a BTreeMap<String, WordFile>,
+        case: &'a str,
+        is_flipped: bool,
+        is_thorough: bool,
+    ) -> Self {
         Self {
             files,
             case,
@@ -156,26 +161,43 @@ impl<'a> Observer<'a> {
 
     /// If the program is only waiting for Enter, what it showed apart from saying so.
     fn before_pause<'s>(&self, screen: &'s str) -> Option<&'s str> {
-        let (earlier, last) = screen.trim_end().rsplit_once('\n').unwrap_or(("", screen.trim_end()));
+        let (earlier, last) = screen
+            .trim_end()
+            .rsplit_once('\n')
+            .unwrap_or(("", screen.trim_end()));
         let is_last_word = match self.stage {
             Stage::Word => read::outcome(last).is_some() && read::numbers(last).is_empty(),
             Stage::File | Stage::Size | Stage::Goal => last.to_lowercase().starts_with("err"),
             _ => false,
         };
-        if read::is_pause(last) { Some(earlier) } else { (is_last_word && screen.ends_with('\n')).then_some(screen) }
+        if read::is_pause(last) {
+            Some(earlier)
+        } else {
+            (is_last_word && screen.ends_with('\n')).then_some(screen)
+        }
     }
 
     fn take_apart<'s>(&self, screen: &'s str, ending: Option<Ending>) -> Shown<'s> {
         let mut lines = read::filled_lines(screen);
-        let mut options = self.menu.iter().filter(|line| line.contains(['1', '2'])).peekable();
+        let mut options = self
+            .menu
+            .iter()
+            .filter(|line| line.contains(['1', '2']))
+            .peekable();
         let has_options = options.peek().is_some();
         let has_prompt = lines
             .last()
             .zip(self.menu.last())
-            .is_some_and(|(last, prompt)| last.ends_with(prompt.trim_start()) && (*last == prompt || has_options));
+            .is_some_and(|(last, prompt)| {
+                last.ends_with(prompt.trim_start()) && (*last == prompt || has_options)
+            });
         let has_whole_menu = has_prompt
             && options.all(|option| {
-                lines.iter().rev().take(self.menu.len() + 1).any(|line| line.ends_with(option.trim_start()))
+                lines
+                    .iter()
+                    .rev()
+                    .take(self.menu.len() + 1)
+                    .any(|line| line.ends_with(option.trim_start()))
             });
         let is_at_menu = has_whole_menu
             || (!self.has_one_prompt
@@ -185,16 +207,29 @@ impl<'a> Observer<'a> {
         if is_at_menu {
             while let Some(last) = lines.pop() {
                 // A message that lacks its line end runs into the menu's first line.
-                match self.menu.iter().find_map(|line| last.strip_suffix(line.as_str())) {
+                match self
+                    .menu
+                    .iter()
+                    .find_map(|line| last.strip_suffix(line.as_str()))
+                {
                     Some("") => {}
                     before => {
-                        lines.push(before.filter(|_| last.ends_with(&self.menu[0])).unwrap_or(last));
+                        lines.push(
+                            before
+                                .filter(|_| last.ends_with(&self.menu[0]))
+                                .unwrap_or(last),
+                        );
                         break;
                     }
                 }
             }
         }
-        Shown { lines, is_at_menu, has_whole_menu, ending }
+        Shown {
+            lines,
+            is_at_menu,
+            has_whole_menu,
+            ending,
+        }
     }
 
     pub(super) fn is_later(&self) -> bool {
@@ -212,11 +247,21 @@ impl<'a> Observer<'a> {
             .in_case(self.case)
             .at_step(self.step);
         self.reached.insert(criterion);
-        self.faults.push((finding, self.is_later() && criterion != "menu"));
+        self.faults
+            .push((finding, self.is_later() && criterion != "menu"));
     }
 
-    pub(super) fn break_off(&mut self, criterion: &'static str, doing: impl Into<String>, was_refusing: bool) {
-        self.breakage = Some(Breakage { criterion, doing: doing.into(), was_refusing });
+    pub(super) fn break_off(
+        &mut self,
+        criterion: &'static str,
+        doing: impl Into<String>,
+        was_refusing: bool,
+    ) {
+        self.breakage = Some(Breakage {
+            criterion,
+            doing: doing.into(),
+            was_refusing,
+        });
         self.stage = Stage::Over;
     }
 
@@ -257,9 +302,20 @@ impl<'a> Observer<'a> {
         } else if shown.lines.is_empty() {
             return self.give_up("the program waits for input without showing a menu".into());
         }
-        let names = ["title", "menu rule", "start option", "exit option", "menu rule", "menu prompt"];
+        let names = [
+            "title",
+            "menu rule",
+            "start option",
+            "exit option",
+            "menu rule",
+            "menu prompt",
+        ];
         self.check_wording(
-            &names.into_iter().zip(text.lines()).map(|(name, line)| wanted(name, line)).collect::<Vec<_>>(),
+            &names
+                .into_iter()
+                .zip(text.lines())
+                .map(|(name, line)| wanted(name, line))
+                .collect::<Vec<_>>(),
             &shown.lines,
         );
         self.menu = shown.lines.iter().map(|line| line.to_string()).collect();
@@ -267,15 +323,22 @@ impl<'a> Observer<'a> {
     }
 
     fn choice(&mut self, typed: &str, shown: &Shown) {
-        const WRONG_NUMBER: (&str, u32, &str) =
-            ("wrong-number", 30, "a wrong menu number is not reported and asked again");
+        const WRONG_NUMBER: (&str, u32, &str) = (
+            "wrong-number",
+            30,
+            "a wrong menu number is not reported and asked again",
+        );
         match typed {
             "1" => {
                 self.expect(|| layout::FILE_PROMPT.into());
                 if shown.has_broken_off() {
                     return self.break_off("menu", "after 1 was chosen", false);
                 } else if shown.has_whole_menu {
-                    self.fault("menu", ("no-start", 50, "1 does not start a game"), "after 1 the menu is shown again");
+                    self.fault(
+                        "menu",
+                        ("no-start", 50, "1 does not start a game"),
+                        "after 1 the menu is shown again",
+                    );
                     return self.stage = Stage::Over;
                 } else if shown.lines.is_empty() && !shown.is_at_menu {
                     return self.give_up("after 1 the program waits for more input without a prompt, as when a scanf format ends in white space".into());
@@ -303,19 +366,31 @@ impl<'a> Observer<'a> {
             _ => {
                 self.expect(|| format!("{}\n{}", layout::WRONG_CHOICE, layout::MENU_PROMPT));
                 self.reached.insert("menu");
-                let asks_for_file = shown
-                    .lines
-                    .last()
-                    .is_some_and(|line| ["file", "name", "파일"].iter().any(|word| line.to_lowercase().contains(word)));
+                let asks_for_file = shown.lines.last().is_some_and(|line| {
+                    ["file", "name", "파일"]
+                        .iter()
+                        .any(|word| line.to_lowercase().contains(word))
+                });
                 if shown.has_broken_off() {
                     self.break_off("menu", format!("after the menu choice {typed}"), true);
                 } else if !shown.is_at_menu && asks_for_file {
-                    self.fault("menu", WRONG_NUMBER, format!("the choice {typed} starts a game"));
+                    self.fault(
+                        "menu",
+                        WRONG_NUMBER,
+                        format!("the choice {typed} starts a game"),
+                    );
                     self.stage = Stage::Over;
                 } else if shown.lines.is_empty() {
-                    self.fault("menu", WRONG_NUMBER, format!("the choice {typed} gets no error message"));
+                    self.fault(
+                        "menu",
+                        WRONG_NUMBER,
+                        format!("the choice {typed} gets no error message"),
+                    );
                 } else {
-                    self.check_wording(&[wanted("wrong-choice message", layout::WRONG_CHOICE)], &shown.lines);
+                    self.check_wording(
+                        &[wanted("wrong-choice message", layout::WRONG_CHOICE)],
+                        &shown.lines,
+                    );
                 }
             }
         }

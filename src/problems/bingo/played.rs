@@ -65,7 +65,9 @@ impl Played<'_> {
     }
 
     pub fn boards_before(&self, index: usize) -> &Boards {
-        index.checked_sub(1).map_or(&self.deal, |previous| &self.moves[previous].boards)
+        index
+            .checked_sub(1)
+            .map_or(&self.deal, |previous| &self.moves[previous].boards)
     }
 
     /// The boards after each move if every named word had been marked properly.
@@ -82,13 +84,22 @@ impl Played<'_> {
         PLAYERS.into_iter().find_map(|player| {
             let mut words: Vec<_> = self.deal.words(player).collect();
             words.sort_unstable();
-            words.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| (player, pair[0]))
+            words
+                .windows(2)
+                .find(|pair| pair[0] == pair[1])
+                .map(|pair| (player, pair[0]))
         })
     }
 
     /// Whether the rules say how turns go on these boards.
     pub fn has_sound_deal(&self) -> bool {
-        self.repeated_word().is_none() && self.deal.cells.iter().flatten().all(|cell| matches!(cell, Cell::Word(_)))
+        self.repeated_word().is_none()
+            && self
+                .deal
+                .cells
+                .iter()
+                .flatten()
+                .all(|cell| matches!(cell, Cell::Word(_)))
     }
 
     /// Whether play went on after the game should have ended.
@@ -97,8 +108,14 @@ impl Played<'_> {
     }
 
     pub fn step_of_missed_end(&self) -> Option<usize> {
-        let played_on = self.moves.len().saturating_sub(usize::from(self.end != End::GoesOn));
-        self.moves[..played_on].iter().find(|turn| turn.boards.outcome(self.goal).is_some()).map(|turn| turn.step)
+        let played_on = self
+            .moves
+            .len()
+            .saturating_sub(usize::from(self.end != End::GoesOn));
+        self.moves[..played_on]
+            .iter()
+            .find(|turn| turn.boards.outcome(self.goal).is_some())
+            .map(|turn| turn.step)
     }
 
     /// A finding about the deal (`index` is `None`) or one move.
@@ -109,11 +126,16 @@ impl Played<'_> {
         index: Option<usize>,
         message: &str,
     ) -> Finding {
-        let message = index.map_or(message.into(), |index| format!("move {}: {message}", index + 1));
-        let finding = Finding::new(criterion, fault, Cost::Percent(percent), summary).in_case(&self.case);
+        let message = index.map_or(message.into(), |index| {
+            format!("move {}: {message}", index + 1)
+        });
+        let finding =
+            Finding::new(criterion, fault, Cost::Percent(percent), summary).in_case(&self.case);
         match &self.source {
             Some(log) => finding.saying(format!("in {log}, {message}")).in_file(log),
-            None => finding.saying(message).at_step(index.map_or(self.deal_step, |index| self.moves[index].step)),
+            None => finding
+                .saying(message)
+                .at_step(index.map_or(self.deal_step, |index| self.moves[index].step)),
         }
     }
 

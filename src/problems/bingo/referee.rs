@@ -35,7 +35,12 @@ pub struct Referee<'a> {
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(files: &'a BTreeMap<String, WordFile>, rounds: Vec<Round>, seed: u64, code_page: CodePage) -> Self {
+    pub fn new(
+        files: &'a BTreeMap<String, WordFile>,
+        rounds: Vec<Round>,
+        seed: u64,
+        code_page: CodePage,
+    ) -> Self {
         Self {
             files,
             code_page,
@@ -55,11 +60,18 @@ impl<'a> Referee<'a> {
 
     /// When the user's words are refused, the user's board may be the one on the right.
     fn consider_flipping(&mut self) {
-        let refusals =
-            |observer: &Observer| observer.faults.iter().filter(|(fault, _)| fault.fault == "refuses-valid").count();
+        let refusals = |observer: &Observer| {
+            observer
+                .faults
+                .iter()
+                .filter(|(fault, _)| fault.fault == "refuses-valid")
+                .count()
+        };
         if refusals(&self.observer) > 0 && !self.observer.is_flipped {
             let mut flipped = Observer::new(self.files, "", true, false);
-            self.history.iter().for_each(|(typed, screen)| flipped.see(typed, screen, None));
+            self.history
+                .iter()
+                .for_each(|(typed, screen)| flipped.see(typed, screen, None));
             if flipped.faults.len() < self.observer.faults.len() {
                 self.observer = flipped;
             }
@@ -69,16 +81,25 @@ impl<'a> Referee<'a> {
     /// The next word that must be refused, once the boards allow it.
     fn probe(&self, game: &Game, file: &WordFile) -> Option<Option<String>> {
         let played = self.observer.games.last()?;
-        let own = || game.boards.words(Player::User).map(|word| file.words[word].as_str());
+        let own = || {
+            game.boards
+                .words(Player::User)
+                .map(|word| file.words[word].as_str())
+        };
         let is_no_word = |text: &String| file.id(text).is_none();
         Some(match self.probes_made {
-            0 => ["Apple", "Nothing", "Zzz"].map(String::from).into_iter().find(is_no_word),
+            0 => ["Apple", "Nothing", "Zzz"]
+                .map(String::from)
+                .into_iter()
+                .find(is_no_word),
             1 => game
                 .boards
                 .words(Player::Computer)
                 .find(|&word| played.deal.find(Player::User, word).is_none())
                 .map(|word| file.words[word].clone()),
-            2 => own().flat_map(|word| [word.to_lowercase(), word.to_uppercase()]).find(is_no_word),
+            2 => own()
+                .flat_map(|word| [word.to_lowercase(), word.to_uppercase()])
+                .find(is_no_word),
             3 => own()
                 .filter_map(|word| word.get(..word.len() - 1).map(String::from))
                 .find(|start| start.len() > 1 && is_no_word(start)),
@@ -89,9 +110,16 @@ impl<'a> Referee<'a> {
                 .word
                 .map(|word| file.words[word].clone()),
             5 => {
-                let mut named =
-                    played.moves.iter().filter(|turn| turn.by == Player::Computer).filter_map(|turn| turn.word);
-                Some(file.words[named.find(|&word| played.deal.find(Player::User, word).is_some())?].clone())
+                let mut named = played
+                    .moves
+                    .iter()
+                    .filter(|turn| turn.by == Player::Computer)
+                    .filter_map(|turn| turn.word);
+                Some(
+                    file.words
+                        [named.find(|&word| played.deal.find(Player::User, word).is_some())?]
+                    .clone(),
+                )
             }
             _ => return None,
         })
@@ -112,29 +140,54 @@ impl<'a> Referee<'a> {
         let open: Vec<_> = game.boards.words(Player::User).filter(is_fresh).collect();
         // A word that fills its buffer goes first, in games that have no aim to spoil.
         let longest = open.iter().find(|&&word| {
-            self.tried.is_empty() && self.round.aim.is_open() && file.words[word].chars().count() == LONGEST_WORD
+            self.tried.is_empty()
+                && self.round.aim.is_open()
+                && file.words[word].chars().count() == LONGEST_WORD
         });
-        if self.foreseen.as_ref().is_none_or(|foreseen| foreseen.boards != game.boards) || self.route.is_empty() {
-            self.route = longest.map_or_else(|| self.round.aim.route(&game, &mut self.rng), |&word| vec![word]).into();
+        if self
+            .foreseen
+            .as_ref()
+            .is_none_or(|foreseen| foreseen.boards != game.boards)
+            || self.route.is_empty()
+        {
+            self.route = longest
+                .map_or_else(
+                    || self.round.aim.route(&game, &mut self.rng),
+                    |&word| vec![word],
+                )
+                .into();
         }
-        let word = self.route.pop_front().filter(|word| open.contains(word)).or(open.first().copied())?;
+        let word = self
+            .route
+            .pop_front()
+            .filter(|word| open.contains(word))
+            .or(open.first().copied())?;
         let foreseen = self.foreseen.insert(game);
         foreseen.play(word, Player::User);
-        foreseen.computers_choice().map(|answer| foreseen.play(answer, Player::Computer));
+        foreseen
+            .computers_choice()
+            .map(|answer| foreseen.play(answer, Player::Computer));
         Some(file.words[word].clone())
     }
 
     fn next_line(&mut self) -> Option<String> {
         if self.observer.is_paused() {
-            let pauses = self.history.iter().rev().take_while(|(typed, _)| typed.is_empty()).count();
+            let pauses = self
+                .history
+                .iter()
+                .rev()
+                .take_while(|(typed, _)| typed.is_empty())
+                .count();
             return (pauses <= MOST_PAUSES_IN_A_ROW).then(String::new);
         }
         match self.observer.stage {
             Stage::Start | Stage::Over => return None,
             Stage::Word => return self.word().inspect(|word| self.tried.push(word.clone())),
             Stage::Menu => {
-                self.round =
-                    self.rounds.pop_front().unwrap_or(Round { settings: vec!["2".into()], ..Round::default() });
+                self.round = self.rounds.pop_front().unwrap_or(Round {
+                    settings: vec!["2".into()],
+                    ..Round::default()
+                });
                 (self.tried, self.probes_made, self.foreseen) = (Vec::new(), 0, None);
             }
             _ => {}
@@ -147,8 +200,12 @@ impl Typist for Referee<'_> {
     fn answer(&mut self, screen: &[u8]) -> Result<Option<Typed>> {
         let screen = text_of(screen, self.code_page);
         self.observer.see(&self.last_typed, &screen, None);
-        self.history.push((std::mem::take(&mut self.last_typed), screen));
+        self.history
+            .push((std::mem::take(&mut self.last_typed), screen));
         self.consider_flipping();
-        Ok(self.next_line().inspect(|line| self.last_typed.clone_from(line)).map(Typed::Line))
+        Ok(self
+            .next_line()
+            .inspect(|line| self.last_typed.clone_from(line))
+            .map(Typed::Line))
     }
 }

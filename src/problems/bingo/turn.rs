@@ -32,12 +32,18 @@ impl<'r> Answer<'r> {
         let own_word = file.id(typed);
         let naming = |(at, item): (usize, &Item)| {
             let Item::Text(line) = item else { return None };
-            let is_between = boards.len() > 1 && boards[0].0 < at && at < boards[boards.len() - 1].0;
+            let is_between =
+                boards.len() > 1 && boards[0].0 < at && at < boards[boards.len() - 1].0;
             let words: Vec<_> = read::named_words(line, file).collect();
-            let other = words.iter().rfind(|&&word| Some(word) != own_word).filter(|_| words.len() <= 2);
+            let other = words
+                .iter()
+                .rfind(|&&word| Some(word) != own_word)
+                .filter(|_| words.len() <= 2);
             other
                 .or(words.first().filter(|_| {
-                    words.len() == 1 && (is_between || read::mentions_computer(line)) && !boards.is_empty()
+                    words.len() == 1
+                        && (is_between || read::mentions_computer(line))
+                        && !boards.is_empty()
                 }))
                 .copied()
         };
@@ -48,7 +54,10 @@ impl<'r> Answer<'r> {
             [(at, only)]
                 if named.is_some_and(|word| {
                     only.find(Player::Computer, word).is_none()
-                        || reading.items[..at].iter().enumerate().any(|item| naming(item).is_some())
+                        || reading.items[..at]
+                            .iter()
+                            .enumerate()
+                            .any(|item| naming(item).is_some())
                 }) =>
             {
                 (None, Some(only))
@@ -56,8 +65,16 @@ impl<'r> Answer<'r> {
             [(_, only)] => (Some(only), None),
             [(_, first), .., (_, last)] => (Some(first), Some(last)),
         };
-        let names_a_mark = reading.texts().iter().any(|line| read::mentions_computer(line) && line.contains(MARK));
-        Self { named, names_a_mark, after_user, after_computer }
+        let names_a_mark = reading
+            .texts()
+            .iter()
+            .any(|line| read::mentions_computer(line) && line.contains(MARK));
+        Self {
+            named,
+            names_a_mark,
+            after_user,
+            after_computer,
+        }
     }
 
     fn has_computer_moved(&self) -> bool {
@@ -67,20 +84,33 @@ impl<'r> Answer<'r> {
 
 impl Observer<'_> {
     pub(super) fn turn(&mut self, typed: &str, shown: &Shown) {
-        let (Some(file), Some(mut game)) = (self.file(), self.game.take()) else { return };
+        let (Some(file), Some(mut game)) = (self.file(), self.game.take()) else {
+            return;
+        };
         self.expect(|| model::turn(&mut game.clone(), file, typed, |_, _, _| {}).0);
-        let reading = Reader { file, size: game.boards.size, is_flipped: self.is_flipped }.read(&shown.lines);
+        let reading = Reader {
+            file,
+            size: game.boards.size,
+            is_flipped: self.is_flipped,
+        }
+        .read(&shown.lines);
         let answer = Answer::find(&reading, file, typed, &game.boards);
-        let is_valid = file.id(typed).is_some_and(|word| game.boards.find(Player::User, word).is_some());
+        let is_valid = file
+            .id(typed)
+            .is_some_and(|word| game.boards.find(Player::User, word).is_some());
         let is_taken = answer.has_computer_moved()
-            || answer.after_user.is_some_and(|boards| *boards != game.boards)
+            || answer
+                .after_user
+                .is_some_and(|boards| *boards != game.boards)
             || shown.is_at_menu
             || (is_valid
                 && shown.ending.is_some_and(Ending::is_exit)
                 && read::last_outcome(&reading.texts()).is_some());
         if reading.has_stray_rows && !shown.has_broken_off() {
             self.set_end(End::CutShort);
-            self.give_up(format!("the boards cannot be made out after {typed} was typed"));
+            self.give_up(format!(
+                "the boards cannot be made out after {typed} was typed"
+            ));
         } else if is_taken {
             if !is_valid {
                 self.accepted_wrong_word(typed, file, &game);
@@ -96,11 +126,16 @@ impl Observer<'_> {
     }
 
     fn set_end(&mut self, end: End) {
-        self.games.last_mut().into_iter().for_each(|played| played.end = end);
+        self.games
+            .last_mut()
+            .into_iter()
+            .for_each(|played| played.end = end);
     }
 
     fn has_sound_deal(&self) -> bool {
-        self.games.last().is_some_and(|played| played.has_sound_deal())
+        self.games
+            .last()
+            .is_some_and(|played| played.has_sound_deal())
     }
 
     fn refused(&mut self, typed: &str, is_valid: bool, texts: &[&str]) {
@@ -110,7 +145,10 @@ impl Observer<'_> {
         self.reached.insert("user-turn");
         // A word that the boards should have lost already is the fault of the move that missed it.
         let was_named = self.games.last().is_some_and(|played| {
-            played.moves.iter().any(|turn| turn.word.is_some_and(|word| played.word(word) == typed))
+            played
+                .moves
+                .iter()
+                .any(|turn| turn.word.is_some_and(|word| played.word(word) == typed))
         });
         if is_valid && !was_named {
             self.fault(
@@ -129,27 +167,38 @@ impl Observer<'_> {
             );
         } else {
             self.check_wording(
-                &[wanted("wrong-word message", &layout::wrong_word(typed)), wanted("word prompt", layout::USER_PROMPT)],
+                &[
+                    wanted("wrong-word message", &layout::wrong_word(typed)),
+                    wanted("word prompt", layout::USER_PROMPT),
+                ],
                 texts,
             );
         }
     }
 
     fn accepted_wrong_word(&mut self, typed: &str, file: &WordFile, game: &Game) {
-        let Some(played) = self.games.last().filter(|played| played.has_sound_deal()) else { return };
-        let on_board =
-            |is_like: &dyn Fn(&str) -> bool| game.boards.words(Player::User).any(|word| is_like(&file.words[word]));
+        let Some(played) = self.games.last().filter(|played| played.has_sound_deal()) else {
+            return;
+        };
+        let on_board = |is_like: &dyn Fn(&str) -> bool| {
+            game.boards
+                .words(Player::User)
+                .any(|word| is_like(&file.words[word]))
+        };
         let (fault, what) = match file.id(typed) {
             Some(word) if played.deal.find(Player::User, word).is_some() => {
                 ("accepts-marked", "a word that is already marked")
             }
-            Some(word) if played.deal.find(Player::Computer, word).is_some() => {
-                ("accepts-computers", "a word that is only on the computer's board")
-            }
+            Some(word) if played.deal.find(Player::Computer, word).is_some() => (
+                "accepts-computers",
+                "a word that is only on the computer's board",
+            ),
             None if on_board(&|word| word.eq_ignore_ascii_case(typed)) => {
                 ("ignores-case", "a word in the wrong letter case")
             }
-            None if on_board(&|word| word.starts_with(typed)) => ("accepts-prefix", "the start of a word"),
+            None if on_board(&|word| word.starts_with(typed)) => {
+                ("accepts-prefix", "the start of a word")
+            }
             _ => ("accepts-unknown", "a word that is on neither board"),
         };
         let percent = if fault == "accepts-unknown" { 40 } else { 25 };
@@ -161,34 +210,52 @@ impl Observer<'_> {
     }
 
     fn moves(&mut self, typed: &str, is_valid: bool, answer: &Answer, game: &mut Game) {
-        let (step, Some(played)) = (self.step, self.games.last_mut()) else { return };
-        let mut record = |by: Player, word: Option<WordId>, shown: Option<&Boards>, game: &mut Game| {
-            match (shown, word) {
-                (Some(boards), _) => game.adopt(boards, by),
-                (None, Some(word)) => drop(game.play(word, by)),
-                (None, None) => {}
-            }
-            played.moves.push(Move {
-                by,
-                word,
-                boards: game.boards.clone(),
-                is_illegal: by == Player::User && !is_valid,
-                step,
-            });
+        let (step, Some(played)) = (self.step, self.games.last_mut()) else {
+            return;
         };
+        let mut record =
+            |by: Player, word: Option<WordId>, shown: Option<&Boards>, game: &mut Game| {
+                match (shown, word) {
+                    (Some(boards), _) => game.adopt(boards, by),
+                    (None, Some(word)) => drop(game.play(word, by)),
+                    (None, None) => {}
+                }
+                played.moves.push(Move {
+                    by,
+                    word,
+                    boards: game.boards.clone(),
+                    is_illegal: by == Player::User && !is_valid,
+                    step,
+                });
+            };
         let file = self.settings.file;
         // Whether a wrong word marked anything can only be seen, not worked out.
         let word = file.and_then(|file| file.id(typed)).filter(|&word| {
             is_valid
-                || answer.after_user.or(answer.after_computer).is_some_and(|b| b.find(Player::Computer, word).is_none())
+                || answer
+                    .after_user
+                    .or(answer.after_computer)
+                    .is_some_and(|b| b.find(Player::Computer, word).is_none())
         });
         record(Player::User, word, answer.after_user, game);
         if answer.has_computer_moved() {
-            let marked = answer.after_computer.map(|after| game.boards.newly_marked(after)).unwrap_or_default();
+            let marked = answer
+                .after_computer
+                .map(|after| game.boards.newly_marked(after))
+                .unwrap_or_default();
             let inferred = marked.first().and_then(|&cell| {
-                if let Cell::Word(word) = game.boards.of(Player::Computer)[cell] { Some(word) } else { None }
+                if let Cell::Word(word) = game.boards.of(Player::Computer)[cell] {
+                    Some(word)
+                } else {
+                    None
+                }
             });
-            record(Player::Computer, answer.named.or(inferred), answer.after_computer, game);
+            record(
+                Player::Computer,
+                answer.named.or(inferred),
+                answer.after_computer,
+                game,
+            );
             if answer.named.is_none() && inferred.is_some() && self.has_sound_deal() {
                 self.fault(
                     "computer-turn",
@@ -205,17 +272,20 @@ impl Observer<'_> {
         let prose: Vec<_> = texts
             .iter()
             .copied()
-            .filter(|line| read::named_words(line, file).next().is_none() || read::tokens(line).count() > 5)
+            .filter(|line| {
+                read::named_words(line, file).next().is_none() || read::tokens(line).count() > 5
+            })
             .collect();
         let should_end = game.boards.outcome(game.goal).is_some();
         let has_stopped = shown.is_at_menu || shown.has_broken_off();
         let announced = read::last_outcome(&prose)
             .filter(|(_, line)| has_stopped || (should_end && read::numbers(line).is_empty()));
-        let mut lines = Vec::from_iter(
-            answer
-                .named
-                .map(|word| wanted("computer's choice", &format!("{}{}", layout::COMPUTERS_CHOICE, file.words[word]))),
-        );
+        let mut lines = Vec::from_iter(answer.named.map(|word| {
+            wanted(
+                "computer's choice",
+                &format!("{}{}", layout::COMPUTERS_CHOICE, file.words[word]),
+            )
+        }));
         if let Some((outcome, _)) = announced {
             self.set_end(End::Announced(outcome));
             let name = match outcome {
@@ -226,7 +296,9 @@ impl Observer<'_> {
             lines.push(wanted(name, outcome.text()));
         }
         match (announced, shown.ending) {
-            (Some(_), Some(_)) => self.break_off("menu", "after the game, instead of showing the menu", false),
+            (Some(_), Some(_)) => {
+                self.break_off("menu", "after the game, instead of showing the menu", false)
+            }
             (None, Some(_)) => {
                 self.set_end(End::CutShort);
                 let criterion = if should_end {
@@ -238,29 +310,52 @@ impl Observer<'_> {
                 };
                 return self.break_off(
                     criterion,
-                    if should_end { "when the game should have ended" } else { "in the middle of a game" },
+                    if should_end {
+                        "when the game should have ended"
+                    } else {
+                        "in the middle of a game"
+                    },
                     false,
                 );
             }
             (Some((_, line)), None) if !shown.is_at_menu => {
-                let fault = ("no-menu-after-game", 40, "the menu does not return after a game");
+                let fault = (
+                    "no-menu-after-game",
+                    40,
+                    "the menu does not return after a game",
+                );
                 self.fault(
                     "menu",
                     fault,
-                    format!("after {} the program asks {}", quoted(line), quoted(texts.last().unwrap_or(&""))),
+                    format!(
+                        "after {} the program asks {}",
+                        quoted(line),
+                        quoted(texts.last().unwrap_or(&""))
+                    ),
                 );
                 return self.stage = Stage::Over;
             }
             (Some(_), None) => self.return_to_menu(shown),
             (None, None) if shown.is_at_menu => {
-                let after_boards = reading.texts_from(reading.boards().last().map_or(0, |&(at, _)| at));
+                let after_boards =
+                    reading.texts_from(reading.boards().last().map_or(0, |&(at, _)| at));
                 let unread = after_boards.into_iter().rfind(|line| prose.contains(line));
-                self.review = unread
-                    .map(|line| format!("a game ends with {}, which names no result that retake knows", quoted(line)));
-                self.set_end(if unread.is_some() { End::Unreadable } else { End::Silent });
+                self.review = unread.map(|line| {
+                    format!(
+                        "a game ends with {}, which names no result that retake knows",
+                        quoted(line)
+                    )
+                });
+                self.set_end(if unread.is_some() {
+                    End::Unreadable
+                } else {
+                    End::Silent
+                });
                 return self.return_to_menu(shown);
             }
-            (None, None) if !answer.has_computer_moved() && !should_end && self.has_sound_deal() => {
+            (None, None)
+                if !answer.has_computer_moved() && !should_end && self.has_sound_deal() =>
+            {
                 self.fault(
                     "computer-turn",
                     ("no-move", 50, "the computer does not take its turn"),
@@ -270,11 +365,9 @@ impl Observer<'_> {
             }
             (None, None) => lines.push(wanted("word prompt", layout::USER_PROMPT)),
         }
-        let is_in_order = self
-            .games
-            .last()
-            .is_some_and(|played| !played.overran() && played.moves.iter().all(|turn| !turn.is_illegal))
-            && self.faults.is_empty()
+        let is_in_order = self.games.last().is_some_and(|played| {
+            !played.overran() && played.moves.iter().all(|turn| !turn.is_illegal)
+        }) && self.faults.is_empty()
             && !answer.names_a_mark;
         if self.is_thorough && is_in_order && self.has_sound_deal() {
             self.check_wording(&lines, &texts);

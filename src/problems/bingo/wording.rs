@@ -22,15 +22,29 @@ pub fn wanted(name: &'static str, text: &str) -> Wanted {
 
 /// Numbers are logic, and judged there.
 fn same_wording(a: &str, b: &str) -> bool {
-    let form = |text| str::split(text, |letter: char| letter.is_ascii_digit()).filter(|piece| !piece.is_empty());
+    let form = |text| {
+        str::split(text, |letter: char| letter.is_ascii_digit()).filter(|piece| !piece.is_empty())
+    };
     a == b || (a.contains('~') || a.starts_with("Number of words")) && form(a).eq(form(b))
 }
 
 impl Slips {
-    pub fn add(&mut self, name: &str, summary: String, step: usize, explain: impl FnOnce(Finding) -> Finding) {
-        let fault = if name.is_ascii() { name.replace(' ', "-") } else { signature(name) };
+    pub fn add(
+        &mut self,
+        name: &str,
+        summary: String,
+        step: usize,
+        explain: impl FnOnce(Finding) -> Finding,
+    ) {
+        let fault = if name.is_ascii() {
+            name.replace(' ', "-")
+        } else {
+            signature(name)
+        };
         if self.0.iter().all(|slip| slip.fault != fault) {
-            self.0.push(explain(Finding::new("format", &fault, Cost::Percent(COST_OF_SLIP), summary).at_step(step)));
+            self.0.push(explain(
+                Finding::new("format", &fault, Cost::Percent(COST_OF_SLIP), summary).at_step(step),
+            ));
         }
     }
 
@@ -38,31 +52,56 @@ impl Slips {
     pub fn lines(&mut self, step: usize, wanted: &[Wanted], lines: &[&str]) {
         let mut unclaimed: Vec<&str> = lines.to_vec();
         let is_missing = |Wanted(_, text): &&Wanted| {
-            unclaimed.iter().position(|line| same_wording(text, line)).map(|at| unclaimed.remove(at)).is_none()
+            unclaimed
+                .iter()
+                .position(|line| same_wording(text, line))
+                .map(|at| unclaimed.remove(at))
+                .is_none()
         };
         let missing: Vec<_> = wanted.iter().filter(is_missing).collect();
         for Wanted(name, text) in &missing {
-            self.add(name, format!("the {name} is worded differently"), step, |finding| {
-                let nearest = unclaimed
-                    .iter()
-                    .take(200)
-                    .min_by_key(|line| strsim::levenshtein(text, &crate::text::shorten(line, 200)))
-                    .unwrap_or(&"");
-                let looks_alike = text.split_whitespace().eq(nearest.split_whitespace());
-                let [wanted, shown] =
-                    [text.as_str(), nearest].map(|text| quoted(&if looks_alike { visible(text) } else { text.into() }));
-                finding.differing(text, nearest).saying(if nearest.is_empty() {
-                    format!("{wanted} is missing")
-                } else {
-                    format!("{shown} should be {wanted}")
-                })
-            });
+            self.add(
+                name,
+                format!("the {name} is worded differently"),
+                step,
+                |finding| {
+                    let nearest = unclaimed
+                        .iter()
+                        .take(200)
+                        .min_by_key(|line| {
+                            strsim::levenshtein(text, &crate::text::shorten(line, 200))
+                        })
+                        .unwrap_or(&"");
+                    let looks_alike = text.split_whitespace().eq(nearest.split_whitespace());
+                    let [wanted, shown] = [text.as_str(), nearest].map(|text| {
+                        quoted(&if looks_alike {
+                            visible(text)
+                        } else {
+                            text.into()
+                        })
+                    });
+                    finding
+                        .differing(text, nearest)
+                        .saying(if nearest.is_empty() {
+                            format!("{wanted} is missing")
+                        } else {
+                            format!("{shown} should be {wanted}")
+                        })
+                },
+            );
         }
         if let Some(extra) = unclaimed.first().filter(|_| missing.is_empty()) {
             let explain = |finding: Finding| {
-                finding.differing("", extra).saying(format!("{} is not in the handout", quoted(extra)))
+                finding
+                    .differing("", extra)
+                    .saying(format!("{} is not in the handout", quoted(extra)))
             };
-            self.add("extra text", "text is printed that the handout does not have".into(), step, explain);
+            self.add(
+                "extra text",
+                "text is printed that the handout does not have".into(),
+                step,
+                explain,
+            );
         }
     }
 
@@ -73,10 +112,14 @@ impl Slips {
         }
         let [left, right] = PLAYERS.map(|player| layout::board(boards, player, file, true));
         let fits = |line: &str, left: &str, right: &str| {
-            line.strip_prefix(left).is_some_and(|rest| rest.trim_start() == right)
+            line.strip_prefix(left)
+                .is_some_and(|rest| rest.trim_start() == right)
         };
-        for (at, (left, right)) in
-            left.iter().zip(&right).enumerate().filter(|(_, (left, right))| !left.contains('?') && !right.contains('?'))
+        for (at, (left, right)) in left
+            .iter()
+            .zip(&right)
+            .enumerate()
+            .filter(|(_, (left, right))| !left.contains('?') && !right.contains('?'))
         {
             let line = lines.get(at).copied().unwrap_or_default();
             if !fits(line, left, right) && !fits(line, right, left) {

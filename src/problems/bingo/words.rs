@@ -23,7 +23,10 @@ impl WordFile {
     pub fn parse(text: &str) -> Result<Self> {
         let mut input = Input::of_text(text);
         let count = input.number("the count of words", FEWEST_WORDS..=MOST_WORDS)?;
-        let mut file = Self { words: Vec::new(), ids: HashMap::new() };
+        let mut file = Self {
+            words: Vec::new(),
+            ids: HashMap::new(),
+        };
         while let Some(word) = input.next_filled()? {
             let problem = if !word.chars().all(char::is_alphanumeric) {
                 "is not one word of letters".into()
@@ -39,7 +42,11 @@ impl WordFile {
             };
             return Err(input.error(format!("{} {problem}", quoted(&word))));
         }
-        ensure!(file.words.len() == count, "line 1: the count is {count}, but {} words follow", file.words.len());
+        ensure!(
+            file.words.len() == count,
+            "line 1: the count is {count}, but {} words follow",
+            file.words.len()
+        );
         Ok(file)
     }
 
@@ -61,6 +68,10 @@ impl WordFile {
 
     /// The file as a student's program gets it, however it was saved.
     pub fn clean_text(&self) -> String {
-        [self.words.len().to_string()].iter().chain(&self.words).flat_map(|line| [line, "\n"]).collect()
+        [self.words.len().to_string()]
+            .iter()
+            .chain(&self.words)
+            .flat_map(|line| [line, "\n"])
+            .collect()
     }
 }

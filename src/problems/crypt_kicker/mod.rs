@@ -41,16 +41,27 @@ impl Puzzle {
     fn read(input: &mut Input) -> Result<Self> {
         let count = input.number("the number of words", 0..=MOST_WORDS)?;
         let read_word = |_| match input.expect("a word")? {
-            word if word.len() <= LONGEST_WORD && word.bytes().all(|byte| byte.is_ascii_lowercase()) => Ok(word),
-            word => {
-                Err(input.error(format!("a word is at most {LONGEST_WORD} lower-case letters, not {}", quoted(&word))))
+            word if word.len() <= LONGEST_WORD
+                && word.bytes().all(|byte| byte.is_ascii_lowercase()) =>
+            {
+                Ok(word)
             }
+            word => Err(input.error(format!(
+                "a word is at most {LONGEST_WORD} lower-case letters, not {}",
+                quoted(&word)
+            ))),
         };
         let words = (0..count).map(read_word).collect::<Result<_>>()?;
-        let mut puzzle = Self { words, lines: Vec::new(), first_line_number: input.line_number() + 1 };
+        let mut puzzle = Self {
+            words,
+            lines: Vec::new(),
+            first_line_number: input.line_number() + 1,
+        };
         while let Some(line) = input.next_line()?.filter(|line| !line.is_empty()) {
             if line.trim_end().len() > LONGEST_LINE
-                || !line.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ')
+                || !line
+                    .bytes()
+                    .all(|byte| byte.is_ascii_lowercase() || byte == b' ')
             {
                 return Err(input.error(format!(
                     "a line is at most {LONGEST_LINE} lower-case letters and spaces, not {}",
@@ -74,7 +85,10 @@ impl Puzzle {
     fn solutions(&self) -> Result<Vec<Option<String>>> {
         let dictionary = Dictionary::new(self.words.iter().map(String::as_str));
         let too_hard = |number| {
-            anyhow!("line {number}: no answer within the work limit of {} candidate words", solver::WORK_LIMIT)
+            anyhow!(
+                "line {number}: no answer within the work limit of {} candidate words",
+                solver::WORK_LIMIT
+            )
         };
         self.lines
             .iter()
@@ -86,18 +100,35 @@ impl Puzzle {
     fn flaw(&self, line: &str, solution: Option<&str>, answer: &str) -> Option<Flaw> {
         let (line, answer) = (line.trim_end(), answer.trim_end());
         if answer == stars(line) {
-            let message = |solution| format!("the program printed stars, but {} is a solution", quoted(solution));
-            return solution
-                .map(|solution| (GIVES_UP, "stars are printed for a line that has a solution", message(solution)));
+            let message = |solution| {
+                format!(
+                    "the program printed stars, but {} is a solution",
+                    quoted(solution)
+                )
+            };
+            return solution.map(|solution| {
+                (
+                    GIVES_UP,
+                    "stars are printed for a line that has a solution",
+                    message(solution),
+                )
+            });
         }
         if stars(answer) != stars(line) || answer.contains('*') {
             return Some((
                 "shape",
                 "an answer does not have the shape of its line",
-                format!("{} does not have the letters and spaces of {}", quoted(answer), quoted(line)),
+                format!(
+                    "{} does not have the letters and spaces of {}",
+                    quoted(answer),
+                    quoted(line)
+                ),
             ));
         }
-        if let Some(word) = answer.split_whitespace().find(|word| !self.words.iter().any(|known| known == word)) {
+        if let Some(word) = answer
+            .split_whitespace()
+            .find(|word| !self.words.iter().any(|known| known == word))
+        {
             return Some((
                 "unknown-word",
                 "an answer has a word that is not in the dictionary",
@@ -105,8 +136,11 @@ impl Puzzle {
             ));
         }
         let pairs: BTreeSet<(char, char)> = line.chars().zip(answer.chars()).collect();
-        pairs.iter().flat_map(|a| pairs.iter().map(move |b| (a, b))).filter(|(a, b)| a < b).find_map(|(a, b)| {
-            match (a.0 == b.0, a.1 == b.1) {
+        pairs
+            .iter()
+            .flat_map(|a| pairs.iter().map(move |b| (a, b)))
+            .filter(|(a, b)| a < b)
+            .find_map(|(a, b)| match (a.0 == b.0, a.1 == b.1) {
                 (true, _) => Some((
                     "two-readings",
                     "one cipher letter is read in two ways",
@@ -118,15 +152,25 @@ impl Puzzle {
                     format!("{} and {} are both read as {}", a.0, b.0, a.1),
                 )),
                 _ => None,
-            }
-        })
+            })
     }
 
     /// The first thing wrong with a program's output: the flaw, what would be right, and what it printed.
-    fn first_flaw(&self, solutions: &[Option<String>], output: &str) -> Option<(Flaw, String, String)> {
-        let mut answers = output.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty());
-        for ((line, solution), number) in
-            self.lines.iter().zip(solutions).zip(1..).filter(|((line, _), _)| !line.trim().is_empty())
+    fn first_flaw(
+        &self,
+        solutions: &[Option<String>],
+        output: &str,
+    ) -> Option<(Flaw, String, String)> {
+        let mut answers = output
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .filter(|line| !line.trim().is_empty());
+        for ((line, solution), number) in self
+            .lines
+            .iter()
+            .zip(solutions)
+            .zip(1..)
+            .filter(|((line, _), _)| !line.trim().is_empty())
         {
             let right = solution.clone().unwrap_or_else(|| stars(line));
             let Some(answer) = answers.next() else {
@@ -136,18 +180,30 @@ impl Puzzle {
                     number - 1
                 );
                 return Some((
-                    ("stops-early", "the program stops before the last line", message),
+                    (
+                        "stops-early",
+                        "the program stops before the last line",
+                        message,
+                    ),
                     right,
                     String::new(),
                 ));
             };
             if let Some((fault, summary, message)) = self.flaw(line, solution.as_deref(), answer) {
-                return Some(((fault, summary, format!("line {number}: {message}")), right, answer.into()));
+                return Some((
+                    (fault, summary, format!("line {number}: {message}")),
+                    right,
+                    answer.into(),
+                ));
             }
         }
         let extra = answers.next()?;
         Some((
-            ("extra-output", "more lines are printed than were given", format!("{} answers no line", quoted(extra))),
+            (
+                "extra-output",
+                "more lines are printed than were given",
+                format!("{} answers no line", quoted(extra)),
+            ),
             String::new(),
             extra.into(),
         ))
@@ -158,8 +214,12 @@ impl Puzzle {
 fn remembered_solutions(script: &str, puzzle: &Puzzle) -> Result<Vec<Option<String>>> {
     type Solved = HashMap<blake3::Hash, Vec<Option<String>>>;
     static SOLVED: std::sync::LazyLock<Mutex<Solved>> = std::sync::LazyLock::new(Mutex::default);
-    let (mut solved, key) =
-        (SOLVED.lock().unwrap_or_else(std::sync::PoisonError::into_inner), blake3::hash(script.as_bytes()));
+    let (mut solved, key) = (
+        SOLVED
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner),
+        blake3::hash(script.as_bytes()),
+    );
     if let Some(solutions) = solved.get(&key) {
         return Ok(solutions.clone());
     }
@@ -170,7 +230,9 @@ impl Problem for CryptKicker {
     fn play(&self, console: &mut dyn Console, _: u64) -> Result<()> {
         let puzzle = Puzzle::read(&mut Input::of_console(console))?;
         let mut answers = puzzle.solutions()?.into_iter().zip(&puzzle.lines);
-        answers.try_for_each(|(solution, line)| console.print(&(solution.unwrap_or_else(|| stars(line)) + "\n")))
+        answers.try_for_each(|(solution, line)| {
+            console.print(&(solution.unwrap_or_else(|| stars(line)) + "\n"))
+        })
     }
 
     fn judge(&self, trials: &[Trial]) -> Result<Judgement> {
@@ -185,11 +247,13 @@ impl Problem for CryptKicker {
                 &screen::render(&String::from_utf8_lossy(&trial.recording.console())),
             );
             if let Some(((GIVES_UP, _, message), right, _)) = &flaw {
-                given_up
-                    .push((!message.starts_with("line 1:"), right.split(' ').any(|word| word.len() == LONGEST_WORD)));
+                given_up.push((
+                    !message.starts_with("line 1:"),
+                    right.split(' ').any(|word| word.len() == LONGEST_WORD),
+                ));
             }
-            let failure =
-                trial.abnormal_end(criterion, Cost::Case).or(flaw.map(|((fault, summary, message), right, answer)| {
+            let failure = trial.abnormal_end(criterion, Cost::Case).or(flaw.map(
+                |((fault, summary, message), right, answer)| {
                     (
                         Verdict::Fail,
                         Finding::new(criterion, fault, Cost::Case, summary)
@@ -197,23 +261,37 @@ impl Problem for CryptKicker {
                             .differing(&right, &answer)
                             .at_step(0),
                     )
-                }));
+                },
+            ));
             judgement.reach(criterion);
             trial.conclude(
                 &mut judgement,
-                failure.as_ref().map_or(Verdict::Pass, |&(verdict, _)| verdict),
+                failure
+                    .as_ref()
+                    .map_or(Verdict::Pass, |&(verdict, _)| verdict),
                 failure.map(|(_, finding)| finding).into_iter().collect(),
             );
         }
         let cause = if given_up.iter().all(|&(_, is_long)| is_long) {
             Some(("longest-words", "words of 16 letters are not matched"))
         } else {
-            (given_up.len() > 1 && given_up.iter().all(|&(is_later, _)| is_later))
-                .then_some(("later-lines", "only later lines go wrong, as when a mapping is kept from the line before"))
+            (given_up.len() > 1 && given_up.iter().all(|&(is_later, _)| is_later)).then_some((
+                "later-lines",
+                "only later lines go wrong, as when a mapping is kept from the line before",
+            ))
         };
-        for finding in judgement.findings.iter_mut().filter(|finding| finding.fault == GIVES_UP) {
+        for finding in judgement
+            .findings
+            .iter_mut()
+            .filter(|finding| finding.fault == GIVES_UP)
+        {
             finding.lookalikes = vec![GIVES_UP.into()];
-            finding.lookalikes.extend(given_up.iter().all(|&(is_later, _)| is_later).then(|| "later-lines".into()));
+            finding.lookalikes.extend(
+                given_up
+                    .iter()
+                    .all(|&(is_later, _)| is_later)
+                    .then(|| "later-lines".into()),
+            );
             if let Some((fault, summary)) = cause {
                 (finding.fault, finding.summary) = (fault.into(), summary.into());
             }
@@ -225,33 +303,80 @@ impl Problem for CryptKicker {
     fn generate(&self, rng: &mut Rng) -> String {
         let (letters, longest) = (*rng.pick(&[4, 8, 26]), *rng.pick(&[3, 6, LONGEST_WORD]));
         let word = |rng: &mut Rng| {
-            (0..rng.between(1, longest)).map(|_| char::from(b'a' + rng.below(letters) as u8)).collect::<String>()
+            (0..rng.between(1, longest))
+                .map(|_| char::from(b'a' + rng.below(letters) as u8))
+                .collect::<String>()
         };
-        let words: Vec<_> = (0..rng.between(2, 25)).map(|_| word(rng)).collect::<BTreeSet<_>>().into_iter().collect();
+        let words: Vec<_> = (0..rng.between(2, 25))
+            .map(|_| word(rng))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         let line = |rng: &mut Rng| {
             let mut key: Vec<u8> = (b'a'..=b'z').collect();
             rng.shuffle(&mut key);
             let plain: Vec<_> = (0..rng.between(1, 4))
-                .map(|_| if rng.one_in(6) { word(rng) } else { rng.pick(&words).clone() })
+                .map(|_| {
+                    if rng.one_in(6) {
+                        word(rng)
+                    } else {
+                        rng.pick(&words).clone()
+                    }
+                })
                 .collect();
             plain
                 .join(" ")
                 .bytes()
-                .map(|byte| if byte == b' ' { ' ' } else { char::from(key[usize::from(byte - b'a')]) })
+                .map(|byte| {
+                    if byte == b' ' {
+                        ' '
+                    } else {
+                        char::from(key[usize::from(byte - b'a')])
+                    }
+                })
                 .collect()
         };
-        Puzzle { lines: (0..rng.between(1, 6)).map(|_| line(rng)).collect(), words, first_line_number: 0 }.script()
+        Puzzle {
+            lines: (0..rng.between(1, 6)).map(|_| line(rng)).collect(),
+            words,
+            first_line_number: 0,
+        }
+        .script()
     }
 
     fn simpler(&self, script: &str) -> Vec<String> {
-        let Ok(puzzle) = Puzzle::read(&mut Input::of_text(script)) else { return Vec::new() };
-        let mut simpler: Vec<_> =
-            with_runs_removed(&puzzle.lines).map(|lines| Puzzle { lines, ..puzzle.clone() }).take(100).collect();
-        simpler.extend(with_runs_removed(&puzzle.words).take(100).map(|words| Puzzle { words, ..puzzle.clone() }));
+        let Ok(puzzle) = Puzzle::read(&mut Input::of_text(script)) else {
+            return Vec::new();
+        };
+        let mut simpler: Vec<_> = with_runs_removed(&puzzle.lines)
+            .map(|lines| Puzzle {
+                lines,
+                ..puzzle.clone()
+            })
+            .take(100)
+            .collect();
+        simpler.extend(
+            with_runs_removed(&puzzle.words)
+                .take(100)
+                .map(|words| Puzzle {
+                    words,
+                    ..puzzle.clone()
+                }),
+        );
         for (index, line) in puzzle.lines.iter().enumerate().take(4) {
-            for words in with_runs_removed(&line.split(' ').collect::<Vec<_>>()).filter(|words| !words.is_empty()) {
-                let lines = [&puzzle.lines[..index], &[words.join(" ")], &puzzle.lines[index + 1..]].concat();
-                simpler.push(Puzzle { lines, ..puzzle.clone() });
+            for words in with_runs_removed(&line.split(' ').collect::<Vec<_>>())
+                .filter(|words| !words.is_empty())
+            {
+                let lines = [
+                    &puzzle.lines[..index],
+                    &[words.join(" ")],
+                    &puzzle.lines[index + 1..],
+                ]
+                .concat();
+                simpler.push(Puzzle {
+                    lines,
+                    ..puzzle.clone()
+                });
             }
         }
         simpler
@@ -275,17 +400,35 @@ mod tests {
         let sample = "6\nand\ndick\njane\npuff\nspot\nyertle\nbjvg xsb hxsn xsb qymm xsb rqat xsb pnetfn\nxxxx yyy zzzz www yyyy aaa bbbb ccc dddddd\n";
         assert_eq!(
             puzzle(sample).solutions().unwrap(),
-            [Some("dick and jane and puff and spot and yertle".into()), None]
+            [
+                Some("dick and jane and puff and spot and yertle".into()),
+                None
+            ]
         );
     }
 
     #[test]
     fn any_valid_reading_is_accepted_and_no_other() {
         let puzzle = puzzle("3\nab\ncd\nba\nxy zw\n");
-        let fault = |answer| puzzle.first_flaw(&puzzle.solutions().unwrap(), answer).map(|((fault, ..), ..)| fault);
+        let fault = |answer| {
+            puzzle
+                .first_flaw(&puzzle.solutions().unwrap(), answer)
+                .map(|((fault, ..), ..)| fault)
+        };
         assert_eq!([fault("ab cd\n"), fault("cd ba")], [None, None]);
-        let faults = ["ab ba", "** **", "ab ce", "ab  cd", "", "ab cd\nab"].map(|answer| fault(answer).unwrap());
-        assert_eq!(faults, ["shared-letter", "gives-up", "unknown-word", "shape", "stops-early", "extra-output"]);
+        let faults = ["ab ba", "** **", "ab ce", "ab  cd", "", "ab cd\nab"]
+            .map(|answer| fault(answer).unwrap());
+        assert_eq!(
+            faults,
+            [
+                "shared-letter",
+                "gives-up",
+                "unknown-word",
+                "shape",
+                "stops-early",
+                "extra-output"
+            ]
+        );
     }
 
     #[test]
@@ -294,20 +437,33 @@ mod tests {
             let Some(next) = line.split(' ').nth(chosen.len()) else {
                 return puzzle.flaw(line, None, &chosen.join(" ")).is_none();
             };
-            puzzle.words.iter().filter(|word| word.len() == next.len()).any(|word| {
-                chosen.push(word.clone());
-                let found = exists(puzzle, line, chosen);
-                chosen.pop();
-                found
-            })
+            puzzle
+                .words
+                .iter()
+                .filter(|word| word.len() == next.len())
+                .any(|word| {
+                    chosen.push(word.clone());
+                    let found = exists(puzzle, line, chosen);
+                    chosen.pop();
+                    found
+                })
         }
         let mut rng = Rng::new(2);
         let mut solvable = [0, 0];
         for _ in 0..300 {
             let puzzle = puzzle(&CryptKicker.generate(&mut rng));
             for (line, solution) in puzzle.lines.iter().zip(puzzle.solutions().unwrap()) {
-                assert_eq!(solution.is_some(), exists(&puzzle, line, &mut Vec::new()), "{line} in {:?}", puzzle.words);
-                assert!(solution.iter().all(|solution| puzzle.flaw(line, None, solution).is_none()));
+                assert_eq!(
+                    solution.is_some(),
+                    exists(&puzzle, line, &mut Vec::new()),
+                    "{line} in {:?}",
+                    puzzle.words
+                );
+                assert!(
+                    solution
+                        .iter()
+                        .all(|solution| puzzle.flaw(line, None, solution).is_none())
+                );
                 solvable[usize::from(solution.is_some())] += 1;
             }
         }

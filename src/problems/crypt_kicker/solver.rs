@@ -20,10 +20,13 @@ pub struct Dictionary(HashMap<Vec<u8>, Vec<u8>>);
 fn analyse(word: &str) -> (Vec<u8>, Vec<u8>) {
     let mut distinct = Vec::new();
     let index_of = |letter: u8| {
-        distinct.iter().position(|&seen| seen == letter - b'a').unwrap_or_else(|| {
-            distinct.push(letter - b'a');
-            distinct.len() - 1
-        }) as u8
+        distinct
+            .iter()
+            .position(|&seen| seen == letter - b'a')
+            .unwrap_or_else(|| {
+                distinct.push(letter - b'a');
+                distinct.len() - 1
+            }) as u8
     };
     let pattern = word.bytes().map(index_of).collect();
     (distinct, pattern)
@@ -68,7 +71,9 @@ impl Dictionary {
         distinct.dedup();
         let mut words = Vec::new();
         for (letters, pattern) in distinct.into_iter().map(analyse) {
-            let Some(table) = self.0.get(&pattern) else { return Ok(None) };
+            let Some(table) = self.0.get(&pattern) else {
+                return Ok(None);
+            };
             let order = (0..table.len() as u32).step_by(letters.len()).collect();
             words.push(Word {
                 letter_set: letters.iter().fold(0, |set, letter| set | 1 << letter),
@@ -78,12 +83,25 @@ impl Dictionary {
                 dead_ends: 1,
             });
         }
-        let used = (0..26).filter(|letter| words.iter().any(|word| word.letter_set >> letter & 1 == 1)).collect();
-        let state =
-            State { options: [ALL_LETTERS; 26], live: words.iter().map(|word| word.order.len() as u32).collect() };
-        let key = Search { words, used, work: 0 }.solve(state, ALL_LETTERS)?;
+        let used = (0..26)
+            .filter(|letter| words.iter().any(|word| word.letter_set >> letter & 1 == 1))
+            .collect();
+        let state = State {
+            options: [ALL_LETTERS; 26],
+            live: words.iter().map(|word| word.order.len() as u32).collect(),
+        };
+        let key = Search {
+            words,
+            used,
+            work: 0,
+        }
+        .solve(state, ALL_LETTERS)?;
         let plain = |key: [u32; 26], byte: u8| {
-            if byte == b' ' { ' ' } else { char::from(b'a' + key[usize::from(byte - b'a')].trailing_zeros() as u8) }
+            if byte == b' ' {
+                ' '
+            } else {
+                char::from(b'a' + key[usize::from(byte - b'a')].trailing_zeros() as u8)
+            }
         };
         Ok(key.map(|key| line.bytes().map(|byte| plain(key, byte)).collect()))
     }
@@ -104,8 +122,14 @@ impl Search<'_> {
                 open.map(|(word, _)| u64::from(word.dead_ends)).sum::<u64>() * 1024
                     / u64::from(state.options[letter].count_ones())
             };
-            let undecided = self.used.iter().copied().filter(|&letter| !state.options[letter].is_power_of_two());
-            let Some(letter) = undecided.max_by_key(urgency) else { return Ok(Some(state.options)) };
+            let undecided = self
+                .used
+                .iter()
+                .copied()
+                .filter(|&letter| !state.options[letter].is_power_of_two());
+            let Some(letter) = undecided.max_by_key(urgency) else {
+                return Ok(Some(state.options));
+            };
             let guess = 1 << state.options[letter].trailing_zeros();
             let mut guessed = state.clone();
             guessed.options[letter] = guess;
@@ -123,7 +147,9 @@ impl Search<'_> {
         let mut stale = 0u128;
         loop {
             if changed != 0 {
-                let Some(also_changed) = self.keep_distinct(&mut state.options) else { return false };
+                let Some(also_changed) = self.keep_distinct(&mut state.options) else {
+                    return false;
+                };
                 changed |= also_changed;
                 stale |= self
                     .words
@@ -133,9 +159,11 @@ impl Search<'_> {
                     .fold(0, |set, (_, index)| set | 1 << index);
             }
             // The word with the fewest candidates is the cheapest to check and the likeliest to fail.
-            let waiting =
-                std::iter::successors(Some(stale), |set| Some(set & set.wrapping_sub(1))).take_while(|&set| set != 0);
-            let Some(index) = waiting.map(|set| set.trailing_zeros() as usize).min_by_key(|&index| state.live[index])
+            let waiting = std::iter::successors(Some(stale), |set| Some(set & set.wrapping_sub(1)))
+                .take_while(|&set| set != 0);
+            let Some(index) = waiting
+                .map(|set| set.trailing_zeros() as usize)
+                .min_by_key(|&index| state.live[index])
             else {
                 return true;
             };
@@ -166,7 +194,8 @@ impl Search<'_> {
                 changed |= 1 << letter;
             }
         }
-        (possible.count_ones() as usize >= self.used.len() && self.can_match(options)).then_some(changed)
+        (possible.count_ones() as usize >= self.used.len() && self.can_match(options))
+            .then_some(changed)
     }
 
     /// Whether every cipher letter can get a plain letter of its own. Without this, thirteen letters
@@ -196,7 +225,9 @@ impl Search<'_> {
             false
         }
         let (mut owners, mut taken) = ([0; 26], 0);
-        self.used.iter().all(|&letter| place(letter, options, &mut owners, &mut taken, &mut 0))
+        self.used
+            .iter()
+            .all(|&letter| place(letter, options, &mut owners, &mut taken, &mut 0))
     }
 }
 
@@ -213,15 +244,29 @@ impl Word<'_> {
 
     /// Inlined, so that the loops unroll for short words, which are the hard ones.
     #[inline(always)]
-    fn filter_of_length(&mut self, length: usize, options: &mut [u32; 26], live: &mut u32) -> Option<u32> {
+    fn filter_of_length(
+        &mut self,
+        length: usize,
+        options: &mut [u32; 26],
+        live: &mut u32,
+    ) -> Option<u32> {
         let (mut allowed, mut supported) = ([0u32; 26], [0u32; 26]);
-        self.letters.iter().zip(&mut allowed).for_each(|(&letter, allowed)| *allowed = options[usize::from(letter)]);
+        self.letters
+            .iter()
+            .zip(&mut allowed)
+            .for_each(|(&letter, allowed)| *allowed = options[usize::from(letter)]);
         let mut kept = 0;
         for at in 0..*live as usize {
             let candidate = &self.table[self.order[at] as usize..][..length];
             // No branch: whether a candidate fits cannot be predicted.
-            let fits = candidate.iter().zip(&allowed).fold(1, |fits, (&plain, allowed)| fits & allowed >> plain);
-            candidate.iter().zip(&mut supported).for_each(|(&plain, supported)| *supported |= fits << plain);
+            let fits = candidate
+                .iter()
+                .zip(&allowed)
+                .fold(1, |fits, (&plain, allowed)| fits & allowed >> plain);
+            candidate
+                .iter()
+                .zip(&mut supported)
+                .for_each(|(&plain, supported)| *supported |= fits << plain);
             self.order.swap(kept, at);
             kept += fits as usize;
         }
@@ -230,9 +275,13 @@ impl Word<'_> {
             self.dead_ends += 1;
             return None;
         }
-        let narrowed = self.letters.iter().zip(supported).filter(|&(&letter, supported)| {
-            std::mem::replace(&mut options[usize::from(letter)], supported) != supported
-        });
+        let narrowed = self
+            .letters
+            .iter()
+            .zip(supported)
+            .filter(|&(&letter, supported)| {
+                std::mem::replace(&mut options[usize::from(letter)], supported) != supported
+            });
         Some(narrowed.fold(0, |set, (letter, _)| set | 1 << letter))
     }
 }

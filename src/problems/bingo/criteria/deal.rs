@@ -26,7 +26,11 @@ pub fn judge(games: &[&Played], judgement: &mut Judgement) {
     for &game in games.iter().filter(|game| game.is_shuffled) {
         judgement.reach("shuffle");
         if let Some((player, word)) = game.repeated_word() {
-            let message = format!("{} is on the {}'s board twice", game.word(word), player.name());
+            let message = format!(
+                "{} is on the {}'s board twice",
+                game.word(word),
+                player.name()
+            );
             judgement.findings.push(game.finding(
                 "shuffle",
                 ("repeats", 50, "a shuffled board repeats a word"),
@@ -34,28 +38,51 @@ pub fn judge(games: &[&Played], judgement: &mut Judgement) {
                 &message,
             ));
         } else if game.has_sound_deal() {
-            groups.entry((&game.file_name, game.deal.size)).or_default().push(game);
+            groups
+                .entry((&game.file_name, game.deal.size))
+                .or_default()
+                .push(game);
         } else if !is_garbled_anyway {
             let summary = "a shuffled board holds something that is no word of the file";
-            judgement.findings.push(game.finding("shuffle", ("garbled", 50, summary), None, summary));
+            judgement.findings.push(game.finding(
+                "shuffle",
+                ("garbled", 50, summary),
+                None,
+                summary,
+            ));
         }
     }
     let threshold = FALSE_ALARM_RATE / (TESTS_PER_GROUP * groups.len() + 1) as f64;
     // The first pattern explains those after it.
-    let found = groups
-        .values()
-        .filter_map(|group| Some((patterns(group).into_iter().find(|pattern| pattern.chance < threshold)?, group[0])));
-    if let Some((pattern, game)) = found.min_by_key(|(pattern, _)| std::cmp::Reverse(pattern.fault.1)) {
+    let found = groups.values().filter_map(|group| {
+        Some((
+            patterns(group)
+                .into_iter()
+                .find(|pattern| pattern.chance < threshold)?,
+            group[0],
+        ))
+    });
+    if let Some((pattern, game)) =
+        found.min_by_key(|(pattern, _)| std::cmp::Reverse(pattern.fault.1))
+    {
         let is_inverted = pattern.fault.0 == "not-shuffled"
-            && ["user-board", "computer-board"].iter().all(|fault| judgement.has("boards", fault))
+            && ["user-board", "computer-board"]
+                .iter()
+                .all(|fault| judgement.has("boards", fault))
             && game.deal == Boards::in_order(game.deal.size, &game.file.all());
 
         let fault = if is_inverted {
-            ("inverted", 50, "boards are shuffled for 0, and dealt in order for 1")
+            (
+                "inverted",
+                50,
+                "boards are shuffled for 0, and dealt in order for 1",
+            )
         } else {
             pattern.fault
         };
-        judgement.findings.push(game.finding("shuffle", fault, None, &pattern.message));
+        judgement
+            .findings
+            .push(game.finding("shuffle", fault, None, &pattern.message));
     }
 }
 
@@ -67,22 +94,36 @@ fn in_order(game: &Played, judgement: &mut Judgement) {
         return;
     }
     for player in PLAYERS {
-        let Some(cell) = (0..size * size).find(|&cell| game.deal.of(player)[cell] != right.of(player)[cell]) else {
+        let Some(cell) =
+            (0..size * size).find(|&cell| game.deal.of(player)[cell] != right.of(player)[cell])
+        else {
             continue;
         };
-        let is_transposed = (0..size * size)
-            .all(|cell| game.deal.of(player)[cell] == right.of(player)[cell % size * size + cell / size]);
-        let (board, [shown, wanted]) =
-            (player.name(), [&game.deal, &right].map(|boards| game.file.text(boards.of(player)[cell])));
+        let is_transposed = (0..size * size).all(|cell| {
+            game.deal.of(player)[cell] == right.of(player)[cell % size * size + cell / size]
+        });
+        let (board, [shown, wanted]) = (
+            player.name(),
+            [&game.deal, &right].map(|boards| game.file.text(boards.of(player)[cell])),
+        );
         let (fault, summary) = match game.deal.of(player)[cell] {
-            Cell::Garbled => ("garbled".into(), "a board holds something that is no word of the file".into()),
-            _ if is_transposed => ("by-column".into(), "boards are filled by column, not by row".into()),
+            Cell::Garbled => (
+                "garbled".into(),
+                "a board holds something that is no word of the file".into(),
+            ),
+            _ if is_transposed => (
+                "by-column".into(),
+                "boards are filled by column, not by row".into(),
+            ),
             _ if game.deal.of(player) == right.of(player.other())
                 && game.deal.of(player.other()) == right.of(player) =>
             {
                 ("swapped".into(), "the two boards are swapped".into())
             }
-            _ => (format!("{board}-board"), format!("the {board}'s board is not dealt as specified")),
+            _ => (
+                format!("{board}-board"),
+                format!("the {board}'s board is not dealt as specified"),
+            ),
         };
         let message = format!(
             "row {}, column {} of the {board}'s board should be {wanted}, not {}",
@@ -90,7 +131,9 @@ fn in_order(game: &Played, judgement: &mut Judgement) {
             cell % size + 1,
             if shown == "?" { "other text" } else { shown }
         );
-        judgement.findings.push(game.finding("boards", (&fault, 50, &summary), None, &message));
+        judgement
+            .findings
+            .push(game.finding("boards", (&fault, 50, &summary), None, &message));
     }
 }
 
@@ -106,12 +149,18 @@ fn patterns(games: &[&Played]) -> Vec<Pattern> {
     let first = games[0];
     let (count, cells, words) = (games.len(), first.deal.size.pow(2), first.file.words.len());
     let each = |chance: f64, games: usize| chance.powi(games as i32);
-    let one_arrangement: f64 = (0..cells).map(|taken| 1.0 / (words - taken) as f64).product();
+    let one_arrangement: f64 = (0..cells)
+        .map(|taken| 1.0 / (words - taken) as f64)
+        .product();
     let one_order: f64 = (1..=cells).map(|place| 1.0 / place as f64).product();
     let sorted = |game: &Played, player| game.deal.words(player).collect::<BTreeSet<_>>();
     let mut patterns = Vec::new();
     let mut note = |holds: bool, chance: f64, fault, message: String| {
-        patterns.extend(holds.then_some(Pattern { fault, message, chance }))
+        patterns.extend(holds.then_some(Pattern {
+            fault,
+            message,
+            chance,
+        }))
     };
     let is_in_file_order = |game: &Played, player| {
         game.deal.words(player).is_sorted() || game.deal.words(player).is_sorted_by(|a, b| a > b)
@@ -135,7 +184,11 @@ fn patterns(games: &[&Played]) -> Vec<Pattern> {
             fault,
             format!("{over}, {board} has its words in the file's order"),
         );
-        let fault = (SAME_EVERY_RUN, 50, "every run deals the same boards, as when srand is not given the time");
+        let fault = (
+            SAME_EVERY_RUN,
+            50,
+            "every run deals the same boards, as when srand is not given the time",
+        );
         note(
             all(&|game| game.deal.of(player) == first.deal.of(player)),
             each(one_arrangement, count - 1),
@@ -145,8 +198,14 @@ fn patterns(games: &[&Played]) -> Vec<Pattern> {
     }
     let fault = (SAME_ON_BOTH_SIDES, 50, "both players get the same board");
     let is_copy = |game: &Played| {
-        game.deal.words(Player::User).eq(game.deal.words(Player::Computer))
-            || game.deal.of(Player::User).iter().eq(game.deal.of(Player::Computer).iter().rev())
+        game.deal
+            .words(Player::User)
+            .eq(game.deal.words(Player::Computer))
+            || game
+                .deal
+                .of(Player::User)
+                .iter()
+                .eq(game.deal.of(Player::Computer).iter().rev())
     };
     note(
         all(&is_copy),
@@ -154,7 +213,11 @@ fn patterns(games: &[&Played]) -> Vec<Pattern> {
         fault,
         format!("{over}, one board is a copy of the other, or its reverse"),
     );
-    let fault = ("same-words", 35, "the boards do not draw their words separately");
+    let fault = (
+        "same-words",
+        35,
+        "the boards do not draw their words separately",
+    );
     let has_same_words = all(&|game| sorted(game, Player::User) == sorted(game, Player::Computer));
     let is_always_those = all(&|game| sorted(game, Player::User) == sorted(first, Player::User));
     note(
@@ -165,22 +228,44 @@ fn patterns(games: &[&Played]) -> Vec<Pattern> {
     );
     for player in PLAYERS {
         let board = format!("the {}'s board", player.name());
-        let used: BTreeSet<_> = games.iter().flat_map(|game| game.deal.words(player)).collect();
-        let known = if first.listed.len() >= cells { first.listed.clone() } else { first.file.all() };
-        let unused: Vec<_> = known.iter().filter(|word| !used.contains(word)).map(|&word| first.word(word)).collect();
+        let used: BTreeSet<_> = games
+            .iter()
+            .flat_map(|game| game.deal.words(player))
+            .collect();
+        let known = if first.listed.len() >= cells {
+            first.listed.clone()
+        } else {
+            first.file.all()
+        };
+        let unused: Vec<_> = known
+            .iter()
+            .filter(|word| !used.contains(word))
+            .map(|&word| first.word(word))
+            .collect();
         // Some `unused.len()` of the words all miss every board.
         let missed = |so_far: usize| {
             (words - so_far) as f64 / (so_far + 1) as f64
-                * each((words - so_far).saturating_sub(cells) as f64 / (words - so_far) as f64, count)
+                * each(
+                    (words - so_far).saturating_sub(cells) as f64 / (words - so_far) as f64,
+                    count,
+                )
         };
-        let fault = ("part-of-file", 35, "the shuffle does not draw on the whole file");
+        let fault = (
+            "part-of-file",
+            35,
+            "the shuffle does not draw on the whole file",
+        );
         note(
             !unused.is_empty(),
             (0..unused.len()).map(missed).product(),
             fault,
-            format!("{over}, {} never came up on {board}", crate::text::list(&unused)),
+            format!(
+                "{over}, {} never came up on {board}",
+                crate::text::list(&unused)
+            ),
         );
-        let fixed = (0..cells).find(|&cell| all(&|game| game.deal.of(player)[cell] == first.deal.of(player)[cell]));
+        let fixed = (0..cells)
+            .find(|&cell| all(&|game| game.deal.of(player)[cell] == first.deal.of(player)[cell]));
         let fault = ("fixed-cell", 35, "one cell is left out of the shuffle");
         let word = fixed.map_or("", |cell| first.file.text(first.deal.of(player)[cell]));
         note(

@@ -14,7 +14,11 @@ pub use deal::{SAME_EVERY_RUN, SAME_ON_BOTH_SIDES};
 
 pub fn judge(games: &[&Played], judgement: &mut Judgement) {
     deal::judge(games, judgement);
-    let sound: Vec<_> = games.iter().copied().filter(|game| game.has_sound_deal()).collect();
+    let sound: Vec<_> = games
+        .iter()
+        .copied()
+        .filter(|game| game.has_sound_deal())
+        .collect();
     marks::judge(&sound, judgement);
     computer::judge(&sound, judgement);
     winner::judge(games, judgement);

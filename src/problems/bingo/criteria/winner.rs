@@ -1,7 +1,9 @@
 //! The game ends at the right move, with the right result.
 
 use crate::finding::Judgement;
-use crate::problems::bingo::game::{Boards, LINE_KINDS, LineCounts, LineKind, Outcome, PLAYERS, Player};
+use crate::problems::bingo::game::{
+    Boards, LINE_KINDS, LineCounts, LineKind, Outcome, PLAYERS, Player,
+};
 use crate::problems::bingo::played::{End, Played};
 use crate::text::count;
 
@@ -37,9 +39,16 @@ impl Mistake {
     fn all() -> Vec<Self> {
         use Mistake::*;
         let sides = [None, Some(Player::User), Some(Player::Computer)];
-        let ignoring = sides.into_iter().flat_map(|side| LINE_KINDS.map(|kind| Ignores(kind, side)));
-        let per_player =
-            PLAYERS.into_iter().flat_map(|player| [DrawIsWinFor(player), NoCheckAfter(player), NeverWins(player)]);
+        let ignoring = sides
+            .into_iter()
+            .flat_map(|side| LINE_KINDS.map(|kind| Ignores(kind, side)));
+        let per_player = PLAYERS.into_iter().flat_map(|player| {
+            [
+                DrawIsWinFor(player),
+                NoCheckAfter(player),
+                NeverWins(player),
+            ]
+        });
         ignoring
             .chain([NeedsExactly, NeedsMore, NeedsOneFewer, Swapped, NeverEnds])
             .chain(per_player)
@@ -64,9 +73,15 @@ impl Mistake {
                     format!("{}s are", kind.name())
                 };
                 let (suffix, board) = side.map_or_else(Default::default, |side| {
-                    (format!("-for-{}", side.name()), format!(" on the {}'s board", side.name()))
+                    (
+                        format!("-for-{}", side.name()),
+                        format!(" on the {}'s board", side.name()),
+                    )
                 });
-                return (format!("no-{}{suffix}", kind.name()), format!("{lines} not counted{board}"));
+                return (
+                    format!("no-{}{suffix}", kind.name()),
+                    format!("{lines} not counted{board}"),
+                );
             }
             Self::DrawIsWinFor(player) => {
                 return (
@@ -77,7 +92,10 @@ impl Mistake {
             Self::NoCheckAfter(player) => {
                 return (
                     format!("no-check-after-{}", player.name()),
-                    format!("the result is not checked after the {}'s move", player.name()),
+                    format!(
+                        "the result is not checked after the {}'s move",
+                        player.name()
+                    ),
                 );
             }
             Self::NeverWins(player) => {
@@ -86,10 +104,22 @@ impl Mistake {
                     format!("the {}'s lines are not counted", player.name()),
                 );
             }
-            Self::NeedsExactly => ("exactly-the-goal", "a player who jumps past the goal does not win (== for >=)"),
-            Self::NeedsMore => ("beyond-the-goal", "a player needs more lines than the goal (> for >=)"),
-            Self::NeedsOneFewer => ("before-the-goal", "a player wins one line short of the goal"),
-            Self::DrawIsWinForMover => ("draw-as-mover-win", "a draw is reported as a win for whoever moved last"),
+            Self::NeedsExactly => (
+                "exactly-the-goal",
+                "a player who jumps past the goal does not win (== for >=)",
+            ),
+            Self::NeedsMore => (
+                "beyond-the-goal",
+                "a player needs more lines than the goal (> for >=)",
+            ),
+            Self::NeedsOneFewer => (
+                "before-the-goal",
+                "a player wins one line short of the goal",
+            ),
+            Self::DrawIsWinForMover => (
+                "draw-as-mover-win",
+                "a draw is reported as a win for whoever moved last",
+            ),
             Self::NeverEnds => ("never-ends", "no game ever ends"),
             Self::Swapped => ("swapped", "the winner and the loser are swapped"),
             Self::ChecksOnlyMover => ("only-mover", "only the board of whoever moved is checked"),
@@ -101,13 +131,16 @@ impl Mistake {
 impl Position<'_> {
     fn outcome(&self, lines: &[LineCounts; 2], mistakes: &[Mistake]) -> Option<Outcome> {
         use Mistake::*;
-        let (mover, goal, makes) =
-            (self.game.moves[self.index].by, self.game.goal, |mistake| mistakes.contains(&mistake));
+        let (mover, goal, makes) = (self.game.moves[self.index].by, self.game.goal, |mistake| {
+            mistakes.contains(&mistake)
+        });
         let is_done = |player: Player| {
             let counted = LINE_KINDS
                 .into_iter()
                 .filter(|&kind| !makes(Ignores(kind, None)) && !makes(Ignores(kind, Some(player))));
-            let total: usize = counted.map(|kind| lines[player as usize][kind as usize]).sum();
+            let total: usize = counted
+                .map(|kind| lines[player as usize][kind as usize])
+                .sum();
             let is_enough = if makes(NeedsExactly) {
                 total == goal
             } else {
@@ -119,21 +152,30 @@ impl Position<'_> {
                     || makes(NeverWins(player))
                     || (makes(ChecksOnlyMover) && player != mover))
         };
-        Some(match Outcome::of(is_done(Player::User), is_done(Player::Computer))? {
-            Outcome::Win(winner) => Outcome::Win(if makes(Swapped) { winner.other() } else { winner }),
-            Outcome::Draw if makes(DrawIsWinForMover) => Outcome::Win(mover),
-            Outcome::Draw => {
-                PLAYERS.into_iter().find(|&player| makes(DrawIsWinFor(player))).map_or(Outcome::Draw, Outcome::Win)
-            }
-        })
+        Some(
+            match Outcome::of(is_done(Player::User), is_done(Player::Computer))? {
+                Outcome::Win(winner) => Outcome::Win(if makes(Swapped) {
+                    winner.other()
+                } else {
+                    winner
+                }),
+                Outcome::Draw if makes(DrawIsWinForMover) => Outcome::Win(mover),
+                Outcome::Draw => PLAYERS
+                    .into_iter()
+                    .find(|&player| makes(DrawIsWinFor(player)))
+                    .map_or(Outcome::Draw, Outcome::Win),
+            },
+        )
     }
 
     fn fits(&self, mistakes: &[Mistake]) -> bool {
-        self.lines.iter().any(|lines| match (self.end, self.outcome(lines, mistakes)) {
-            (End::Announced(announced), outcome) => outcome == Some(announced),
-            (End::GoesOn, outcome) => outcome.is_none(),
-            (_, outcome) => outcome.is_some(),
-        })
+        self.lines
+            .iter()
+            .any(|lines| match (self.end, self.outcome(lines, mistakes)) {
+                (End::Announced(announced), outcome) => outcome == Some(announced),
+                (End::GoesOn, outcome) => outcome.is_none(),
+                (_, outcome) => outcome.is_some(),
+            })
     }
 
     fn explain(&self) -> String {
@@ -146,16 +188,26 @@ impl Position<'_> {
                     count(lines[kind as usize], kind.name())
                 }
             };
-            let kinds: Vec<_> = LINE_KINDS.into_iter().filter(|&kind| lines[kind as usize] > 0).map(name).collect();
+            let kinds: Vec<_> = LINE_KINDS
+                .into_iter()
+                .filter(|&kind| lines[kind as usize] > 0)
+                .map(name)
+                .collect();
             format!(
                 "the {} has {}",
                 player.name(),
-                if kinds.is_empty() { "no line".into() } else { kinds.join(" and ") }
+                if kinds.is_empty() {
+                    "no line".into()
+                } else {
+                    kinds.join(" and ")
+                }
             )
         };
         let right = self
             .outcome(&self.lines[0], &[])
-            .map_or("the game should go on".into(), |outcome| format!("the result is \"{}\"", outcome.text()));
+            .map_or("the game should go on".into(), |outcome| {
+                format!("the result is \"{}\"", outcome.text())
+            });
         let actual = match self.end {
             End::Announced(outcome) => format!("the program said \"{}\"", outcome.text()),
             End::GoesOn => "the game went on".into(),
@@ -172,8 +224,18 @@ impl Position<'_> {
 
 fn positions<'a>(game: &'a Played<'a>) -> impl Iterator<Item = Position<'a>> {
     let position = move |(index, proper): (usize, Boards)| {
-        let lines = [&game.moves[index].boards, &proper].map(|boards| PLAYERS.map(|player| boards.lines(player)));
-        Position { game, index, lines, end: if index + 1 == game.moves.len() { game.end } else { End::GoesOn } }
+        let lines = [&game.moves[index].boards, &proper]
+            .map(|boards| PLAYERS.map(|player| boards.lines(player)));
+        Position {
+            game,
+            index,
+            lines,
+            end: if index + 1 == game.moves.len() {
+                game.end
+            } else {
+                End::GoesOn
+            },
+        }
     };
     // Taking a wrong word as the end of a game is the fault of the user's turn.
     game.proper_boards()
@@ -192,7 +254,12 @@ fn explanations(
     found: &mut Vec<Vec<Mistake>>,
 ) {
     if chosen.len() == size {
-        found.extend(positions.iter().all(|position| position.fits(chosen)).then(|| chosen.clone()));
+        found.extend(
+            positions
+                .iter()
+                .all(|position| position.fits(chosen))
+                .then(|| chosen.clone()),
+        );
         return;
     }
     for (at, &mistake) in candidates.iter().enumerate() {
@@ -203,14 +270,14 @@ fn explanations(
 }
 
 pub fn judge(games: &[&Played], judgement: &mut Judgement) {
-    for game in games.iter().filter(|game| game.is_finished() || game.overran()) {
+    for game in games
+        .iter()
+        .filter(|game| game.is_finished() || game.overran())
+    {
         judgement.reach("winner");
-        if let Some(last) = game
-            .moves
-            .len()
-            .checked_sub(1)
-            .filter(|&last| game.end == End::Silent && game.moves[last].boards.outcome(game.goal).is_some())
-        {
+        if let Some(last) = game.moves.len().checked_sub(1).filter(|&last| {
+            game.end == End::Silent && game.moves[last].boards.outcome(game.goal).is_some()
+        }) {
             judgement.findings.push(game.finding(
                 "winner",
                 ("no-result", 35, "a result is not announced"),
@@ -227,31 +294,64 @@ pub fn judge(games: &[&Played], judgement: &mut Judgement) {
     let (evidence, mut found) = ([&wrong[..], &right].concat(), Vec::new());
     for size in 1..=MOST_MISTAKES {
         if found.is_empty() {
-            explanations(&Mistake::all(), size, &mut Vec::new(), &evidence, &mut found);
+            explanations(
+                &Mistake::all(),
+                size,
+                &mut Vec::new(),
+                &evidence,
+                &mut found,
+            );
         }
     }
-    let lookalikes: Vec<String> =
-        found.iter().flatten().map(|mistake| mistake.describe().0).chain([UNEXPLAINED.into()]).collect();
+    let lookalikes: Vec<String> = found
+        .iter()
+        .flatten()
+        .map(|mistake| mistake.describe().0)
+        .chain([UNEXPLAINED.into()])
+        .collect();
     let mut report = |position: &Position, (fault, summary): (String, String), percent| {
-        let finding =
-            position.game.finding("winner", (&fault, percent, &summary), Some(position.index), &position.explain());
-        judgement.findings.push(crate::finding::Finding { lookalikes: lookalikes.clone(), ..finding });
+        let finding = position.game.finding(
+            "winner",
+            (&fault, percent, &summary),
+            Some(position.index),
+            &position.explain(),
+        );
+        judgement.findings.push(crate::finding::Finding {
+            lookalikes: lookalikes.clone(),
+            ..finding
+        });
     };
     let Some(mistakes) = found.first() else {
         wrong.dedup_by(|later, earlier| std::ptr::eq(later.game, earlier.game));
-        let percent = if 4 * wrong.len() > 3 * games.len() { 100 } else { 50 };
+        let percent = if 4 * wrong.len() > 3 * games.len() {
+            100
+        } else {
+            50
+        };
         return wrong.iter().for_each(|position| {
             report(
                 position,
-                (UNEXPLAINED.into(), "games end at the wrong move or with the wrong result".into()),
+                (
+                    UNEXPLAINED.into(),
+                    "games end at the wrong move or with the wrong result".into(),
+                ),
                 percent,
             )
         });
     };
     for &mistake in mistakes {
-        let others: Vec<_> = mistakes.iter().copied().filter(|&other| other != mistake).collect();
-        let mut its_own: Vec<_> = wrong.iter().filter(|position| !position.fits(&others)).collect();
+        let others: Vec<_> = mistakes
+            .iter()
+            .copied()
+            .filter(|&other| other != mistake)
+            .collect();
+        let mut its_own: Vec<_> = wrong
+            .iter()
+            .filter(|position| !position.fits(&others))
+            .collect();
         its_own.dedup_by(|later, earlier| std::ptr::eq(later.game, earlier.game));
-        its_own.into_iter().for_each(|position| report(position, mistake.describe(), mistake.percent()));
+        its_own
+            .into_iter()
+            .for_each(|position| report(position, mistake.describe(), mistake.percent()));
     }
 }
