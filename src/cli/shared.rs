@@ -135,7 +135,7 @@ impl Engine {
         private: &[&Path],
         work: impl FnOnce(Grader) -> Result<T>,
     ) -> Result<T> {
-        sandbox::catch_interrupts();
+        crate::interrupt::catch();
         let cache = if self.no_cache {
             Cache::default()
         } else {

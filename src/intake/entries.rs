@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::Wanted;
 use crate::files::{self, base_name, extension};
-use crate::text::CodePage;
+use crate::text::{CodePage, decode_output};
 
 const MEBIBYTE: u64 = 1 << 20;
 const LARGEST_INNER_ARCHIVE: u64 = 100 * MEBIBYTE;
@@ -105,24 +105,12 @@ pub fn read(source: &Path, wanted: &Wanted) -> Result<Vec<Entry>> {
     Ok(unpacker.entries)
 }
 
-fn is_plausible_utf8(name: &[u8], code_page: CodePage) -> bool {
-    str::from_utf8(name).is_ok_and(|text| !code_page.explains_better(text))
-}
-
 fn decode_name(name: &[u8], code_page: CodePage) -> String {
-    let part = |part| {
-        if is_plausible_utf8(part, code_page) {
-            String::from_utf8_lossy(part)
-        } else {
-            code_page.decode(part)
-        }
-    };
-    name.split(|&byte| byte == b'/')
-        .map(part)
-        .collect::<Vec<_>>()
-        .join("/")
-        .nfc()
-        .collect()
+    let parts: Vec<_> = name
+        .split(|&byte| byte == b'/')
+        .map(|part| decode_output(part, code_page))
+        .collect();
+    parts.join("/").nfc().collect()
 }
 
 fn is_litter(path: &str) -> bool {
@@ -363,7 +351,7 @@ impl Unpacker<'_> {
         // One name can be valid UTF-8 by chance; a whole archive's rarely are.
         let is_all_utf8 = archive
             .file_names_raw()
-            .all(|name| is_plausible_utf8(name, code_page));
+            .all(|name| str::from_utf8(name).is_ok());
         for index in 0..archive.len() {
             let member = archive.by_index_data(index).context("it is damaged")?;
             let raw = member.name_raw();

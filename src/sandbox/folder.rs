@@ -18,7 +18,9 @@ pub fn fill(folder: &Path, files: &Files, mode: u32) -> Result<()> {
     for (name, bytes) in files {
         let path = folder.join(name);
         let write = || {
-            if let Some(parent) = path.parent().filter(|_| name.contains('/')) {
+            if name.contains('/')
+                && let Some(parent) = path.parent()
+            {
                 fs::create_dir_all(parent)?;
             }
             OpenOptions::new()

@@ -21,7 +21,7 @@ use tempfile::TempDir;
 
 pub use reach::SYSTEM_FOLDERS;
 pub use session::{Finished, Session};
-pub use sys::{catch_interrupts, end_quietly_on_closed_pipe};
+pub use sys::end_quietly_on_closed_pipe;
 
 use crate::files::Files;
 
@@ -55,7 +55,7 @@ impl Limits {
 }
 
 /// What a program's standard streams are connected to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
 pub enum Wiring<'a> {
     /// All three on a terminal, so that prompts are flushed.
     Terminal,
@@ -86,7 +86,7 @@ pub struct Pins {
 }
 
 /// What this kernel lets an unprivileged process enforce.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Protections {
     /// The Landlock ABI version; 0 without Landlock.
     pub landlock: u32,
@@ -150,7 +150,7 @@ impl Drop for Installed {
 impl Sandbox {
     pub fn new(allow_unconfined: bool) -> Result<Self> {
         let protections = Protections::probe();
-        if let Some(missing) = protections.missing().filter(|_| !allow_unconfined) {
+        if !allow_unconfined && let Some(missing) = protections.missing() {
             bail!(
                 "this machine has no {missing}, so programs could read and change your files\n\
                  Use Linux 5.13 or later with Landlock enabled (`retake doctor` shows what is missing),\n\

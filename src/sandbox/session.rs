@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{ErrorKind, Read};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use rustix::event::PollFlags;
 
 use super::folder::WorkFolder;
 use super::spawn::{Child, Request, spawn};
@@ -27,6 +28,7 @@ const KEPT_OF_FLOOD: usize = 16 << 10;
 const KEPT_OF_SIDE_STREAM: usize = 64 << 10;
 const STUCK_NOTE: &[u8] = b"retake: scanf is stuck";
 
+/// All that a run left behind.
 pub struct Finished {
     pub recording: Recording,
     /// What the preloaded library and the sanitizer reported.
@@ -41,6 +43,7 @@ struct Stream {
     total: u64,
 }
 
+/// One running program.
 pub struct Session<'a> {
     sandbox: &'a Sandbox,
     limits: Limits,
@@ -76,14 +79,16 @@ impl Stream {
         ))
     }
 
-    fn descriptor(&self) -> i32 {
-        self.file.as_ref().map_or(-1, AsRawFd::as_raw_fd)
+    fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        self.file.as_ref().map(AsFd::as_fd)
     }
 
     /// Reads what is there, keeping at most `keep` bytes and giving up past `limit`.
     fn drain(&mut self, keep: usize, limit: u64) {
         let mut buffer = [0; 16 << 10];
-        while let Some(file) = self.file.as_mut().filter(|_| self.total <= limit) {
+        while self.total <= limit
+            && let Some(file) = &mut self.file
+        {
             match file.read(&mut buffer) {
                 Ok(count @ 1..) => {
                     self.total += count as u64;
@@ -189,18 +194,14 @@ impl<'a> Session<'a> {
             };
             let [output, errors, notes] = [&self.output, &self.errors, &self.notes].map(|stream| {
                 if is_undisturbed {
-                    -1
+                    None
                 } else {
                     stream.descriptor()
                 }
             });
-            let listener = self
-                .child
-                .listener
-                .as_ref()
-                .map_or(-1, Listener::descriptor);
+            let listener = self.child.listener.as_ref().map(Listener::descriptor);
             let watched = [
-                self.child.pidfd.as_raw_fd(),
+                Some(self.child.pidfd.as_fd()),
                 listener,
                 output,
                 errors,
@@ -214,12 +215,12 @@ impl<'a> Session<'a> {
                     timeout
                 },
             )?;
-            self.has_exited = exit != 0;
-            if streams != [0; 3] {
+            self.has_exited = !exit.is_empty();
+            if streams.iter().any(|events| !events.is_empty()) {
                 self.drain();
             }
-            let mut is_waiting = trap & libc::POLLIN != 0 && self.take_trap()?;
-            if trap == libc::POLLHUP {
+            let mut is_waiting = trap.contains(PollFlags::IN) && self.take_trap()?;
+            if trap == PollFlags::HUP {
                 self.child.listener = None;
             }
             let is_tick = last_tick.elapsed() >= tick;
@@ -398,12 +399,8 @@ impl<'a> Session<'a> {
             return Ok(false);
         }
         // A read that is trapped but not yet received is reported by the listener instead.
-        let listener = self
-            .child
-            .listener
-            .as_ref()
-            .map_or(-1, Listener::descriptor);
-        Ok(sys::poll([listener], Duration::ZERO)? == [0])
+        let listener = self.child.listener.as_ref().map(Listener::descriptor);
+        Ok(sys::poll([listener], Duration::ZERO)? == [PollFlags::empty()])
     }
 
     fn type_next_chunk(&mut self) -> Result<bool> {

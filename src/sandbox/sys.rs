@@ -1,14 +1,19 @@
-//! Safe wrappers for the system calls that the standard library lacks.
+//! Safe wrappers for the system calls that the standard library lacks. Raw calls are left only
+//! where rustix has none: seccomp, Landlock's version, personality, and a child's resource usage.
 
-use std::ffi::CString;
 use std::fs::File;
 use std::io;
 use std::mem::zeroed;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::Duration;
 
 use libc::{c_int, c_long, pid_t};
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::fs::{MemfdFlags, OFlags, SealFlags, StatVfsMountFlags};
+use rustix::process::{self, Pid, Signal};
+use rustix::thread::CapabilitiesSecureBits;
 
 pub fn check<T: Into<i64> + Copy>(result: T) -> io::Result<T> {
     if result.into() < 0 {
@@ -16,34 +21,6 @@ pub fn check<T: Into<i64> + Copy>(result: T) -> io::Result<T> {
     } else {
         Ok(result)
     }
-}
-
-/// # Safety
-/// `result` must come straight from a call that returns a new descriptor or -1.
-pub unsafe fn own(result: c_int) -> io::Result<File> {
-    // SAFETY: the caller vouches that nothing else owns the descriptor.
-    check(result).map(|descriptor| unsafe { File::from_raw_fd(descriptor) })
-}
-
-pub fn catch_interrupts() {
-    extern "C" fn on_signal(_: c_int) {
-        crate::interrupt::request();
-    }
-    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-        // SAFETY: all-zero is a valid sigaction, and the handler only stores to an atomic.
-        unsafe {
-            let mut action: libc::sigaction = zeroed();
-            libc::sigaction(signal, std::ptr::null(), &mut action);
-            // nohup has asked for this one to be ignored.
-            if signal != libc::SIGHUP || action.sa_sigaction != libc::SIG_IGN {
-                action = zeroed();
-                action.sa_sigaction = on_signal as *const () as usize;
-                libc::sigaction(signal, &action, std::ptr::null_mut());
-            }
-        }
-    }
-    // SAFETY: ignoring a signal has no preconditions. A file-size limit then fails a write instead of killing us.
-    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }
 
 /// For commands that only print, so that `retake … | head` is no error.
@@ -54,32 +31,23 @@ pub fn end_quietly_on_closed_pipe() {
 
 /// Makes a program's orphans our children, so that we can wait until the last is gone.
 pub fn adopt_orphans() {
-    // SAFETY: both calls take only integers. An inherited SIG_IGN would have the kernel reap for us.
-    unsafe {
-        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
-        libc::signal(libc::SIGCHLD, libc::SIG_DFL);
-    }
+    // Without it, orphans are still killed; they are only not waited for.
+    let _ = process::set_child_subreaper(Some(process::getpid()));
+    // SAFETY: restoring a signal's default action has no preconditions. An inherited SIG_IGN
+    // would have the kernel reap for us.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
 }
 
 pub fn allows_programs(folder: &Path) -> bool {
-    let Ok(path) = CString::new(folder.as_os_str().as_encoded_bytes()) else {
-        return false;
-    };
-    // SAFETY: all-zero is a valid statvfs, and both pointers outlive the call.
-    unsafe {
-        let mut info: libc::statvfs = zeroed();
-        libc::statvfs(path.as_ptr(), &mut info) != 0 || info.f_flag & libc::ST_NOEXEC == 0
-    }
+    !rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_flag.contains(StatVfsMountFlags::NOEXEC))
 }
 
 /// Stops root from being offered its powers again at exec, which would also turn address
 /// randomisation back on. False if this thread is root and that failed.
 pub fn renounce_root() -> bool {
-    const NO_ROOT_FOR_GOOD: libc::c_ulong = 0b11;
-    // SAFETY: both calls take only integers.
-    unsafe {
-        libc::geteuid() != 0 || libc::prctl(libc::PR_SET_SECUREBITS, NO_ROOT_FOR_GOOD, 0, 0, 0) == 0
-    }
+    let no_root_for_good = CapabilitiesSecureBits::NO_ROOT | CapabilitiesSecureBits::NO_ROOT_LOCKED;
+    !process::geteuid().is_root()
+        || rustix::thread::set_capabilities_secure_bits(no_root_for_good).is_ok()
 }
 
 pub fn landlock_version() -> u32 {
@@ -114,9 +82,9 @@ pub fn probe_on_spare_thread() -> (bool, bool, bool) {
             len: 1,
             filter: allow_all.as_mut_ptr(),
         };
-        // SAFETY: `program` outlives the calls, and the listener is a new descriptor that `own` closes.
+        let _ = rustix::thread::set_no_new_privs(true);
+        // SAFETY: `program` outlives the calls, and the listener is a new descriptor that nothing else owns.
         unsafe {
-            libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
             let install = |flags: libc::c_ulong| {
                 libc::syscall(
                     libc::SYS_seccomp,
@@ -125,7 +93,9 @@ pub fn probe_on_spare_thread() -> (bool, bool, bool) {
                     &program,
                 )
             };
-            let listener = own(install(libc::SECCOMP_FILTER_FLAG_NEW_LISTENER) as c_int).is_ok();
+            let listener = check(install(libc::SECCOMP_FILTER_FLAG_NEW_LISTENER) as c_int)
+                .map(|descriptor| OwnedFd::from_raw_fd(descriptor))
+                .is_ok();
             let fixed_addresses =
                 libc::personality(libc::ADDR_NO_RANDOMIZE as _) >= 0 && renounce_root();
             (listener || install(0) == 0, listener, fixed_addresses)
@@ -137,43 +107,45 @@ pub fn probe_on_spare_thread() -> (bool, bool, bool) {
 /// Our end, which never blocks, and the program's.
 pub fn output_pipe() -> io::Result<(File, OwnedFd)> {
     let (reader, writer) = io::pipe()?;
-    // SAFETY: the descriptor is open, and the call takes only integers.
-    check(unsafe { libc::fcntl(reader.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) })?;
+    rustix::fs::fcntl_setfl(&reader, OFlags::NONBLOCK)?;
     Ok((OwnedFd::from(reader).into(), writer.into()))
 }
 
 /// A read-only file in memory, so that a program may seek in its input as with `< case.in`.
 pub fn input_file(bytes: &[u8]) -> io::Result<OwnedFd> {
-    // SAFETY: the name is a C string, and the result is a new descriptor.
-    let file = unsafe {
-        own(libc::memfd_create(
-            c"input".as_ptr(),
-            libc::MFD_CLOEXEC | libc::MFD_ALLOW_SEALING,
-        ))
-    }?;
-    std::os::unix::fs::FileExt::write_all_at(&file, bytes, 0)?;
-    let seals = libc::F_SEAL_WRITE | libc::F_SEAL_GROW | libc::F_SEAL_SHRINK;
-    // SAFETY: the descriptor is open, and the call takes only integers.
-    check(unsafe { libc::fcntl(file.as_raw_fd(), libc::F_ADD_SEALS, seals) })?;
+    let file = File::from(rustix::fs::memfd_create(
+        "input",
+        MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING,
+    )?);
+    file.write_all_at(bytes, 0)?;
+    rustix::fs::fcntl_add_seals(
+        &file,
+        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK,
+    )?;
     Ok(file.into())
 }
 
-/// The events on each descriptor, once there are any or time is up. Negative descriptors are passed over.
-pub fn poll<const N: usize>(descriptors: [RawFd; N], timeout: Duration) -> io::Result<[i16; N]> {
-    let mut polled = descriptors.map(|fd| libc::pollfd {
-        fd,
-        events: libc::POLLIN,
-        revents: 0,
-    });
-    let timeout = libc::timespec {
-        tv_sec: timeout.as_secs() as _,
-        tv_nsec: timeout.subsec_nanos().into(),
-    };
-    // SAFETY: `polled` has N entries, and both it and `timeout` outlive the call.
-    match check(unsafe { libc::ppoll(polled.as_mut_ptr(), N as _, &timeout, std::ptr::null()) }) {
-        Err(error) if error.kind() != io::ErrorKind::Interrupted => Err(error),
-        _ => Ok(polled.map(|entry| entry.revents)),
+/// The events on each descriptor that is given, once there are any or time is up.
+pub fn poll<const N: usize>(
+    descriptors: [Option<BorrowedFd>; N],
+    timeout: Duration,
+) -> io::Result<[PollFlags; N]> {
+    let mut polled: Vec<_> = descriptors
+        .iter()
+        .flatten()
+        .map(|descriptor| PollFd::new(descriptor, PollFlags::IN))
+        .collect();
+    let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
+    match rustix::event::poll(&mut polled, Some(&timeout)) {
+        Ok(_) | Err(rustix::io::Errno::INTR) => {}
+        Err(error) => return Err(error.into()),
     }
+    let mut events = polled.iter().map(PollFd::revents);
+    Ok(descriptors.map(|descriptor| {
+        descriptor
+            .and_then(|_| events.next())
+            .unwrap_or(PollFlags::empty())
+    }))
 }
 
 /// A system call that a program is held in until we let it go on.
@@ -185,6 +157,7 @@ pub struct Trap {
     pub first_argument: u64,
 }
 
+/// Where the seccomp filter reports the calls that it traps.
 pub struct Listener(OwnedFd);
 
 impl Listener {
@@ -196,8 +169,8 @@ impl Listener {
         Self(descriptor)
     }
 
-    pub fn descriptor(&self) -> RawFd {
-        self.0.as_raw_fd()
+    pub fn descriptor(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
     }
 
     /// `None` if the program died or was signalled in the meantime.
@@ -206,7 +179,7 @@ impl Listener {
         let notice = unsafe {
             let mut notice: libc::seccomp_notif = zeroed();
             check(libc::ioctl(
-                self.descriptor(),
+                self.0.as_raw_fd(),
                 libc::SECCOMP_IOCTL_NOTIF_RECV,
                 &mut notice,
             ))
@@ -231,13 +204,14 @@ impl Listener {
         };
         // SAFETY: `answer` outlives the call. It fails only if the program is no longer held.
         while check(unsafe {
-            libc::ioctl(self.descriptor(), libc::SECCOMP_IOCTL_NOTIF_SEND, &answer)
+            libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &answer)
         })
         .is_err_and(|error| error.kind() == io::ErrorKind::Interrupted)
         {}
     }
 }
 
+/// How a process ended, and what it used.
 pub struct Reaped {
     pub status: c_int,
     pub cpu: Duration,
@@ -251,8 +225,10 @@ pub fn kill_and_reap(leader: pid_t) -> Reaped {
         cpu: Duration::ZERO,
         peak_memory: 0,
     };
-    // SAFETY: an unreaped child keeps its id, so the signal cannot reach a stranger.
-    unsafe { libc::kill(-leader, libc::SIGKILL) };
+    // An unreaped child keeps its id, so the signal cannot reach a stranger.
+    if let Some(group) = Pid::from_raw(leader) {
+        let _ = process::kill_process_group(group, Signal::KILL);
+    }
     loop {
         let mut status = 0;
         // SAFETY: all-zero is a valid rusage, and both pointers outlive the call.
@@ -291,17 +267,6 @@ pub fn own_peak_memory() -> u64 {
 }
 
 pub fn group_of(pid: pid_t) -> pid_t {
-    // SAFETY: the call takes only an integer.
+    // SAFETY: the call takes only an integer. rustix's cannot return the kernel threads' group 0.
     unsafe { libc::getpgid(pid) }
-}
-
-/// The size of a memory page in bytes, and the number of clock ticks in a second.
-pub fn proc_units() -> (u64, u64) {
-    // SAFETY: the calls take only integers.
-    unsafe {
-        (
-            libc::sysconf(libc::_SC_PAGESIZE) as u64,
-            libc::sysconf(libc::_SC_CLK_TCK) as u64,
-        )
-    }
 }

@@ -2,18 +2,25 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use libc::pid_t;
 
-use super::sys::{self, check, own};
+use rustix::event::PollFlags;
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{
+    self, InputModes, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex,
+};
+
+use super::sys;
 
 pub const END_OF_INPUT: u8 = 4;
 /// The kernel cuts a line at 4,096 bytes.
 const LONGEST_CHUNK: usize = 4000;
 
+/// Both ends of a pseudo-terminal: we type into the master, and the program reads the slave.
 pub struct Terminal {
     pub master: File,
     pub slave: OwnedFd,
@@ -23,21 +30,22 @@ pub struct Terminal {
 impl Terminal {
     /// No echo, no editing keys and no output processing: bytes pass as they are, a line at a time.
     pub fn open() -> io::Result<Self> {
-        let flags = libc::O_RDWR | libc::O_NOCTTY | libc::O_CLOEXEC;
-        // SAFETY: both `own` calls take a new descriptor; all-zero is a valid termios; every pointer is to a live value.
-        let (master, slave) = unsafe {
-            let master = own(libc::posix_openpt(flags | libc::O_NONBLOCK))?;
-            check(libc::unlockpt(master.as_raw_fd()))?;
-            let slave = own(libc::ioctl(master.as_raw_fd(), libc::TIOCGPTPEER, flags))?;
-            let mut modes: libc::termios = std::mem::zeroed();
-            check(libc::tcgetattr(slave.as_raw_fd(), &mut modes))?;
-            (modes.c_iflag, modes.c_oflag, modes.c_lflag) = (0, 0, libc::ICANON);
-            modes.c_cc.fill(0);
-            modes.c_cc[libc::VEOF] = END_OF_INPUT;
-            modes.c_cc[libc::VMIN] = 1;
-            check(libc::tcsetattr(slave.as_raw_fd(), libc::TCSANOW, &modes))?;
-            (master, slave)
-        };
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let master = File::from(pty::openpt(flags)?);
+        rustix::fs::fcntl_setfl(&master, rustix::fs::OFlags::NONBLOCK)?;
+        pty::unlockpt(&master)?;
+        let slave = File::from(pty::ioctl_tiocgptpeer(&master, flags)?);
+
+        let mut modes = termios::tcgetattr(&slave)?;
+        modes.input_modes = InputModes::empty();
+        modes.output_modes = OutputModes::empty();
+        modes.local_modes = LocalModes::ICANON;
+        for editing_key in [SpecialCodeIndex::VERASE, SpecialCodeIndex::VKILL] {
+            modes.special_codes[editing_key] = 0;
+        }
+        modes.special_codes[SpecialCodeIndex::VEOF] = END_OF_INPUT;
+        modes.special_codes[SpecialCodeIndex::VMIN] = 1;
+        termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
         Ok(Self {
             master,
             device: slave.metadata()?.rdev(),
@@ -53,7 +61,8 @@ impl Terminal {
 
     /// Polling makes the kernel deliver what we wrote; FIONREAD does not, and races.
     pub fn has_unread_input(&self) -> io::Result<bool> {
-        Ok(sys::poll([self.slave.as_raw_fd()], Duration::ZERO)?[0] & libc::POLLIN != 0)
+        let [events] = sys::poll([Some(self.slave.as_fd())], Duration::ZERO)?;
+        Ok(events.contains(PollFlags::IN))
     }
 
     pub fn send(&self, chunk: &[u8]) -> io::Result<()> {

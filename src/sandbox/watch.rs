@@ -8,6 +8,7 @@ use libc::{c_long, pid_t};
 use super::terminal::Terminal;
 use super::{filter, sys};
 
+/// What a program's processes use, together.
 #[derive(Default)]
 pub struct Usage {
     pub cpu: Duration,
@@ -59,7 +60,8 @@ impl Group {
     }
 
     pub fn usage(self) -> Usage {
-        let (page_size, ticks_a_second) = sys::proc_units();
+        let page_size = rustix::param::page_size() as u64;
+        let ticks_a_second = rustix::param::clock_ticks_per_second();
         let mut usage = Usage::default();
         for pid in self.processes() {
             let Some(fields) = stat_fields(format!("/proc/{pid}/stat")) else {

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs::{EUC_KR, Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{EUC_KR, Encoding, UTF_8};
+use serde::{Serialize, Serializer};
 
 const LARGEST_TEXT_FILE: u64 = 64 << 20;
 
@@ -42,6 +43,12 @@ impl FromStr for CodePage {
     }
 }
 
+impl Serialize for CodePage {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
 impl CodePage {
     pub fn name(self) -> &'static str {
         if self.0 == EUC_KR {
@@ -59,19 +66,22 @@ impl CodePage {
         self.0.encode(text).0
     }
 
-    /// Whether text that is valid UTF-8 is more likely this code page. 345 Hangul syllables in CP949
-    /// also read as UTF-8, as rare letters: `홍` as `ȫ`. Accented Latin, Greek and Russian stay UTF-8.
-    pub fn explains_better(self, text: &str) -> bool {
-        let is_rare = |letter: char| matches!(letter, '\u{180}'..='\u{217}' | '\u{21c}'..='\u{2ff}' | 'ũ' | 'ĳ' | 'ĸ');
-        self.0 == EUC_KR
-            && text.chars().any(is_rare)
-            && self
-                .decode(text.as_bytes())
-                .chars()
-                .all(|letter| letter.is_ascii() || matches!(letter, '가'..='힣'))
+    /// The encoding that a byte-order mark names, or else whichever of UTF-8 and this code page
+    /// the bytes are valid in. Bytes that fit neither are UTF-8 with damage.
+    fn encoding_of(self, bytes: &[u8]) -> &'static Encoding {
+        let fits = |encoding: &&'static Encoding| {
+            encoding
+                .decode_without_bom_handling_and_without_replacement(bytes)
+                .is_some()
+        };
+        match Encoding::for_bom(bytes) {
+            Some((marked, _)) => marked,
+            None => [UTF_8, self.0].into_iter().find(fits).unwrap_or(UTF_8),
+        }
     }
 }
 
+/// A file as text, and how it had been saved.
 pub struct Decoded {
     /// With LF line ends and no byte-order mark.
     pub text: String,
@@ -81,76 +91,42 @@ pub struct Decoded {
 
 /// Decodes a whole file. Never fails: a stray byte becomes U+FFFD.
 pub fn decode(bytes: &[u8], code_page: CodePage) -> Decoded {
-    let (text, encoding) = match (
-        Encoding::for_bom(bytes).or_else(|| utf16_without_bom(bytes)),
-        str::from_utf8(bytes),
-    ) {
-        (Some((encoding, bom)), _) => {
-            let text = encoding.decode_without_bom_handling(&bytes[bom..]).0;
-            (text, (encoding != encoding_rs::UTF_8).then_some("UTF-16"))
-        }
-        (None, Ok(text)) if !code_page.explains_better(text) => (text.into(), None),
-        (None, Ok(_)) => (code_page.decode(bytes), Some(code_page.name())),
-        (None, Err(_)) => {
-            // Editors leave files with lines in both encodings.
-            let whole = code_page.decode(bytes);
-            let text = if whole.contains('\u{fffd}') {
-                decode_lines(bytes, code_page).into()
-            } else {
-                whole
-            };
-            (text, Some(code_page.name()))
-        }
-    };
-    let text = text.trim_end_matches('\u{1a}');
-    let text = if text.contains('\r') {
-        text.replace("\r\r\n", "\n")
-            .replace("\r\n", "\n")
-            .replace('\r', "\n")
+    let encoding = code_page.encoding_of(bytes);
+    let (text, _) = encoding.decode_with_bom_removal(bytes);
+    let name = if encoding == UTF_8 {
+        None
+    } else if encoding == code_page.0 {
+        Some(code_page.name())
     } else {
-        text.into()
+        Some("UTF-16")
     };
-    Decoded { text, encoding }
-}
-
-fn utf16_without_bom(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
-    match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => Some((UTF_16LE, 0)),
-        [0, 1..=127, 0, 1..=127, ..] => Some((UTF_16BE, 0)),
-        _ => None,
+    Decoded {
+        text: with_unix_line_ends(&text),
+        encoding: name,
     }
 }
 
-/// Decodes what a program printed, keeping its line ends.
+fn with_unix_line_ends(text: &str) -> String {
+    const DOS_END_OF_FILE: char = '\u{1a}';
+    let text = text.trim_end_matches(DOS_END_OF_FILE);
+    if !text.contains('\r') {
+        return text.into();
+    }
+    text.replace("\r\r\n", "\n")
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+}
+
+/// Decodes what a program printed, or a file's name, keeping any line ends.
 pub fn decode_output(bytes: &[u8], code_page: CodePage) -> Cow<'_, str> {
-    match (Encoding::for_bom(bytes), str::from_utf8(bytes)) {
-        (Some((encoding, bom)), _) => encoding.decode_without_bom_handling(&bytes[bom..]).0,
-        (None, Ok(text)) => text.into(),
-        (None, Err(_)) => decode_lines(bytes, code_page).into(),
-    }
+    code_page
+        .encoding_of(bytes)
+        .decode_with_bom_removal(bytes)
+        .0
 }
 
-fn decode_lines(bytes: &[u8], code_page: CodePage) -> String {
-    let damage = |text: &str| text.matches('\u{fffd}').count();
-    let decode_line = |line| match String::from_utf8_lossy(line) {
-        Cow::Borrowed(text) => Cow::Borrowed(text),
-        Cow::Owned(lossy) => {
-            let legacy = code_page.decode(line);
-            if damage(&legacy) < damage(&lossy) {
-                legacy
-            } else {
-                lossy.into()
-            }
-        }
-    };
-    bytes
-        .split_inclusive(|&byte| byte == b'\n')
-        .map(decode_line)
-        .collect()
-}
-
-/// Reads a text file that a person saved.
-pub fn read_file(path: &Path, code_page: CodePage) -> Result<String> {
+/// The bytes of a file that a person saved.
+pub fn read_limited(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(LARGEST_TEXT_FILE + 1).read_to_end(&mut bytes))
@@ -160,7 +136,12 @@ pub fn read_file(path: &Path, code_page: CodePage) -> Result<String> {
         "{} is larger than the limit of 64 MiB",
         path.display()
     );
-    Ok(decode(&bytes, code_page).text)
+    Ok(bytes)
+}
+
+/// Reads a text file that a person saved.
+pub fn read_file(path: &Path, code_page: CodePage) -> Result<String> {
+    Ok(decode(&read_limited(path)?, code_page).text)
 }
 
 #[cfg(test)]
@@ -176,7 +157,6 @@ mod tests {
             [b"\xef\xbb\xbf", windows.as_bytes()].concat(),
             EUC_KR.encode(&windows).0.into_owned(),
             [b"\xff\xfe", &utf16[..]].concat(),
-            utf16,
             text.replace('\n', "\r").into_bytes(),
         ];
         for bytes in forms {
@@ -185,22 +165,15 @@ mod tests {
     }
 
     #[test]
-    fn hangul_that_also_reads_as_utf8_is_hangul() {
-        for word in ["체크", "홍"] {
-            assert_eq!(
-                decode(&EUC_KR.encode(word).0, CodePage::default()).text,
-                word
-            );
+    fn valid_utf8_is_never_read_as_the_code_page() {
+        for name in ["Dương", "Müller café", "Ștefan", "Иван"] {
+            assert_eq!(decode(name.as_bytes(), CodePage::default()).text, name);
         }
-        assert_eq!(
-            decode("Müller café".as_bytes(), CodePage::default()).text,
-            "Müller café"
-        );
     }
 
     #[test]
     fn a_stray_byte_spoils_only_itself() {
-        let bytes = ["빙고 ".as_bytes(), b"\xff\n", &EUC_KR.encode("승리\n").0].concat();
+        let bytes = ["빙고 ".as_bytes(), b"\xff\n", "승리\n".as_bytes()].concat();
         assert_eq!(
             decode_output(&bytes, CodePage::default()),
             "빙고 \u{fffd}\n승리\n"

@@ -10,4 +10,7 @@ pub mod tokens;
 pub mod toml_file;
 
 pub use decode::{CodePage, decode, decode_output, read_file};
-pub use show::{count, list, pad, printable, quoted, shell_word, shorten, visible, wrap};
+pub use show::{
+    count, list, pad, printable, quoted, shell_word, shorten, signature, visible,
+    with_final_line_end, wrap,
+};

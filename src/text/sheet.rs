@@ -1,20 +1,24 @@
-//! CSV files as spreadsheets save them, and as spreadsheets can safely open them.
+//! Sheets as spreadsheets save them, and CSV files that spreadsheets can safely open.
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use calamine::{Data, Reader, Xlsx};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{CodePage, list, read_file};
+use super::decode::{CodePage, decode, read_limited};
+use super::show::{list, printable};
 
 /// A title or a note may stand above the header, but not more rows than this.
 const MOST_ROWS_ABOVE_HEADER: usize = 20;
 
+/// The cells of one row that is not blank, as they were written.
 pub struct Row {
     pub line: u64,
     pub cells: Vec<String>,
 }
 
+/// A table from a CSV file, or from the first sheet of a workbook.
 pub struct Sheet {
     pub name: String,
     pub delimiter: u8,
@@ -58,14 +62,10 @@ impl Sheet {
     /// Reads a sheet whose header is the first row that has one of `headings`.
     pub fn read(path: &Path, code_page: CodePage, headings: &[&str]) -> Result<Self> {
         let name = path.display().to_string();
-        let text = read_file(path, code_page)?;
-        if text.starts_with("PK\u{3}\u{4}") {
-            bail!("{name} is a workbook; save it as CSV first");
-        }
+        let readings = readings(&read_limited(path)?, code_page)
+            .with_context(|| format!("cannot read {name}"))?;
         let mut best: Option<Self> = None;
-        for delimiter in *b",;\t|" {
-            let mut rows =
-                parse(&text, delimiter).with_context(|| format!("cannot read {name}"))?;
+        for (delimiter, mut rows) in readings {
             let is_header = |row: &Row| {
                 row.cells
                     .iter()
@@ -125,6 +125,73 @@ impl Sheet {
     }
 }
 
+/// The file's rows under each delimiter that it might have.
+fn readings(bytes: &[u8], code_page: CodePage) -> Result<Vec<(u8, Vec<Row>)>> {
+    const START_OF_ZIP: &[u8] = b"PK\x03\x04";
+    if bytes.starts_with(START_OF_ZIP) {
+        let rows = workbook_rows(bytes)
+            .context("it is a workbook that is damaged or not .xlsx; save it as CSV first")?;
+        return Ok(vec![(b',', rows)]);
+    }
+    let text = decode(bytes, code_page).text;
+    b",;\t|"
+        .iter()
+        .map(|&delimiter| Ok((delimiter, parse(&text, delimiter)?)))
+        .collect()
+}
+
+fn workbook_rows(bytes: &[u8]) -> Result<Vec<Row>> {
+    const MOST_COLUMNS: u32 = 2000;
+    const MOST_CELLS: usize = 5_000_000;
+    let mut workbook = Xlsx::new(std::io::Cursor::new(bytes))?;
+    let first = workbook
+        .sheet_names()
+        .into_iter()
+        .next()
+        .context("it has no sheet")?;
+    // Cell by cell: one stray cell in a far corner would make the whole range enormous.
+    let mut reader = workbook.worksheet_cells_reader(&first)?;
+    let (mut rows, mut cells_kept) = (Vec::<Row>::new(), 0);
+    while let Some(cell) = reader.next_cell()? {
+        let (row, column) = cell.get_position();
+        let text = cell_text(cell.get_value().clone().into());
+        if text.trim().is_empty() {
+            continue;
+        }
+        anyhow::ensure!(
+            column < MOST_COLUMNS && cells_kept < MOST_CELLS,
+            "it has more than {MOST_COLUMNS} columns or {MOST_CELLS} cells"
+        );
+        let line = u64::from(row) + 1;
+        let mut current = rows.pop_if(|last| last.line == line).unwrap_or(Row {
+            line,
+            cells: Vec::new(),
+        });
+        cells_kept += (column as usize + 1).saturating_sub(current.cells.len());
+        current
+            .cells
+            .resize(current.cells.len().max(column as usize + 1), String::new());
+        current.cells[column as usize] = text;
+        rows.push(current);
+    }
+    Ok(rows)
+}
+
+fn cell_text(cell: Data) -> String {
+    let Data::DateTime(moment) = cell else {
+        return cell.to_string();
+    };
+    match moment.to_ymd_hms_milli() {
+        (year, month, day, 0, 0, 0, _) => format!("{year}-{month}-{day}"),
+        (year, month, day, hour, minute, 0, _) => {
+            format!("{year}-{month}-{day} {hour}:{minute:02}")
+        }
+        (year, month, day, hour, minute, second, _) => {
+            format!("{year}-{month}-{day} {hour}:{minute:02}:{second:02}")
+        }
+    }
+}
+
 fn parse(text: &str, delimiter: u8) -> Result<Vec<Row>> {
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
@@ -164,7 +231,7 @@ pub fn inert(cell: &str) -> String {
     format!(
         "{}{}",
         if could_be_formula { "'" } else { "" },
-        super::printable(cell)
+        printable(cell)
     )
 }
 

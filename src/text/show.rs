@@ -57,30 +57,11 @@ pub fn pad(text: &str, columns: usize) -> String {
 
 /// Breaks at spaces so that no line passes `columns`, and indents every line but the first.
 pub fn wrap(text: &str, columns: usize, indent: usize) -> String {
-    let mut wrapped = String::new();
-    let mut used = 0;
-    let new_line = |wrapped: &mut String| {
-        wrapped.truncate(wrapped.trim_end_matches(' ').len());
-        wrapped.push('\n');
-        wrapped.push_str(&" ".repeat(indent));
-        indent
-    };
-    for word in text.split_inclusive([' ', '\n']) {
-        if used > indent && used + word.trim_end().width() > columns {
-            used = new_line(&mut wrapped);
-        }
-        for letter in word.chars() {
-            let width = letter.width().unwrap_or(0);
-            if letter == '\n' || (letter != ' ' && used + width > columns) {
-                used = new_line(&mut wrapped);
-            }
-            if letter != '\n' {
-                wrapped.push(letter);
-                used += width;
-            }
-        }
-    }
-    wrapped
+    let indent = " ".repeat(indent);
+    let options = textwrap::Options::new(columns)
+        .subsequent_indent(&indent)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, options)
 }
 
 /// "1 case", "2 cases".
@@ -115,6 +96,19 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
     } else {
         format!("'{}'", word.replace('\'', r"'\''")).into()
     }
+}
+
+/// The text with a line end after its last line, if it has any line.
+pub fn with_final_line_end(mut text: String) -> String {
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    text
+}
+
+/// A short, stable name for some text.
+pub fn signature(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..8].into()
 }
 
 #[cfg(test)]

@@ -1,23 +1,44 @@
 //! Moments as people and spreadsheets write them.
 
-use std::sync::LazyLock;
-
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
-use regex::Regex;
 
 use super::quoted;
 
-static MOMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let date = r"(?<a>\d{1,4})\s*[-/.년]\s*(?<b>\d{1,2})\s*[-/.월]\s*(?<c>\d{1,4})[.일]?";
-    let time = r"(?<before>오전|오후|am|pm)?\s*(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d+)?)?\s*(?<after>am|pm)?";
-    let zone =
-        r"(?<offset>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?\s*\[?(?<zone>[a-z_]+(?:/[-+\w]+)+|utc)?\]?";
-    Regex::new(&format!(r"(?i)^{date}(?:[t,\s]+{time})?\s*{zone}$")).expect("the pattern is valid")
-});
+// In these formats a space stands for any amount of white space, or none.
+const WEEKDAYS: [&str; 4] = ["%A, ", "%A ", "%a, ", "%a "];
+const DATES: [&str; 16] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y. %m. %d",
+    "%Y 년 %m 월 %d",
+    "%m/%d/%Y",
+    "%d/%m/%Y",
+    "%m. %d. %Y",
+    "%d. %m. %Y",
+    "%m-%d-%Y",
+    "%d-%m-%Y",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%B %d, %Y",
+    "%b %d, %Y",
+    "%b %d %Y",
+];
+const TIMES: [&str; 6] = [
+    "%I:%M:%S%.f %p",
+    "%I:%M %p",
+    "%p %I:%M:%S",
+    "%p %I:%M",
+    "%H:%M:%S%.f",
+    "%H:%M",
+];
+const OFFSETS: [&str; 2] = ["%z", "%:::z"];
 
+/// A date and time that may still lack its zone.
 pub struct Moment {
     local: DateTime,
     offset: Option<Offset>,
@@ -34,108 +55,70 @@ pub fn zone_named(name: &str) -> Result<TimeZone> {
     })
 }
 
-/// "Sunday, 17 May 2026" and "May 17, 2026" as "2026-5-17"; the rest of the text stays.
-fn with_month_as_number(text: &str) -> String {
-    const MONTHS: &str = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec";
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(
-            r"(?i)^(?:[a-z]+,? )??(?:(\d\d?)[ -])?({MONTHS})[a-z]*\.?[ -](?:(\d\d?),? )?(\d{{4}})"
-        ))
-        .expect("the pattern is valid")
-    });
-    let as_digits = |found: &regex::Captures| {
-        let month = MONTHS
-            .find(&found[2].to_lowercase())
-            .map_or(0, |at| at / 4 + 1);
-        format!(
-            "{}-{month}-{}",
-            &found[4],
-            found.get(1).or(found.get(3)).map_or("", |day| day.as_str())
-        )
-    };
-    NAMED.replace(text, as_digits).into_owned()
+/// Each reading of the start of `text` by one of `formats`, with the text that is left.
+fn readings<'t>(
+    formats: &[&str],
+    text: &'t str,
+) -> impl Iterator<Item = (BrokenDownTime, &'t str)> {
+    formats.iter().filter_map(move |format| {
+        let (fields, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
+        Some((fields, &text[length..]))
+    })
+}
+
+/// Every date that the text could start with. Years have four digits.
+fn dates(text: &str) -> Vec<(Date, &str)> {
+    let text = readings(&WEEKDAYS, text)
+        .next()
+        .map_or(text, |(_, rest)| rest);
+    let mut dates: Vec<_> = readings(&DATES, text)
+        .filter_map(|(fields, rest)| Some((fields.to_date().ok()?, rest)))
+        .filter(|(date, _)| date.year() >= 1000)
+        .collect();
+    dates.dedup_by_key(|(date, _)| *date);
+    dates
+}
+
+/// The offset from UTC that the text starts with, if any, and the rest.
+fn split_offset(text: &str) -> (Option<Offset>, &str) {
+    let first_word = text.split([' ', '[']).next().unwrap_or_default();
+    if ["z", "utc", "gmt"].contains(&first_word.to_lowercase().as_str()) {
+        return (Some(Offset::UTC), &text[first_word.len()..]);
+    }
+    readings(&OFFSETS, text)
+        .next()
+        .map_or((None, text), |(fields, rest)| (fields.offset(), rest))
 }
 
 impl Moment {
     /// A date alone means its last second.
     pub fn parse(text: &str) -> Result<Self> {
-        let advice = || {
-            format!(
-                "{} is not a time; write it like 2026-05-17 23:59",
-                quoted(text)
-            )
-        };
-        let in_digits = with_month_as_number(text.trim());
-        let found = MOMENT.captures(&in_digits).with_context(advice)?;
-        let number = |name: &str| {
-            found
-                .name(name)
-                .and_then(|digits| digits.as_str().parse::<i16>().ok())
-                .unwrap_or(0)
-        };
-        let (year, month, day) = match (number("a"), number("b"), number("c")) {
-            (year @ 1000.., month, day) => (year, month, day),
-            (day @ 13.., month, year @ 1000..) | (month, day @ 13.., year @ 1000..) => {
-                (year, month, day)
-            }
-            (month, day, year @ 1000..) if month == day => (year, month, day),
+        const ADVICE: &str = "write it like 2026-05-17 23:59";
+        let in_english = text.trim().replace("오전", "AM").replace("오후", "PM");
+        let (date, rest) = match dates(&in_english)[..] {
+            [] => bail!("{} is not a time; {ADVICE}", quoted(text)),
+            [only] => only,
             _ => bail!(
-                "{} could be read day first or month first; write it like 2026-05-17 23:59",
+                "{} could be read day first or month first; {ADVICE}",
                 quoted(text)
             ),
         };
-        let half = found
-            .name("before")
-            .or(found.name("after"))
-            .map(|half| half.as_str().to_lowercase());
-        let hour = half.map_or(number("hour"), |half| {
-            number("hour") % 12
-                + if ["pm", "오후"].contains(&half.as_str()) {
-                    12
-                } else {
-                    0
-                }
-        });
-        let has_time = found.name("hour").is_some();
-        let (hour, minute, second) = if has_time {
-            (hour, number("minute"), number("second"))
-        } else {
-            (23, 59, 59)
+        let rest = rest.trim_start_matches(['.', '일']);
+        let time = readings(&TIMES, rest.trim_start_matches(['T', 't', ',', ' ']))
+            .find_map(|(fields, rest)| Some((fields.to_time().ok()?, rest)));
+        let (time_of_day, rest) = time.unwrap_or((Time::constant(23, 59, 59, 0), rest));
+        let (offset, rest) = split_offset(rest.trim());
+        let zone = match rest.trim_matches([' ', '[', ']']) {
+            "" => None,
+            name if name.starts_with(char::is_alphabetic) => Some(zone_named(name)?),
+            _ => bail!("{} is not a time; {ADVICE}", quoted(text)),
         };
-        let small = |value: i16| i8::try_from(value).unwrap_or(-1);
-        let date = Date::new(year, small(month), small(day))
-            .ok()
-            .with_context(advice)?;
-        let local = date.to_datetime(
-            Time::new(small(hour), small(minute), small(second), 0)
-                .ok()
-                .with_context(advice)?,
-        );
-        let offset = found.name("offset").map(|offset| {
-            let digits = format!(
-                "{:0<4}",
-                offset
-                    .as_str()
-                    .replace(|letter: char| !letter.is_ascii_digit(), "")
-            );
-            let seconds = digits[..2].parse::<i32>().unwrap_or(0) * 3600
-                + digits[2..].parse::<i32>().unwrap_or(0) * 60;
-            Offset::from_seconds(if offset.as_str().starts_with('-') {
-                -seconds
-            } else {
-                seconds
-            })
-            .ok()
-            .with_context(advice)
-        });
+        let whole_seconds = time_of_day.with().subsec_nanosecond(0).build()?;
         Ok(Self {
-            local,
-            offset: offset.transpose()?,
-            zone: found
-                .name("zone")
-                .map(|name| zone_named(name.as_str()))
-                .transpose()?,
-            has_time,
+            local: date.to_datetime(whole_seconds),
+            offset,
+            zone,
+            has_time: time.is_some(),
         })
     }
 
@@ -178,6 +161,13 @@ mod tests {
             "17.05.2026 23:59",
             "Sunday, 17 May 2026, 11:59 PM",
             "May 17, 2026 23:59",
+            "Sun, 17 May 2026 14:59:00 GMT",
+            "17-May-2026 11:59 pm",
+            "2026년 5월 17일 23:59",
+            "2026-05-17 23:59 +0900",
+            "2026-05-17T23:59+09",
+            "2026-05-17 23:59 Asia/Seoul",
+            "2026-05-17T23:59:00+09:00[Asia/Seoul]",
         ];
         for text in spellings {
             assert_eq!(
