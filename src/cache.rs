@@ -3,7 +3,7 @@
 //! Entries are checksummed and renamed into place, so runs can share it and damage is only a miss.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{BufWriter, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
@@ -23,14 +23,13 @@ pub struct Key([u8; 32]);
 
 impl Key {
     pub fn of(inputs: &impl Serialize) -> Self {
-        let bytes = postcard::to_stdvec(inputs).expect("keys are made of plain data");
-        Self(
-            *blake3::Hasher::new()
-                .update(env!("RETAKE_BUILD").as_bytes())
-                .update(&bytes)
-                .finalize()
-                .as_bytes(),
-        )
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(env!("RETAKE_BUILD").as_bytes());
+        // Streamed, since the inputs can hold every expected output of a suite.
+        let stream = postcard::to_io(inputs, BufWriter::new(&mut hasher))
+            .expect("keys are made of plain data");
+        drop(stream);
+        Self(*hasher.finalize().as_bytes())
     }
 
     pub fn hex(self) -> String {
@@ -54,6 +53,7 @@ pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     postcard::from_bytes(&lz4_flex::decompress_size_prepended(compressed).ok()?).ok()
 }
 
+/// The user's cache folder. The default caches nothing.
 #[derive(Default)]
 pub struct Cache {
     /// `None` when caching is off.

@@ -4,12 +4,19 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 /// Contents by relative path, with `/` between folders.
 pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// One file that is known by its name alone.
+#[derive(Clone, serde::Serialize)]
+pub struct NamedFile {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
 
 /// Writes a file whole or not at all, making its folder if need be.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
@@ -125,4 +132,30 @@ pub fn safe_name(text: &str) -> String {
         .trim_start_matches('.')
         .into()
     }
+}
+
+/// An absolute path with links resolved, as far as it exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let resolved_from = |above: &Path| {
+        Some(
+            above
+                .canonicalize()
+                .ok()?
+                .join(path.strip_prefix(above).ok()?),
+        )
+    };
+    path.ancestors().find_map(resolved_from).unwrap_or(path)
+}
+
+/// Refuses an output folder that lies among the students' work.
+pub fn ensure_outside(out: &Path, submissions: &Path) -> Result<()> {
+    if resolve(out).starts_with(resolve(submissions)) {
+        bail!(
+            "{} is inside {}, which retake never changes; choose another --out",
+            out.display(),
+            submissions.display()
+        );
+    }
+    Ok(())
 }

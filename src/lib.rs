@@ -14,16 +14,24 @@ compile_error!(
 );
 
 mod audit;
+mod author;
 mod build;
 mod cache;
 mod cli;
+mod compare;
+mod decisions;
+mod diagnose;
+mod doctor;
+mod engine;
 mod export;
 mod files;
-mod finding;
 mod grade;
 mod intake;
 mod interrupt;
 mod judge;
+mod judgement;
+mod lang;
+mod oracle;
 mod parallel;
 mod points;
 mod problems;
@@ -36,6 +44,7 @@ mod run;
 mod sandbox;
 mod score;
 mod suite;
+mod syntax;
 mod text;
 
 /// Runs a command line, whose first word is the program's name, and returns its exit code.

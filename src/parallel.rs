@@ -1,6 +1,7 @@
 //! A fixed number of threads over a list. Jobs wait on child processes, so no work stealing is needed.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 /// Applies `work` to every item, and returns the results in the items' order.
@@ -35,4 +36,9 @@ pub fn map<T: Sync, R: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> R + 
 
 pub fn default_jobs() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// One submission's panic is caught and reported, so it must not poison what the others share.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -8,6 +8,7 @@ use crate::files::Files;
 /// The name under which a recording's screen is saved.
 pub const CONSOLE: &str = "console.txt";
 
+/// One run of a program.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recording {
     /// Never empty after a run. Only the last step has nothing typed.
@@ -18,6 +19,8 @@ pub struct Recording {
     pub files: Files,
     pub ending: Ending,
     pub memory_faults: Vec<MemoryFault>,
+    /// The line in which the program's language names the error that ended the run.
+    pub uncaught_error: Option<String>,
 }
 
 /// What a program showed before it waited, and the answer that it got.
@@ -27,12 +30,14 @@ pub struct Step {
     pub typed: Option<Typed>,
 }
 
+/// One answer to a waiting program.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Typed {
     Line(String),
     EndOfInput,
 }
 
+/// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Exited(i32),
@@ -51,6 +56,7 @@ impl Default for Ending {
     }
 }
 
+/// Something that a run may use only so much of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Limit {
@@ -63,6 +69,7 @@ pub enum Limit {
     Processes,
 }
 
+/// An invalid access or a leak that the sanitizer found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MemoryFault {
     pub is_leak: bool,
@@ -80,6 +87,15 @@ pub struct Place {
 impl std::fmt::Display for Place {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl std::fmt::Display for MemoryFault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.place {
+            Some(place) => write!(f, "{place}: {}", self.description),
+            None => f.write_str(&self.description),
+        }
     }
 }
 
@@ -121,26 +137,35 @@ impl Recording {
         self.steps.iter().filter_map(Step::line)
     }
 
-    /// The line in which Python or Java names the exception that ended the run.
-    pub fn uncaught_exception(&self) -> Option<String> {
+    /// Where an interpreter's last words would be.
+    pub fn last_words(&self) -> String {
+        let last_screen = self.steps.last().map_or(&[][..], |step| &step.output);
         let said = if self.stderr.is_empty() {
-            &self.steps.last()?.output
+            last_screen
         } else {
             &self.stderr
         };
-        let said =
-            Some(String::from_utf8_lossy(said)).filter(|_| self.ending == Ending::Exited(1))?;
-        let python = said
-            .split_once("Traceback (most recent call last):")
-            .and_then(|(_, trace)| trace.lines().last());
-        python
-            .or_else(|| {
-                said.split_once("Exception in thread \"main\" ")?
-                    .1
-                    .lines()
-                    .next()
-            })
-            .map(String::from)
+        String::from_utf8_lossy(said).into_owned()
+    }
+
+    /// Whether it came to its end by itself, and not by an error.
+    pub fn has_ended_well(&self) -> bool {
+        self.ending.is_exit() && self.uncaught_error.is_none()
+    }
+
+    pub fn had_end_of_input(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|step| step.typed == Some(Typed::EndOfInput))
+    }
+
+    /// All that was printed, without what was typed.
+    pub fn output(&self) -> Vec<u8> {
+        self.steps
+            .iter()
+            .flat_map(|step| &step.output)
+            .copied()
+            .collect()
     }
 
     /// What was typed, as a script.

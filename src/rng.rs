@@ -8,6 +8,7 @@ use rand_chacha::rand_core::{Rng as _, SeedableRng};
 
 pub const DEFAULT_SEED: u64 = 0;
 
+/// A seeded stream of random numbers that is the same in every release.
 #[derive(Clone)]
 pub struct Rng(ChaCha8Rng);
 

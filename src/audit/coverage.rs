@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
+use serde::Deserialize;
 
-use crate::build::Flavour;
 use crate::files::{Files, base_name};
-use crate::grade::part::Tried;
-use crate::grade::runner::Runner;
+use crate::judge::{Examiner, Tried};
+use crate::judgement::Ability;
+use crate::lang::Flavour;
 use crate::recording::Place;
 
+/// The lines of a program, and those of them that were run.
 #[derive(Default)]
 pub struct Coverage {
     /// Lines that hold code.
@@ -17,69 +19,56 @@ pub struct Coverage {
     pub covered: BTreeSet<Place>,
 }
 
+#[derive(Deserialize)]
+struct GcovDocument {
+    files: Vec<GcovFile>,
+}
+
+#[derive(Deserialize)]
+struct GcovFile {
+    file: String,
+    lines: Vec<GcovLine>,
+}
+
+#[derive(Deserialize)]
+struct GcovLine {
+    line_number: usize,
+    count: u64,
+}
+
 impl Coverage {
-    pub fn of(reference: &Runner, tried: &Tried) -> Result<Self> {
-        let (builder, built) = (
-            &reference.grader.builder,
-            reference.built(Flavour::Coverage)?,
-        );
-        let toolchain = builder.toolchain(reference.sources.language)?;
-        let gcov = toolchain
-            .companion("gcov")
-            .context("gcov was not found; it comes with gcc")?;
-        let run = reference.rerun(tried.setup, &tried.run.recording, Flavour::Coverage)?;
-        let is_gcov_file =
-            |(name, _): &(&String, &Vec<u8>)| name.ends_with(".gcno") || name.ends_with(".gcda");
-        let mut inputs: Files = built
-            .files
-            .iter()
-            .chain(&run.recording.files)
-            .filter(is_gcov_file)
-            .map(|(name, bytes)| (base_name(name).into(), bytes.clone()))
-            .collect();
-        let arguments: Vec<_> = ["--json-format", "--stdout"]
-            .map(String::from)
-            .into_iter()
-            .chain(
-                inputs
-                    .keys()
-                    .filter(|name| name.ends_with(".gcda"))
-                    .map(|name| format!("./{name}")),
-            )
-            .collect();
-        inputs.extend(
-            reference
-                .sources
-                .files
-                .iter()
-                .map(|(path, bytes)| (base_name(path).into(), bytes.clone())),
-        );
-        let output = builder
-            .run_tool(toolchain, &gcov, &arguments, &inputs, &[])?
-            .console();
+    /// Empty for a language whose lines cannot be counted.
+    pub fn of(reference: &Examiner, tried: &Tried) -> Result<Self> {
         let mut coverage = Self::default();
-        for document in serde_json::Deserializer::from_slice(&output)
-            .into_iter::<serde_json::Value>()
+        if !reference.runner.can(Ability::Coverage) {
+            return Ok(coverage);
+        }
+        let output = ask_gcov(reference, tried)?;
+        let documents = serde_json::Deserializer::from_slice(&output).into_iter::<GcovDocument>();
+        let own_names: Vec<_> = reference
+            .runner
+            .sources()
+            .files
+            .keys()
+            .map(|path| base_name(path))
+            .collect();
+        for file in documents
             .map_while(Result::ok)
+            .flat_map(|document| document.files)
         {
-            for file in document["files"].as_array().into_iter().flatten() {
-                let name = base_name(file["file"].as_str().unwrap_or_default());
-                for line in file["lines"].as_array().into_iter().flatten().filter(|_| {
-                    reference
-                        .sources
-                        .files
-                        .keys()
-                        .any(|path| base_name(path) == name)
-                }) {
-                    let place = Place {
-                        file: name.into(),
-                        line: line["line_number"].as_u64().unwrap_or(0) as usize,
-                    };
-                    coverage
-                        .covered
-                        .extend((line["count"].as_u64() > Some(0)).then(|| place.clone()));
-                    coverage.lines.insert(place);
+            let name = base_name(&file.file);
+            if !own_names.contains(&name) {
+                continue;
+            }
+            for line in &file.lines {
+                let place = Place {
+                    file: name.into(),
+                    line: line.line_number,
+                };
+                if line.count > 0 {
+                    coverage.covered.insert(place.clone());
                 }
+                coverage.lines.insert(place);
             }
         }
         Ok(coverage)
@@ -89,4 +78,30 @@ impl Coverage {
         self.lines.extend(other.lines);
         self.covered.extend(other.covered);
     }
+}
+
+fn ask_gcov(reference: &Examiner, tried: &Tried) -> Result<Vec<u8>> {
+    let (runner, sources) = (&reference.runner, reference.runner.sources());
+    let tools = runner.builder.tools_for(sources)?;
+    let gcov = tools
+        .toolchain
+        .companion("gcov")
+        .context("gcov was not found; it comes with gcc")?;
+    let built = runner.built_as(Flavour::Coverage)?;
+    let run = reference.repeat_as(Flavour::Coverage, tried.setup, &tried.run.recording)?;
+
+    let made = built.files.iter().chain(&run.recording.files);
+    let counts = made.filter(|(name, _)| name.ends_with(".gcno") || name.ends_with(".gcda"));
+    let inputs: Files = counts
+        .chain(&sources.files)
+        .map(|(path, bytes)| (base_name(path).into(), bytes.clone()))
+        .collect();
+    let mut arguments = vec!["--json-format".to_string(), "--stdout".into()];
+    arguments.extend(
+        inputs
+            .keys()
+            .filter(|name| name.ends_with(".gcda"))
+            .map(|name| format!("./{name}")),
+    );
+    Ok(tools.run(&gcov, &arguments, &inputs, &[])?.console())
 }

@@ -1,26 +1,44 @@
 //! Making cases, and keeping the few that add something.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 
+use super::auditor::{Audit, Auditor, Survivor};
 use super::coverage::Coverage;
-use super::{Auditor, Survivor};
-use crate::files::Files;
-use crate::grade::part::Tried;
-use crate::grade::reference;
-use crate::grade::runner::Runner;
+use crate::engine::Engine;
+use crate::files::{self, Files};
+use crate::judge::{Assignment, Examiner, reference};
+use crate::parallel;
 use crate::recording::Ending;
 use crate::rng::{self, Rng};
-use crate::run::{self, Setup};
-use crate::suite::Case;
-use crate::suite::expected::Expected;
-use crate::text::{CodePage, count, decode, list};
-use crate::{judge, parallel};
+use crate::run::{Conditions, Setup};
+use crate::sandbox::Wiring;
+use crate::suite::{Case, Tool};
+use crate::text::{CodePage, count, decode, list, signature, with_final_line_end};
 
+/// The cases to make.
+pub struct Request<'a> {
+    pub part: Option<&'a str>,
+    /// `None` for the suite's own folder of cases.
+    pub out: Option<&'a Path>,
+    pub tries: usize,
+    pub seed: u64,
+}
+
+/// The cases that were kept and written, and the audit that they were measured against.
+pub struct Generated {
+    pub audit: Audit,
+    pub proposals: Vec<Proposal>,
+}
+
+/// A case that catches or reaches something new.
 pub struct Proposal {
-    pub case: Case,
+    pub path: PathBuf,
+    pub script: String,
     pub reason: String,
 }
 
@@ -31,160 +49,201 @@ struct Gain {
     reaches: BTreeSet<String>,
 }
 
-impl Auditor<'_> {
-    fn scripts(&self, tries: usize) -> Result<BTreeSet<String>> {
-        let (grader, part) = (self.reference.grader, self.reference.part());
-        let seeds =
-            (0..tries).map(|attempt| rng::derive(grader.seed, &format!("generate {attempt}")));
-        let Some(tool) = &part.generator else {
-            let problem = grader
-                .assignment
-                .problem(self.reference.index)
-                .context("this part has no model and no generator; add generator = { files = [\"gen.py\"] } to it")?;
-            return Ok(seeds
-                .map(|seed| problem.generate(&mut Rng::new(seed)))
-                .collect());
+impl Request<'_> {
+    pub fn run(
+        &self,
+        assignment: &Assignment,
+        engine: Engine,
+        progress: &ProgressBar,
+    ) -> Result<Generated> {
+        let index = assignment.suite.part_index(self.part)?;
+        let part = assignment.part(index);
+        ensure!(
+            assignment.oracle(index).nature().solves_itself || part.generator.is_some(),
+            "this part has no model and no generator; add generator = {{ files = [\"gen.py\"] }} to it"
+        );
+        if !part.spec.cases.is_empty() {
+            assignment.ensure_ready_to_grade()?;
+        }
+        let folder = match self.out {
+            Some(out) => out.to_path_buf(),
+            None => assignment
+                .suite
+                .editable_folder()?
+                .join(part.spec.cases_folder()),
         };
-        let generator = grader.builder.teachers_program("generator", &tool.files)?;
-        let generate = |&seed: &u64| {
-            let arguments = [&tool.args[..], &[(seed >> 33).to_string()]].concat();
-            let run = run::tool(
-                grader.builder,
-                &generator,
-                &arguments,
-                &Files::new(),
-                b"",
-                Setup::new(part, &part.template, seed).pins,
-            )?;
-            ensure!(
-                run.ending == Ending::Exited(0),
-                "the generator {}: {}",
-                run.ending.explain(),
-                String::from_utf8_lossy(&run.stderr).trim()
-            );
-            let script = decode(&run.console(), CodePage::default()).text;
-            Ok(if script.ends_with('\n') {
-                script
-            } else {
-                script + "\n"
-            })
-        };
-        parallel::map(&seeds.collect::<Vec<_>>(), self.jobs, generate)
-            .into_iter()
-            .collect()
-    }
 
-    /// `None` for a script that the reference cannot take.
-    fn assess(&self, script: &str, survivors: &[Runner]) -> Result<Option<Gain>> {
-        let (reference, part) = (self.reference, self.reference.part());
-        let mut case = Case {
-            name: format!("generated-{}", judge::signature(script)),
-            ..part.script_case(script)
-        };
-        if let Some(problem) = reference.grader.assignment.problem(reference.index) {
-            if problem.validate(self.setup(&case)).is_err() {
-                return Ok(None);
-            }
-        } else {
-            let recording = reference::record(reference, self.setup(&case))?;
-            if reference::ensure_clean("", &case, &recording).is_err() {
-                return Ok(None);
-            }
-            case.expected = Some(Expected {
-                computed: Some(reference::computed_words(reference, &recording)),
-                recording,
+        let mut audit = Audit::default();
+        let gains = engine.with_bench(assignment, self.seed, &[], |bench| {
+            let auditor = Auditor::new(bench, index, &mut audit.warnings)?;
+            auditor.run(&mut audit, None, progress)?;
+            progress.set_message("Candidates");
+            auditor.gains(&audit.survivors, self.tries, progress)
+        })?;
+        let mut proposals = Vec::new();
+        for gain in fewest_that_add_all(gains) {
+            let path = folder.join(format!("{}.in", gain.case.name));
+            files::write(&path, &gain.case.script)?;
+            proposals.push(Proposal {
+                path,
+                reason: gain.reason(&audit.survivors),
+                script: gain.case.script,
             });
         }
-        if self.fails(reference, &case, true)? {
-            return Ok(None);
-        }
-        let coverage = Coverage::of(reference, &Tried::new(reference, self.setup(&case))?)?;
-        let mut catches = BTreeSet::new();
-        for (index, survivor) in survivors.iter().enumerate() {
-            catches.extend(self.fails(survivor, &case, false)?.then_some(index));
-        }
-        Ok(Some(Gain {
-            catches,
-            reaches: coverage
-                .covered
-                .difference(&self.coverage.covered)
-                .map(ToString::to_string)
-                .collect(),
-            case,
-        }))
+        Ok(Generated { audit, proposals })
     }
+}
 
-    /// The fewest and shortest of `tries` candidates that together add all that the candidates add.
-    pub fn propose(
+/// Takes the best candidate, and the shortest of equals, until the rest add nothing.
+fn fewest_that_add_all(mut gains: Vec<Gain>) -> Vec<Gain> {
+    let mut kept = Vec::new();
+    loop {
+        gains.retain(|gain| !gain.catches.is_empty() || !gain.reaches.is_empty());
+        gains.sort_by_key(|gain| {
+            (
+                gain.catches.len(),
+                gain.reaches.len(),
+                Reverse(gain.case.script.len()),
+            )
+        });
+        let Some(best) = gains.pop() else { return kept };
+        for other in &mut gains {
+            other.catches = &other.catches - &best.catches;
+            other.reaches = &other.reaches - &best.reaches;
+        }
+        kept.push(best);
+    }
+}
+
+impl Gain {
+    fn reason(&self, survivors: &[Survivor]) -> String {
+        let mut reasons = Vec::new();
+        if !self.catches.is_empty() {
+            let caught = self.catches.iter().map(|&index| &survivors[index]);
+            let places: BTreeSet<_> = caught
+                .map(|survivor| format!("{}:{}", survivor.file, survivor.line))
+                .collect();
+            reasons.push(format!(
+                "catches {} at {}",
+                count(self.catches.len(), "survivor"),
+                list(places)
+            ));
+        }
+        if !self.reaches.is_empty() {
+            reasons.push(format!("reaches {}", list(&self.reaches)));
+        }
+        reasons.join("; ")
+    }
+}
+
+impl Auditor<'_> {
+    fn gains(
         &self,
         survivors: &[Survivor],
         tries: usize,
         progress: &ProgressBar,
-    ) -> Result<Vec<Proposal>> {
+    ) -> Result<Vec<Gain>> {
         let scripts = Vec::from_iter(self.scripts(tries)?);
-        let runners = survivors
-            .iter()
-            .map(|survivor| {
-                Runner::new(
-                    self.reference.grader,
-                    self.reference.index,
-                    &survivor.sources,
-                )
-            })
-            .collect::<Result<Vec<_>>>()?;
+        let examiner_of =
+            |survivor: &Survivor| self.bench.examiner(self.index, survivor.sources.clone());
+        let survivors: Vec<_> = survivors.iter().map(examiner_of).collect::<Result<_>>()?;
         progress.inc_length(scripts.len() as u64);
-        let gains = parallel::map(&scripts, self.jobs, |script| {
-            self.assess(script, &runners).inspect(|_| progress.inc(1))
-        });
-        let mut gains: Vec<Gain> = gains
-            .into_iter()
-            .filter_map(Result::transpose)
-            .collect::<Result<_>>()?;
+        let assess = |script: &String| {
+            self.gain_of(script, &survivors)
+                .inspect(|_| progress.inc(1))
+        };
+        let mut gains = Vec::new();
+        for gain in parallel::map(&scripts, self.bench.jobs, assess) {
+            gains.extend(gain?);
+        }
         ensure!(
             !gains.is_empty(),
             "the reference ran cleanly on none of the {} generated",
             count(scripts.len(), "script")
         );
-        let mut proposals = Vec::new();
-        loop {
-            gains.retain(|gain| !gain.catches.is_empty() || !gain.reaches.is_empty());
-            gains.sort_by_key(|gain| {
-                (
-                    gain.catches.len(),
-                    gain.reaches.len(),
-                    std::cmp::Reverse(gain.case.script.len()),
-                )
-            });
-            let Some(Gain {
-                case,
-                catches,
-                reaches,
-            }) = gains.pop()
-            else {
-                return Ok(proposals);
-            };
-            for other in &mut gains {
-                (other.catches, other.reaches) =
-                    (&other.catches - &catches, &other.reaches - &reaches);
-            }
-            let places: BTreeSet<_> = catches
-                .iter()
-                .map(|&index| format!("{}:{}", survivors[index].file, survivors[index].line))
-                .collect();
-            let reasons = [
-                (!catches.is_empty()).then(|| {
-                    format!(
-                        "catches {} at {}",
-                        count(catches.len(), "survivor"),
-                        list(places)
-                    )
-                }),
-                (!reaches.is_empty()).then(|| format!("reaches {}", list(reaches))),
-            ];
-            proposals.push(Proposal {
-                case,
-                reason: reasons.into_iter().flatten().collect::<Vec<_>>().join("; "),
-            });
+        Ok(gains)
+    }
+
+    fn scripts(&self, tries: usize) -> Result<BTreeSet<String>> {
+        let seeds: Vec<_> = (0..tries)
+            .map(|attempt| rng::derive(self.bench.seed, &format!("generate {attempt}")))
+            .collect();
+        match &self.bench.assignment.part(self.index).generator {
+            Some(tool) => parallel::map(&seeds, self.bench.jobs, |&seed| {
+                self.ask_generator(tool, seed)
+            })
+            .into_iter()
+            .collect(),
+            None => Ok(seeds
+                .into_iter()
+                .filter_map(|seed| self.reference.oracle.generate(&mut Rng::new(seed)))
+                .collect()),
         }
+    }
+
+    fn ask_generator(&self, tool: &Tool, seed: u64) -> Result<String> {
+        let (builder, part) = (self.bench.builder, self.reference.part);
+        let generator = builder.teachers_program("generator", &tool.files)?;
+        // 31 bits, which any language reads as an int.
+        let arguments = [&tool.args[..], &[(seed >> 33).to_string()]].concat();
+        let pins = Setup::new(part, &part.template, seed).pins;
+        let run = Conditions::of_tool(arguments, Files::new(), Wiring::Batch(b""), pins)
+            .record_alone(builder, &generator)?;
+        ensure!(
+            run.ending == Ending::Exited(0),
+            "the generator {}: {}",
+            run.ending.explain(),
+            String::from_utf8_lossy(&run.stderr).trim()
+        );
+        Ok(with_final_line_end(
+            decode(&run.console(), CodePage::default()).text,
+        ))
+    }
+
+    /// `None` for a script that the reference cannot take.
+    fn gain_of(&self, script: &str, survivors: &[Examiner]) -> Result<Option<Gain>> {
+        let Some(case) = self.case_of(script)? else {
+            return Ok(None);
+        };
+        let tried = [self.reference.try_case(self.setup(&case))?];
+        if self.has_new_fault(&self.reference.judge(&tried)?) {
+            return Ok(None);
+        }
+        let covered = Coverage::of(&self.reference, &tried[0])?.covered;
+        let reaches = covered
+            .difference(&self.coverage.covered)
+            .map(ToString::to_string)
+            .collect();
+        let mut catches = BTreeSet::new();
+        for (index, survivor) in survivors.iter().enumerate() {
+            if self.fails(survivor, &case)? {
+                catches.insert(index);
+            }
+        }
+        Ok(Some(Gain {
+            case,
+            catches,
+            reaches,
+        }))
+    }
+
+    fn case_of(&self, script: &str) -> Result<Option<Case>> {
+        let solution = &self.reference;
+        let mut case = Case {
+            name: format!("generated-{}", signature(script)),
+            script: script.into(),
+            ..solution.part.template.clone()
+        };
+        if solution.oracle.validate(self.setup(&case)).is_err() {
+            return Ok(None);
+        }
+        if !solution.oracle.nature().solves_itself {
+            let recording = reference::record(solution, self.setup(&case))?;
+            if reference::ensure_clean("", &case, &recording).is_err() {
+                return Ok(None);
+            }
+            case.expected = Some(reference::expectation(solution, recording));
+        }
+        Ok(Some(case))
     }
 }

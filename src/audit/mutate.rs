@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use crate::rules::tree::{Parsed, Syntax};
+use crate::lang::C_GRAMMAR;
+use crate::syntax::{Parsed, Syntax};
 
+/// One small change to one file.
 pub struct Mutant {
     pub file: String,
     pub line: usize,
@@ -55,7 +57,7 @@ impl Mutant {
 }
 
 pub fn mutants(file: &str, source: &str) -> Result<Vec<Mutant>> {
-    let parsed = Parsed::new(file, source)?;
+    let parsed = Parsed::new(C_GRAMMAR, file, source)?;
     let bodies = parsed
         .root()
         .descendants()

@@ -3,10 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::Exit;
-use super::shared::{self, Engine, say};
-use crate::audit::{self, Auditor};
-use crate::grade::runner::Runner;
+use super::shared::{self, EngineOptions, Exit, say};
+use crate::audit;
 use crate::rng::DEFAULT_SEED;
 use crate::text::{list, wrap};
 
@@ -31,36 +29,24 @@ pub struct Audit {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
     #[command(flatten)]
-    engine: Engine,
+    engine: EngineOptions,
 }
 
 impl Audit {
     pub fn run(self) -> Result<Exit> {
-        let assignment = self.engine.open(&self.suite)?;
-        assignment.ensure_ready_to_grade()?;
+        let assignment = self.engine.open_ready(&self.suite)?;
         let only = self
             .part
             .as_deref()
             .map(|name| assignment.suite.part_index(Some(name)))
             .transpose()?;
-        let mut audit = audit::Audit {
-            format: 1,
-            suite: assignment.suite.name.clone(),
-            seed: self.seed,
-            ..Default::default()
-        };
-        let progress = shared::progress_bar("Mutants", 0);
-        let result = self.engine.with(&assignment, self.seed, &[], |grader| {
-            (0..assignment.suite.parts.len())
-                .filter(|&index| only.is_none_or(|only| only == index))
-                .try_for_each(|index| {
-                    let sources = assignment.reference(grader.builder, index)?;
-                    let reference = Runner::new(&grader, index, &sources)?;
-                    Auditor::new(&reference, self.engine.jobs(), &mut audit.warnings)?
-                        .run(&mut audit, self.most, &progress)
-                })
-        });
-        drop(progress);
+        let mut audit = audit::Audit::new(&assignment.suite.name, self.seed);
+        let result = self
+            .engine
+            .engine()
+            .with_bench(&assignment, self.seed, &[], |bench| {
+                audit.add_parts(bench, only, self.most, &shared::progress_bar("Mutants"))
+            });
         for survivor in &audit.survivors {
             let coverage = if survivor.covered {
                 "a case runs this line"
@@ -72,10 +58,9 @@ impl Audit {
                 survivor.file, survivor.line, survivor.kind, survivor.diff
             ));
         }
-        audit
-            .warnings
-            .iter()
-            .for_each(|warning| say(&wrap(&format!("warning: {warning}"), 80, 2)));
+        for warning in &audit.warnings {
+            say(&wrap(&format!("warning: {warning}"), 80, 2));
+        }
         result?;
         let path = self.out.join("audit.json");
         crate::files::write(&path, serde_json::to_string_pretty(&audit)? + "\n")?;

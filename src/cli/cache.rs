@@ -1,8 +1,7 @@
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
-use super::Exit;
-use super::shared::say;
+use super::shared::{Exit, say};
 
 /// Show or clear the cache of builds and runs
 #[derive(Args)]

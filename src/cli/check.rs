@@ -1,20 +1,19 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 
-use super::shared::{self, Engine, note, say};
-use super::{Exit, OwnFailure};
-use crate::grade::assignment::Assignment;
-use crate::grade::submission::Marking;
-use crate::grade::{Grader, package, reference};
+use super::shared::{EngineOptions, Exit, OwnFailure, note, say};
+use crate::author::package::{self, Agreement};
+use crate::author::regenerate;
+use crate::export::gradescope;
+use crate::grade::one;
+use crate::judge::Assignment;
 use crate::report::feedback;
 use crate::rng::DEFAULT_SEED;
-use crate::score::lateness::Lateness;
-use crate::score::overrides::Overrides;
-use crate::suite::Layout;
-use crate::suite::bless::{Change, Changes};
-use crate::text::{count, diff, shell_word};
+use crate::suite::bless::Change;
+use crate::suite::{self, Layout};
+use crate::text::{count, shell_word};
 
 /// Regenerate a suite's expected outputs and compare them, or grade one submission
 #[derive(Args)]
@@ -38,94 +37,73 @@ pub struct Check {
     #[arg(long, value_name = "FILE", requires = "submission")]
     gradescope: Option<PathBuf>,
     #[command(flatten)]
-    engine: Engine,
+    engine: EngineOptions,
 }
 
 impl Check {
     pub fn run(self) -> Result<Exit> {
-        let suite = if self.submission.is_some() {
-            self.suite.clone()
+        if let Some(path) = &self.submission {
+            return self.grade_one(&self.engine.open_ready(&self.suite)?, path);
+        }
+        let assignment = self.engine.open(&suite::prefer_checkout(&self.suite))?;
+        if assignment.suite.layout == Layout::IcpcPackage && !self.bless {
+            self.verify_package(&assignment)
         } else {
-            shared::prefer_checkout(&self.suite)
-        };
-        let assignment = self.engine.open(&suite)?;
-        let seed = self.seed.unwrap_or(DEFAULT_SEED);
-        match (&self.submission, assignment.suite.layout) {
-            (Some(path), _) => self.engine.with(&assignment, seed, &[path], |grader| {
-                self.grade_one(&grader, path)
-            }),
-            (None, Layout::IcpcPackage) if !self.bless => {
-                self.engine.with(&assignment, seed, &[], |grader| {
-                    self.verify_package(&grader)
-                })
-            }
-            (None, _) => self.regenerate(&assignment),
+            self.regenerate(&assignment)
         }
     }
 
-    fn grade_one(&self, grader: &Grader, path: &Path) -> Result<Exit> {
-        grader.assignment.ensure_ready_to_grade()?;
-        let report = self.engine.empty_report(grader);
-
-        let marking = Marking {
-            grader,
-            overrides: &Overrides::default(),
-            is_outputs: false,
-            replay_suite: self.suite.clone(),
-            replay_options: self.engine.options(),
-            replay_path: Some(path.display().to_string()),
-        };
-        let entry = marking.mark(
-            &shared::submission(grader.assignment, path)?,
-            &Lateness::default(),
-            self.engine.jobs(),
+    fn grade_one(&self, assignment: &Assignment, path: &Path) -> Result<Exit> {
+        let checked = one::grade(
+            assignment,
+            self.engine.engine(),
+            path,
+            self.seed.unwrap_or(DEFAULT_SEED),
         )?;
-        let work = entry.report;
-        self.gradescope.iter().try_for_each(|file| {
-            crate::files::write(
-                file,
-                crate::export::gradescope::results(&report, &work).to_string(),
-            )
-        })?;
-        entry
-            .missing_tool
-            .map_or(Ok(()), |advice| Err(anyhow::anyhow!(advice)))?;
-        say(&feedback::render(&report, &work, true));
-        work.review
-            .iter()
-            .for_each(|reason| say(&format!("Needs review: {reason}")));
-        work.notes
-            .iter()
-            .for_each(|text| say(&format!("Note: {text}")));
+        let (report, work) = (&checked.report, &checked.report.submissions[0]);
+        if let Some(file) = &self.gradescope {
+            crate::files::write(file, gradescope::results(report, work).to_string())?;
+        }
+        if let Some(advice) = &checked.missing_tool {
+            bail!("{advice}");
+        }
+        say(&feedback::render(report, work, true));
+        for reason in &work.review {
+            say(&format!("Needs review: {reason}"));
+        }
+        for text in &work.notes {
+            say(&format!("Note: {text}"));
+        }
         Ok(match work.score {
-            None if work
-                .cases
-                .iter()
-                .any(|case| case.verdict == crate::finding::Verdict::HarnessError) =>
-            {
-                Exit::Failed
-            }
+            None if report.has_harness_error() => Exit::Failed,
             Some(score) if score == work.max_score => Exit::Done,
             _ => Exit::Differs,
         })
     }
 
-    fn verify_package(&self, grader: &Grader) -> Result<Exit> {
-        let results = package::verify(grader, self.engine.jobs())?;
-        results.iter().for_each(|(_, line)| say(line));
-        let wrong = results
-            .iter()
-            .filter(|(is_right, _)| *is_right == Some(false))
-            .count();
+    fn verify_package(&self, assignment: &Assignment) -> Result<Exit> {
+        let results =
+            self.engine
+                .engine()
+                .with_bench(assignment, DEFAULT_SEED, &[], package::verify)?;
+        for result in &results {
+            let label = match result.agreement {
+                Agreement::Agrees => "ok",
+                Agreement::Differs => "WRONG",
+                Agreement::NotChecked => "skipped",
+            };
+            say(&format!("{label:<8} {}: {}", result.name, result.detail));
+        }
+        let number_that = |agreement| {
+            results
+                .iter()
+                .filter(|result| result.agreement == agreement)
+                .count()
+        };
+        let wrong = number_that(Agreement::Differs);
+        let checked = count(number_that(Agreement::Agrees) + wrong, "submission");
         say(&format!(
-            "{} checked, {wrong} not as their folders say.",
-            count(
-                results
-                    .iter()
-                    .filter(|(is_right, _)| is_right.is_some())
-                    .count(),
-                "submission"
-            )
+            "{checked} checked, {wrong} not as their folders say."
         ));
         Ok(if wrong == 0 {
             Exit::Done
@@ -135,71 +113,53 @@ impl Check {
     }
 
     fn regenerate(&self, assignment: &Assignment) -> Result<Exit> {
-        let suite = &assignment.suite;
-        ensure!(
-            suite.layout == Layout::Manifest,
-            "{} has no reference to make outputs from; to check a program, pass --submission",
-            suite.name
-        );
-        let folder = self
-            .bless
-            .then(|| shared::editable_folder(assignment))
-            .transpose()?
-            .and(suite.expected_store.on_disk());
-        if suite.parts.iter().any(|part| part.cases.is_empty()) {
-            assignment.ensure_ready_to_grade()?;
+        let store = &assignment.suite.expected_store;
+        if self.bless && assignment.suite.layout == Layout::Manifest {
+            assignment.suite.editable_folder()?;
         }
-        let mut fresh = reference::outputs_of_models(assignment)?;
-        if suite.parts.iter().any(|part| part.model.is_none()) {
-            fresh.extend(self.engine.with(assignment, DEFAULT_SEED, &[], |grader| {
-                reference::outputs_of_references(&grader, self.engine.jobs())
-            })?);
-        }
-        let stored = suite.expected_store.read_folder("")?;
-        let changes = Changes::between(&stored, &fresh);
-        for (path, change) in &changes.0 {
-            let [before, after] = [&stored, &fresh].map(|files| {
-                String::from_utf8_lossy(files.get(*path).map_or(&[][..], Vec::as_slice))
-            });
-            let labels = match change {
-                Change::Missing => ["missing", "added"],
-                Change::Stray => ["stray", "removed"],
-                Change::Different => ["differs", "changed"],
+        let outputs = regenerate::outputs(assignment, self.engine.engine())?;
+        let changes = outputs.changes();
+        for &(path, change) in &changes {
+            let label = match (change, self.bless) {
+                (Change::Missing, false) => "missing",
+                (Change::Missing, true) => "added",
+                (Change::Stray, false) => "stray",
+                (Change::Stray, true) => "removed",
+                (Change::Different, false) => "differs",
+                (Change::Different, true) => "changed",
             };
-            say(&format!(
-                "{:<8} {}",
-                labels[usize::from(self.bless)],
-                suite.expected_store.display(path)
-            ));
-            if *change == Change::Different {
-                say(&if before == after {
-                    "The files differ in bytes that are not UTF-8.".into()
-                } else {
-                    diff::unified(&before, &after)
-                });
+            say(&format!("{label:<8} {}", store.display(path)));
+            if change == Change::Different {
+                say(&outputs.diff(path));
             }
         }
-        if let Some(folder) = folder {
-            changes
-                .apply(folder, &fresh)
+        if self.bless
+            && let Some(folder) = store.on_disk()
+        {
+            outputs
+                .bless(folder)
                 .context(OwnFailure("the expected outputs were not all written"))?;
         }
-        let (total, changed) = (count(fresh.len(), "file"), changes.0.len());
-        say(&match (changed, self.bless) {
-            (0, _) => format!("All {total} match."),
-            (_, true) => format!("Blessed {total}, with {}.", count(changed, "change")),
-            (_, false) => format!(
+
+        let total = count(outputs.fresh.len(), "file");
+        if changes.is_empty() {
+            say(&format!("All {total} match."));
+        } else if self.bless {
+            say(&format!(
+                "Blessed {total}, with {}.",
+                count(changes.len(), "change")
+            ));
+        } else {
+            say(&format!(
                 "{} (- stored, + regenerated).",
-                count(changed, "difference")
-            ),
-        });
-        if changed == 0 || self.bless {
-            return Ok(Exit::Done);
+                count(changes.len(), "difference")
+            ));
+            note(&format!(
+                "If the new outputs are right, run `retake check {} --bless`.",
+                shell_word(&self.suite)
+            ));
+            return Ok(Exit::Differs);
         }
-        note(&format!(
-            "If the new outputs are right, run `retake check {} --bless`.",
-            shell_word(&self.suite)
-        ));
-        Ok(Exit::Differs)
+        Ok(Exit::Done)
     }
 }

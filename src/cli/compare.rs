@@ -3,8 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::Exit;
-use super::shared::say;
+use super::shared::{Exit, say};
 use crate::report::{Report, changes};
 
 /// Show whose marks differ between two reports, and why

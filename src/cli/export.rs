@@ -1,13 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::{Args, Subcommand};
+use clap::{Args, Command, Subcommand};
 
-use super::Exit;
-use super::shared::{self, Encoding, say};
+use super::shared::{Encoding, Exit, say};
 use crate::export::{gradebook, gradescope, similarity, slurm, suite};
 use crate::files;
-use crate::grade::assignment::Assignment;
+use crate::judge::Assignment;
 use crate::report::Report;
 use crate::text::{CodePage, count};
 
@@ -96,14 +95,9 @@ enum Kind {
     },
 }
 
-fn ready(suite: &str, code_page: CodePage) -> Result<Assignment> {
-    let assignment = Assignment::open(suite, code_page)?;
-    assignment.ensure_ready_to_grade()?;
-    Ok(assignment)
-}
-
 impl Export {
-    pub fn run(self) -> Result<Exit> {
+    /// `retake` is the whole command line's grammar.
+    pub fn run(self, retake: Command) -> Result<Exit> {
         match self.kind {
             Kind::Suite {
                 suite,
@@ -111,7 +105,7 @@ impl Export {
                 whole,
                 encoding,
             } => {
-                let suite = ready(&suite, encoding.code_page)?.suite;
+                let suite = Assignment::open_ready(&suite, encoding.code_page)?.suite;
                 let copy = if whole {
                     suite::whole(&suite)
                 } else {
@@ -133,7 +127,7 @@ impl Export {
                 encoding,
             } => {
                 ensure!(
-                    shared::resolve(&out) != shared::resolve(&gradebook),
+                    files::resolve(&out) != files::resolve(&gradebook),
                     "--out would replace the gradebook itself; name another file"
                 );
                 let filled = gradebook::fill(
@@ -149,19 +143,19 @@ impl Export {
                     count(filled.count, "mark"),
                     out.display()
                 ));
-                filled
-                    .unmatched
-                    .iter()
-                    .for_each(|line| say(&format!("  not filled: {line}")));
-                filled
-                    .notes
-                    .iter()
-                    .for_each(|line| say(&format!("warning: {line}")));
+                for line in &filled.unmatched {
+                    say(&format!("  not filled: {line}"));
+                }
+                for line in &filled.notes {
+                    say(&format!("warning: {line}"));
+                }
             }
             Kind::Gradescope { suite, out } => {
                 files::write(
                     &out,
-                    gradescope::autograder(&ready(&suite, CodePage::default())?.suite)?,
+                    gradescope::autograder(
+                        &Assignment::open_ready(&suite, CodePage::default())?.suite,
+                    )?,
                 )?;
                 say(&format!(
                     "Wrote {}. Upload it under Configure Autograder.",
@@ -169,15 +163,7 @@ impl Export {
                 ));
             }
             Kind::Similarity { report, out } => {
-                let folder = if report.is_dir() {
-                    &report
-                } else {
-                    report.parent().unwrap_or(&report)
-                };
-                files::write_new_folder(
-                    &out,
-                    &similarity::files(&Report::read(&report)?, folder)?,
-                )?;
+                files::write_new_folder(&out, &similarity::files(&report)?)?;
                 say(&format!(
                     "Wrote {0}. Give JPlag {0}/submissions, and Dolos {0}/info.csv.",
                     out.display()
@@ -191,7 +177,7 @@ impl Export {
                 cores,
                 options,
             } => {
-                ready(&suite, CodePage::default())?;
+                Assignment::open_ready(&suite, CodePage::default())?;
                 ensure!(
                     submissions.exists(),
                     "there is no {}",
@@ -199,28 +185,18 @@ impl Export {
                 );
                 let arguments = [vec![suite, submissions.display().to_string()], options].concat();
                 // Better to hear of a wrong option now than from every task.
-                <super::Cli as clap::Parser>::try_parse_from(
-                    ["retake", "grade", "--shard=0/1", "--jobs=1", "--out=."]
-                        .into_iter()
-                        .chain(arguments.iter().map(String::as_str)),
-                )?;
-                let (retake, working_folder, folder) = (
-                    &std::env::current_exe()?,
-                    &std::env::current_dir()?,
-                    &shared::resolve(&out),
-                );
-                files::write_new_folder(
-                    &out,
-                    &slurm::Job {
-                        retake,
-                        arguments,
-                        working_folder,
-                        folder,
-                        shards: shards.into(),
-                        cores: cores.into(),
-                    }
-                    .files(),
-                )?;
+                let of_task =
+                    ["retake", "grade", "--shard=0/1", "--jobs=1", "--out=."].map(String::from);
+                retake.try_get_matches_from(of_task.iter().chain(&arguments))?;
+                let job = slurm::Job {
+                    retake: &std::env::current_exe()?,
+                    arguments,
+                    working_folder: &std::env::current_dir()?,
+                    folder: &files::resolve(&out),
+                    shards: shards.into(),
+                    cores: cores.into(),
+                };
+                files::write_new_folder(&out, &job.files())?;
                 say(&format!(
                     "Run `sh {0}/submit.sh`. The report will be in {0}/report.",
                     out.display()

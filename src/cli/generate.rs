@@ -3,10 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::Exit;
-use super::shared::{self, Engine, say};
-use crate::audit::{Audit, Auditor};
-use crate::grade::runner::Runner;
+use super::shared::{self, EngineOptions, Exit, say};
+use crate::audit::generate::{Generated, Request};
 use crate::rng::DEFAULT_SEED;
 use crate::text::{count, shell_word, shorten};
 
@@ -33,54 +31,35 @@ pub struct Generate {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
     #[command(flatten)]
-    engine: Engine,
+    engine: EngineOptions,
 }
 
 impl Generate {
     pub fn run(self) -> Result<Exit> {
         let assignment = self.engine.open(&self.suite)?;
-        let index = assignment.suite.part_index(self.part.as_deref())?;
-        let part = assignment.part(index);
-        anyhow::ensure!(
-            part.model.is_some() || part.generator.is_some(),
-            "this part has no model and no generator; add generator = {{ files = [\"gen.py\"] }} to it"
-        );
-        if !part.cases.is_empty() {
-            assignment.ensure_ready_to_grade()?;
-        }
-        let folder = self.out.clone().map_or_else(
-            || shared::editable_folder(&assignment).map(|suite| suite.join(part.cases_folder())),
-            Ok,
+        let request = Request {
+            part: self.part.as_deref(),
+            out: self.out.as_deref(),
+            tries: self.tries.into(),
+            seed: self.seed,
+        };
+        let Generated { audit, proposals } = request.run(
+            &assignment,
+            self.engine.engine(),
+            &shared::progress_bar("Mutants"),
         )?;
-        let mut audit = Audit::default();
-        let proposals = self.engine.with(&assignment, self.seed, &[], |grader| {
-            let sources = assignment.reference(grader.builder, index)?;
-            let reference = Runner::new(&grader, index, &sources)?;
-            let auditor = Auditor::new(&reference, self.engine.jobs(), &mut audit.warnings)?;
-            auditor.run(&mut audit, None, &shared::progress_bar("Mutants", 0))?;
-            auditor.propose(
-                &audit.survivors,
-                self.tries.into(),
-                &shared::progress_bar("Candidates", 0),
-            )
-        })?;
-        audit
-            .warnings
-            .iter()
-            .for_each(|warning| say(&format!("warning: {warning}")));
+        for warning in &audit.warnings {
+            say(&format!("warning: {warning}"));
+        }
         for proposal in &proposals {
-            let (path, script) = (
-                folder.join(format!("{}.in", proposal.case.name)),
-                &proposal.case.script,
-            );
-            crate::files::write(&path, script)?;
-            say(&format!("{} {}", path.display(), proposal.reason));
-            let more = (script.lines().count() > LINES_SHOWN).then_some("…");
-            script
-                .lines()
-                .take(LINES_SHOWN)
-                .chain(more)
-                .for_each(|line| say(&format!("    {}", shorten(line, 76))));
+            say(&format!("{} {}", proposal.path.display(), proposal.reason));
+            let mut lines = proposal.script.lines();
+            for line in lines.by_ref().take(LINES_SHOWN) {
+                say(&format!("    {}", shorten(line, 76)));
+            }
+            if lines.next().is_some() {
+                say("    …");
+            }
         }
         say(&format!(
             "Kept {} of {} tried, against {}.",

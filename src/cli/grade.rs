@@ -1,20 +1,13 @@
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use clap::Args;
 
-use super::shared::{self, Engine, note, say, say_styled};
-use super::{Exit, OwnFailure};
-use crate::grade::Grader;
-use crate::grade::class::Shard;
-use crate::grade::submission::Marking;
-use crate::intake::{self, Class, roster};
-use crate::report::shard::{Saved, SavedEntry};
-use crate::report::{Report, folder, terminal};
+use super::shared::{self, EngineOptions, Exit, note};
+use crate::decisions::lateness::Deadline;
+use crate::grade::class::{Approach, Graded, Request, Shard};
+use crate::report::folder;
 use crate::rng::DEFAULT_SEED;
-use crate::score::lateness::{Deadline, Lateness};
-use crate::score::overrides::{self, Overrides};
 use crate::text::count;
 
 /// Grade a folder or archive of submissions
@@ -62,174 +55,62 @@ pub struct Grade {
     #[arg(long, value_name = "CSV", requires = "due", help_heading = "Lateness")]
     extensions: Option<PathBuf>,
     #[command(flatten)]
-    engine: Engine,
+    engine: EngineOptions,
 }
 
 impl Grade {
-    pub fn run(mut self) -> Result<Exit> {
-        self.engine = self.engine.trusting(self.outputs);
-        let (assignment, code_page) = (self.engine.open(&self.suite)?, self.engine.code_page());
-        assignment.ensure_ready_to_grade()?;
-        let mut class = intake::class(&self.submissions, &assignment.wanted(self.outputs))?;
-        self.roster
-            .iter()
-            .try_for_each(|path| roster::apply(path, &mut class, code_page))?;
-        let lateness = match &self.due {
-            None => vec![Lateness::default(); class.submissions.len()],
-            Some(due) => {
-                let (timezone, submitted, extensions) = (
-                    self.timezone.as_deref(),
-                    self.submitted.as_deref(),
-                    self.extensions.as_deref(),
-                );
-                Deadline {
-                    due,
-                    timezone,
-                    submitted,
-                    extensions,
-                    code_page,
-                }
-                .assess(&assignment.suite.late, &mut class)?
-            }
-        };
-        let last_seen = || {
-            Report::read(&self.out)
-                .map(|report| report.submissions)
-                .unwrap_or_default()
-                .into_iter()
-                .map(|work| (work.id, work.fingerprint))
-                .collect()
-        };
-        let path = self
-            .overrides
-            .clone()
-            .or(Some(self.out.join(overrides::FILE_NAME)).filter(|path| path.exists()));
-        let overrides = path
-            .map(|path| {
-                Overrides::load(
-                    &path,
-                    &assignment.rubric(),
-                    &class.submissions,
-                    last_seen,
-                    code_page,
-                )
-            })
-            .transpose()?
-            .unwrap_or_default();
-        shared::ensure_outside(&self.out, &self.submissions)?;
-        self.engine.with(
-            &assignment,
-            self.seed,
-            &[&self.submissions, &self.out],
-            |mut grader| {
-                grader.shrinks = self.shrink;
-                folder::prepare(&self.out)?;
-                self.grade(&grader, &class, &lateness, &overrides)
-            },
-        )
-    }
-
-    fn grade(
-        &self,
-        grader: &Grader,
-        class: &Class,
-        lateness: &[Lateness],
-        overrides: &Overrides,
-    ) -> Result<Exit> {
-        let mut report = self.engine.empty_report(grader);
-        report
-            .rubric
-            .extend(overrides.manual.iter().map(|(entry, _)| entry.clone()));
-        report.review = [&class.review[..], &overrides.review].concat();
-
-        let marking = Marking {
-            grader,
-            overrides,
-            is_outputs: self.outputs,
-            replay_suite: report.suite.clone(),
-            replay_options: self.engine.options(),
-            replay_path: None,
-        };
-        let shard = self.shard.unwrap_or(Shard::WHOLE);
-        let members: Vec<_> = shard
-            .members(class.submissions.len())
-            .into_iter()
-            .map(|index| (&class.submissions[index], &lateness[index]))
-            .collect();
-        let progress = shared::progress_bar("Grading", members.len());
-        let (entries, is_complete) =
-            marking.mark_all(&members, self.engine.jobs(), || progress.inc(1));
-        drop(progress);
-        if !is_complete {
-            report.fill(entries, &[]);
-            let path = self.out.join(folder::PARTIAL_REPORT);
-            crate::files::write(&path, folder::to_json(&report)?)?;
-            note(&format!(
-                "Interrupted. {} of {} are in {}; run the same command to go on.",
-                report.submissions.len(),
-                members.len(),
-                path.display()
-            ));
-            return Ok(Exit::Interrupted);
-        }
-        let mut attempted = entries
-            .iter()
-            .filter(|entry| !entry.report.files.is_empty());
-        if let Some(advice) = attempted
-            .clone()
-            .find_map(|entry| entry.missing_tool.as_ref())
-            .filter(|_| attempted.all(|entry| entry.missing_tool.is_some()))
+    pub fn run(self) -> Result<Exit> {
+        let assignment = self.engine.open_ready(&self.suite)?;
+        let progress = shared::progress_bar("Grading");
+        match self
+            .request()
+            .grade(&assignment, self.engine.engine(), &progress)?
         {
-            bail!("{advice}");
+            Graded::Whole {
+                contents,
+                builds,
+                runs,
+            } => {
+                note(&format!(
+                    "Made {} and {}.",
+                    count(builds, "build"),
+                    count(runs, "run")
+                ));
+                shared::publish(&self.out, &contents)
+            }
+            Graded::Interrupted { report, wanted } => {
+                let path = self.out.join(folder::PARTIAL_REPORT);
+                crate::files::write(&path, folder::to_json(&report)?)?;
+                let finished = report.submissions.len();
+                note(&format!(
+                    "Interrupted. {finished} of {wanted} are in {}; run the same command to go on.",
+                    path.display()
+                ));
+                Ok(Exit::Interrupted)
+            }
         }
-
-        let suite_path = grader.assignment.suite.store.on_disk().map(shared::resolve);
-        let saved = |_| {
-            let saved = Saved {
-                build: env!("RETAKE_BUILD").into(),
-                identity: marking.identity(&class.submissions, lateness)?,
-                index: shard.index,
-                count: shard.count,
-                toolchains: grader.builder.toolchain_versions(),
-                suite_path: suite_path.clone(),
-                overridden_groups: overrides.groups(),
-                header: serde_json::to_string(&report)?,
-                entries: entries.iter().map(SavedEntry::new).collect::<Result<_>>()?,
-            };
-            anyhow::Ok(saved.to_bytes())
-        };
-        let saved = self.shard.map(saved).transpose()?;
-        report.shard = self
-            .shard
-            .map(|shard| format!("{}/{}", shard.index, shard.count));
-        let details = report.fill(entries, &overrides.groups());
-        let (builds, runs) = (
-            grader.builder.builds_made.load(Ordering::Relaxed),
-            grader.runs_made.load(Ordering::Relaxed),
-        );
-        note(&format!(
-            "Made {} and {}.",
-            count(builds, "build"),
-            count(runs, "run")
-        ));
-        publish(&self.out, &report, &details, suite_path, saved)
     }
-}
 
-pub fn publish(
-    out: &std::path::Path,
-    report: &Report,
-    details: &[Vec<u8>],
-    suite_path: Option<PathBuf>,
-    shard: Option<Vec<u8>>,
-) -> Result<Exit> {
-    folder::write(out, report, details, suite_path, shard)
-        .context(OwnFailure("the report was not written"))?;
-    say_styled(&terminal::summary(report));
-    say(&format!("\nReport: {}", out.join("index.html").display()));
-    Ok(if report.has_harness_error() {
-        Exit::Failed
-    } else {
-        Exit::Done
-    })
+    fn request(&self) -> Request<'_> {
+        Request {
+            submissions: &self.submissions,
+            out: &self.out,
+            seed: self.seed,
+            approach: match (self.outputs, self.shrink) {
+                (true, _) => Approach::Outputs,
+                (false, true) => Approach::ProgramsAndShrinking,
+                (false, false) => Approach::Programs,
+            },
+            overrides: self.overrides.as_deref(),
+            roster: self.roster.as_deref(),
+            deadline: self.due.as_deref().map(|due| Deadline {
+                due,
+                timezone: self.timezone.as_deref(),
+                submitted: self.submitted.as_deref(),
+                extensions: self.extensions.as_deref(),
+                code_page: self.engine.engine().code_page,
+            }),
+            shard: self.shard,
+        }
+    }
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::Exit;
+use super::shared::{self, Exit};
 use crate::report::{folder, shard};
 
 /// Join the shards of a class into the report of a single run
@@ -20,8 +20,8 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<Exit> {
-        let (report, details, suite_path) = shard::merge(&self.shards)?;
+        let contents = shard::merge(&self.shards)?;
         folder::prepare(&self.out)?;
-        super::grade::publish(&self.out, &report, &details, suite_path, None)
+        shared::publish(&self.out, &contents)
     }
 }

@@ -21,9 +21,10 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::interrupt::Interrupted;
+use shared::{Exit, OwnFailure};
 
 const EXAMPLES: &str = "Examples:
   retake grade csed101-assn3 submissions.zip     Grade a class
@@ -64,25 +65,6 @@ enum Command {
     Man(print::Man),
 }
 
-#[derive(Clone, Copy)]
-enum Exit {
-    Done = 0,
-    Differs = 1,
-    BadUsage = 2,
-    Failed = 3,
-    Interrupted = 130,
-}
-
-/// Marks an error as retake's own trouble rather than the user's.
-#[derive(Debug)]
-struct OwnFailure(&'static str);
-
-impl std::fmt::Display for OwnFailure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.0)
-    }
-}
-
 impl Command {
     fn run(self) -> Result<Exit> {
         match self {
@@ -97,12 +79,12 @@ impl Command {
             Self::Shrink(command) => command.run(),
             Self::Compare(command) => command.run(),
             Self::Merge(command) => command.run(),
-            Self::Export(command) => command.run(),
+            Self::Export(command) => command.run(Cli::command()),
             Self::Doctor(command) => command.run(),
             Self::Cache(command) => command.run(),
             Self::Schema(command) => command.run(),
-            Self::Completions(command) => command.run(),
-            Self::Man(command) => command.run(),
+            Self::Completions(command) => command.run(Cli::command()),
+            Self::Man(command) => command.run(Cli::command()),
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::{Args, CommandFactory, ValueEnum};
+use clap::{Args, Command, ValueEnum};
 
-use super::shared::say;
-use super::{Cli, Exit};
+use super::shared::{Exit, say};
+use crate::text::schema_text;
 
 /// Print the JSON Schema of suite.toml or report.json
 #[derive(Args)]
@@ -40,10 +40,6 @@ pub struct Man {
     out: Option<PathBuf>,
 }
 
-pub fn schema_text<T: schemars::JsonSchema>() -> Result<String> {
-    Ok(serde_json::to_string_pretty(&schemars::schema_for!(T))? + "\n")
-}
-
 impl Schema {
     pub fn run(self) -> Result<Exit> {
         say(&match self.of {
@@ -55,23 +51,23 @@ impl Schema {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<Exit> {
+    pub fn run(self, mut retake: Command) -> Result<Exit> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "retake", &mut script);
+        clap_complete::generate(self.shell, &mut retake, "retake", &mut script);
         say(&String::from_utf8_lossy(&script));
         Ok(Exit::Done)
     }
 }
 
 impl Man {
-    pub fn run(self) -> Result<Exit> {
+    pub fn run(self, retake: Command) -> Result<Exit> {
         if let Some(out) = self.out {
             std::fs::create_dir_all(&out)
-                .and_then(|()| clap_mangen::generate_to(Cli::command(), &out))
+                .and_then(|()| clap_mangen::generate_to(retake, &out))
                 .with_context(|| format!("cannot write to {}", out.display()))?;
         } else {
             let mut page = Vec::new();
-            clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+            clap_mangen::Man::new(retake).render(&mut page)?;
             say(&String::from_utf8_lossy(&page));
         }
         Ok(Exit::Done)

@@ -1,22 +1,16 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 
-use super::Exit;
-use super::shared::{self, Engine, note, say};
-use crate::build::Flavour;
+use super::shared::{EngineOptions, Exit, note, say};
 use crate::files;
-use crate::grade::Grader;
-use crate::grade::assignment::Assignment;
-use crate::grade::runner::Runner;
-use crate::judge::memory;
+use crate::grade::replay::{Input, Request};
+use crate::judgement::Verdict;
 use crate::recording::{Ending, Recording};
 use crate::rng::DEFAULT_SEED;
-use crate::run::model::RecordingConsole;
-use crate::run::{self, ScriptTypist, Setup};
-use crate::suite::{Case, expected};
-use crate::text::{decode_output, list, read_file, screen};
+use crate::suite::expected;
+use crate::text::{CodePage, decode_output, list, screen};
 
 /// Show one run of the reference or of a submission
 #[derive(Args)]
@@ -58,157 +52,77 @@ pub struct Replay {
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..1 << 32))]
     clock: Option<u64>,
     #[command(flatten)]
-    engine: Engine,
+    engine: EngineOptions,
 }
 
 impl Replay {
-    pub fn run(mut self) -> Result<Exit> {
-        self.engine = self.engine.without_cache();
+    pub fn run(self) -> Result<Exit> {
         let assignment = self.engine.open(&self.suite)?;
-        let (index, case) = self.case(&assignment)?;
-        let mut setup = Setup::new(assignment.part(index), &case, self.seed);
-        setup.pins.clock = self.clock.unwrap_or(setup.pins.clock);
-        let recording = match assignment
-            .problem(index)
-            .filter(|_| self.submission.is_none())
-        {
-            Some(problem) if self.script.is_none() => problem.record(setup)?,
-            Some(problem) => {
-                let (mut typist, inputs) = (ScriptTypist::new(&case.script, false), setup.inputs());
-                let mut console = RecordingConsole::new(&mut typist, &inputs, setup.part.batch);
-                problem
-                    .play(&mut console, setup.pins.seed)
-                    .with_context(|| {
-                        self.script
-                            .iter()
-                            .map(|path| path.display().to_string())
-                            .collect::<String>()
-                    })?;
-                console.finish()
-            }
-            None => self.engine.with(&assignment, self.seed, &[], |grader| {
-                self.run_program(&grader, index, setup)
-            })?,
+        let request = Request {
+            input: match &self.script {
+                Some(path) => Input::Script(path),
+                None => Input::Case(self.case.as_deref().unwrap_or_default()),
+            },
+            part: self.part.as_deref(),
+            submission: self.submission.as_deref(),
+            lender: self.reference_for.as_deref(),
+            seed: self.seed,
+            clock: self.clock,
+            sanitizes: self.sanitize,
         };
-        self.show(&recording, if setup.part.batch { &case.script } else { "" })?;
+        let replayed = request.run(&assignment, self.engine.engine())?;
+        show(&replayed.recording, assignment.code_page);
+        if let Some(path) = &self.save_script {
+            files::write(path, &replayed.script)?;
+        }
+        self.keep_files(&replayed.recording)?;
         Ok(Exit::Done)
     }
 
-    fn case(&self, assignment: &Assignment) -> Result<(usize, Case)> {
-        let (suite, part) = (&assignment.suite, self.part.as_deref());
-        let Some(path) = &self.script else {
-            return suite
-                .find_case(self.case.as_deref().unwrap_or_default(), part)
-                .map(|(index, case)| (index, case.clone()));
-        };
-        let script = read_file(path, self.engine.code_page())?;
-        let script = if script.is_empty() || script.ends_with('\n') {
-            script
-        } else {
-            script + "\n"
-        };
-        let namesake = path
-            .file_stem()
-            .and_then(|name| suite.find_case(name.to_str()?, part).ok());
-        let index = namesake.map_or_else(|| suite.part_index(part), |(index, _)| Ok(index))?;
-        let like = namesake.map_or(&suite.parts[index].template, |(_, case)| case);
-        Ok((
-            index,
-            Case {
-                script,
-                plan: None,
-                ..like.clone()
-            },
-        ))
-    }
-
-    fn run_program(&self, grader: &Grader, index: usize, setup: Setup) -> Result<Recording> {
-        let sources = match &self.submission {
-            Some(path) => shared::sources_of(
-                grader,
-                index,
-                &shared::submission(grader.assignment, path)?,
-                path,
-            )?,
-            None => grader.assignment.reference(grader.builder, index)?,
-        };
-        let lender = self
-            .reference_for
-            .as_deref()
-            .map(|name| grader.assignment.suite.part_index(Some(name)))
-            .transpose()?;
-        let sources = lender
-            .and_then(|lender| grader.assignment.with_reference_of(lender, &sources))
-            .unwrap_or(sources);
-        let runner = Runner::new(grader, index, &sources)?;
-        let recording = if self.script.is_some()
-            || (self.submission.is_none() && setup.part.referee.is_none())
-        {
-            run::record(
-                grader.builder,
-                &*runner.program(runner.flavour())?,
-                setup,
-                &mut ScriptTypist::new(&setup.case.script, setup.case.end_of_input),
-            )?
-        } else {
-            runner.run(setup)?.recording.clone()
-        };
-        Ok(if self.sanitize && sources.is_native() {
-            runner
-                .rerun(setup, &recording, Flavour::Sanitized)?
-                .recording
-                .clone()
-        } else {
-            recording
-        })
-    }
-
-    fn show(&self, recording: &Recording, batch_input: &str) -> Result<()> {
-        say(&screen::text_of(
-            &recording.console(),
-            self.engine.code_page(),
-        ));
-        if !recording.stderr.is_empty() {
-            note(&format!(
-                "Standard error:\n{}",
-                decode_output(&recording.stderr, self.engine.code_page()).trim_end()
-            ));
-        }
-        if recording.ending != Ending::Exited(0) {
-            let verdict = crate::finding::Verdict::of_ending(recording.ending)
-                .map_or(String::new(), |verdict| format!(" [{verdict}]"));
-            note(&format!(
-                "The program {}.{verdict}",
-                recording.ending.explain()
-            ));
-        }
-        recording
-            .memory_faults
-            .iter()
-            .for_each(|fault| note(&memory::describe(fault)));
-        self.save_script
-            .iter()
-            .try_for_each(|path| files::write(path, recording.script() + batch_input))?;
-        let outputs = expected::outputs(recording);
-        match &self.out {
-            Some(out) => {
-                self.submission
-                    .iter()
-                    .filter(|path| shared::resolve(path) == shared::resolve(out))
-                    .try_for_each(|path| shared::ensure_outside(out, path))?;
-                files::write_all(out, &outputs)?;
+    fn keep_files(&self, recording: &Recording) -> Result<()> {
+        let Some(out) = &self.out else {
+            if !recording.files.is_empty() {
                 note(&format!(
-                    "Wrote {} in {}.",
-                    list(outputs.keys()),
-                    out.display()
+                    "It wrote {}; --out DIR keeps them.",
+                    list(recording.files.keys())
                 ));
             }
-            None if !recording.files.is_empty() => note(&format!(
-                "It wrote {}; --out DIR keeps them.",
-                list(recording.files.keys())
-            )),
-            None => {}
+            return Ok(());
+        };
+        // A folder below the work is fine: a student replays in their own project.
+        if let Some(work) = &self.submission
+            && files::resolve(work) == files::resolve(out)
+        {
+            files::ensure_outside(out, work)?;
         }
+        let outputs = expected::outputs(recording);
+        files::write_all(out, &outputs)?;
+        note(&format!(
+            "Wrote {} in {}.",
+            list(outputs.keys()),
+            out.display()
+        ));
         Ok(())
+    }
+}
+
+fn show(recording: &Recording, code_page: CodePage) {
+    say(&screen::text_of(&recording.console(), code_page));
+    if !recording.stderr.is_empty() {
+        note(&format!(
+            "Standard error:\n{}",
+            decode_output(&recording.stderr, code_page).trim_end()
+        ));
+    }
+    if recording.ending != Ending::Exited(0) {
+        let verdict = Verdict::of_ending(recording.ending)
+            .map_or(String::new(), |verdict| format!(" [{verdict}]"));
+        note(&format!(
+            "The program {}.{verdict}",
+            recording.ending.explain()
+        ));
+    }
+    for fault in &recording.memory_faults {
+        note(&fault.to_string());
     }
 }

@@ -7,13 +7,15 @@ use anyhow::{Context, Result, bail};
 
 use crate::intake::roster::Directory;
 use crate::points::Points;
-use crate::report::{Report, SubmissionReport};
+use crate::report::Report;
+use crate::score::SubmissionReport;
 use crate::text::sheet::{self, Row, Sheet};
 use crate::text::{CodePage, list};
 
 const MOODLE_ID: [&str; 3] = ["Identifier", "식별자", "식별번호"];
 const CANVAS_IDS: [&str; 3] = ["ID", "SIS User ID", "SIS Login ID"];
 
+/// A gradebook with the marks in it, and what the teacher should know of that.
 pub struct Filled {
     pub bytes: Vec<u8>,
     pub count: usize,
@@ -235,8 +237,10 @@ pub fn fill(
             .filter(|&&other| name_of(other) == name_of(at))
             .count()
             == 1;
+        if !is_unique || !matches[&at].is_empty() {
+            continue;
+        }
         let found = name_of(at)
-            .filter(|_| is_unique && matches[&at].is_empty())
             .map(|name| directory.find(&name))
             .unwrap_or_default();
         if !found.is_empty()
@@ -259,14 +263,12 @@ pub fn fill(
         .maximum
         .and_then(|maximum| Points::from_f64(maximum).ok())
         .filter(|&maximum| maximum != report.max_score());
-    filled
-        .notes
-        .extend(maximum.filter(|_| !scale).map(|maximum| {
-            format!(
-                "the gradebook marks out of {maximum} and the report out of {}; --scale converts",
-                report.max_score()
-            )
-        }));
+    if !scale && let Some(maximum) = maximum {
+        filled.notes.push(format!(
+            "the gradebook marks out of {maximum} and the report out of {}; --scale converts",
+            report.max_score()
+        ));
+    }
     for (&at, found) in &matches {
         let row = &mut sheet.rows[at];
         let reason = match found[..] {
@@ -276,9 +278,12 @@ pub fn fill(
                     "is excused, and was left so".into()
                 }
                 (work, Some(score)) => {
-                    let score = maximum.filter(|_| scale).map_or(score, |maximum| {
-                        maximum.share(score.hundredths(), work.max_score.hundredths())
-                    });
+                    let score = match maximum {
+                        Some(maximum) if scale => {
+                            maximum.share(score.hundredths(), work.max_score.hundredths())
+                        }
+                        _ => score,
+                    };
                     row.cells
                         .resize(row.cells.len().max(sheet.header.len()), String::new());
                     row.cells[columns.grade] = score.to_string();

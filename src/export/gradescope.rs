@@ -6,15 +6,17 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 
-use crate::report::{Report, SubmissionReport, feedback};
-use crate::suite::Suite;
+use crate::report::{Report, feedback};
+use crate::score::{CriterionReport, SubmissionReport};
+use crate::suite::{JudgedBy, Part, Suite};
 
 pub fn autograder(suite: &Suite) -> Result<Vec<u8>> {
-    let is_all_c = suite.parts.iter().all(|part| {
-        part.file.as_ref().is_some_and(|file| file.ends_with(".c"))
-            && part.checker.is_none()
-            && part.referee.is_none()
-    });
+    let needs_only_c = |Part { spec, .. }: &Part| {
+        let has_teachers_program =
+            matches!(spec.judged_by, JudgedBy::Checker(_) | JudgedBy::Referee(_));
+        spec.file.as_ref().is_some_and(|file| file.ends_with(".c")) && !has_teachers_program
+    };
+    let is_all_c = suite.parts.iter().all(needs_only_c);
     let packages = if is_all_c {
         "build-essential"
     } else {
@@ -57,7 +59,7 @@ pub fn autograder(suite: &Suite) -> Result<Vec<u8>> {
 }
 
 pub fn results(report: &Report, work: &SubmissionReport) -> Value {
-    let test = |criterion: &crate::report::CriterionReport| {
+    let test = |criterion: &CriterionReport| {
         let title = report
             .rubric
             .iter()

@@ -5,11 +5,18 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::files::{self, Files, base_name, safe_name};
-use crate::report::{Report, folder};
+use crate::report::Report;
 use crate::text::decode;
 use crate::text::sheet::inert;
 
-pub fn files(report: &Report, report_folder: &Path) -> Result<Files> {
+/// `report_path` is a report's folder, or its `report.json`.
+pub fn files(report_path: &Path) -> Result<Files> {
+    let report = Report::read(report_path)?;
+    let report_folder = if report_path.is_dir() {
+        report_path
+    } else {
+        report_path.parent().unwrap_or(report_path)
+    };
     let mut exported = Files::new();
     let mut info = csv::Writer::from_writer(Vec::new());
     info.write_record(["filename", "label", "full_name"])?;
@@ -27,10 +34,7 @@ pub fn files(report: &Report, report_folder: &Path) -> Result<Files> {
             if files::extension(path) != "h" {
                 info.write_record([&target, &inert(&work.id), &inert(&work.name)])?;
             }
-            exported.insert(
-                target,
-                decode(&bytes, folder::code_page(report)).text.into_bytes(),
-            );
+            exported.insert(target, decode(&bytes, report.code_page()).text.into_bytes());
         }
     }
     exported.insert("info.csv".into(), info.into_inner()?);

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::files::Files;
 use crate::text::shell_word;
 
+/// One class to grade on a cluster.
 pub struct Job<'a> {
     pub retake: &'a Path,
     /// The arguments of `retake grade`, without `--shard`, `--jobs` and `--out`.
@@ -36,7 +37,7 @@ impl Job<'_> {
              set -eu\ncd {start}\nshard={folder}/shards/\"$SLURM_ARRAY_TASK_ID\"\n\
              # If this task fails, an earlier run's shard must not be merged in its place.\nrm -f \"$shard/{}\"\n\
              exec {retake} grade {arguments} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" --jobs {cores} --out \"$shard\"\n",
-            crate::report::shard::FILE_NAME
+            crate::report::folder::SHARD
         );
         let merge = format!(
             "#!/bin/sh\n#SBATCH --job-name=retake-merge\n#SBATCH --output=merge.log\nset -eu\ncd {folder}\nexec {retake} merge shards/* --out report\n"

@@ -5,7 +5,7 @@ use toml_edit::{DocumentMut, Item};
 
 use crate::files::{Files, extension};
 use crate::suite::edit::{remove_cases, tables};
-use crate::suite::{Layout, MANIFEST, Suite};
+use crate::suite::{Layout, MANIFEST, Part, Suite};
 
 /// Everything that grading reads. Anything else in the folder, such as submissions, is left behind.
 pub fn whole(suite: &Suite) -> Result<Files> {
@@ -54,7 +54,12 @@ fn copy(suite: &Suite, is_for_students: bool) -> Result<Files> {
     let mut document: DocumentMut = manifest.text.parse()?;
     document["name"] = toml_edit::value(&suite.name);
     let mut expected = Files::new();
-    for (table, part) in tables(document.get_mut("part"))
+    for (
+        table,
+        Part {
+            spec: part, rubric, ..
+        },
+    ) in tables(document.get_mut("part"))
         .into_iter()
         .zip(&suite.parts)
     {
@@ -91,10 +96,7 @@ fn copy(suite: &Suite, is_for_students: bool) -> Result<Files> {
             let name = path
                 .split_once(".files/")
                 .map(|(name, _)| name)
-                .or_else(|| {
-                    path.get(..path.len() - 3)
-                        .filter(|_| extension(&path) == "in")
-                });
+                .or_else(|| (extension(&path) == "in").then(|| &path[..path.len() - 3]));
             name.filter(|name| !is_withheld(name))
                 .map(|_| take(&format!("{folder}/{path}")))
                 .transpose()?;
@@ -118,7 +120,7 @@ fn copy(suite: &Suite, is_for_students: bool) -> Result<Files> {
             && table.get("criterion").is_none()
         {
             // Otherwise the total would shrink to the points of the cases that are left.
-            table.insert("points", toml_edit::value(part.points().as_f64()));
+            table.insert("points", toml_edit::value(rubric.points().as_f64()));
         }
         anyhow::ensure!(
             part.cases.is_empty() || part.cases.iter().any(|case| !is_withheld(&case.name)),

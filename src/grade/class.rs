@@ -1,20 +1,31 @@
 //! A whole class, in parallel, or one shard of it.
 
+use std::path::Path;
 use std::str::FromStr;
+use std::sync::atomic::Ordering;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use indicatif::ProgressBar;
 
-use super::submission::Marking;
-use crate::cache::Key;
-use crate::intake::Submission;
-use crate::parallel;
-use crate::report::Entry;
-use crate::score::lateness::Lateness;
+pub use super::work::Approach;
+use super::{one, work};
+use crate::cache::{self, Key};
+use crate::decisions::Decisions;
+use crate::decisions::lateness::{Deadline, Lateness};
+use crate::decisions::overrides::{self, LastSeen, Overrides};
+use crate::engine::Engine;
+use crate::intake::{self, Class, Wanted, roster};
+use crate::judge::{Assignment, Bench};
+use crate::report::folder::{self, Contents};
+use crate::report::{Entry, Report, shard};
+use crate::score::{RubricEntry, Scheme};
+use crate::{files, parallel};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+/// Every `count`th submission of a class, from the one at `index`.
+#[derive(Clone, Copy)]
 pub struct Shard {
-    pub index: usize,
-    pub count: usize,
+    index: usize,
+    count: usize,
 }
 
 impl FromStr for Shard {
@@ -22,70 +33,264 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (index, count) = text.split_once('/').unwrap_or_default();
-        let shard = index
-            .parse()
-            .ok()
-            .zip(count.parse().ok())
-            .map(|(index, count)| Self { index, count });
-        shard
-            .filter(|shard| shard.index < shard.count)
-            .ok_or("a shard is K/N, where K counts from 0 and is below N")
+        match (index.parse(), count.parse()) {
+            (Ok(index), Ok(count)) if index < count => Ok(Self { index, count }),
+            _ => Err("a shard is K/N, where K counts from 0 and is below N"),
+        }
     }
 }
 
-impl Shard {
-    pub const WHOLE: Self = Self { index: 0, count: 1 };
-
-    /// Its submissions, by their place in the class.
-    pub fn members(self, class_size: usize) -> Vec<usize> {
-        (self.index..class_size).step_by(self.count).collect()
-    }
+/// What to grade, and what the teacher has to say about it.
+pub struct Request<'a> {
+    pub submissions: &'a Path,
+    /// The report's folder.
+    pub out: &'a Path,
+    pub seed: u64,
+    pub approach: Approach,
+    /// `None` for the file in the report's folder, if there is one.
+    pub overrides: Option<&'a Path>,
+    pub roster: Option<&'a Path>,
+    pub deadline: Option<Deadline<'a>>,
+    pub shard: Option<Shard>,
 }
 
-impl Marking<'_> {
-    /// The entries that were finished, and whether that is all of them.
-    pub fn mark_all(
+/// How grading a class ended.
+pub enum Graded {
+    Whole {
+        contents: Contents,
+        builds: usize,
+        runs: usize,
+    },
+    /// The report has only those who were finished, of `wanted`.
+    Interrupted { report: Report, wanted: usize },
+}
+
+/// A class with everything that a person decided about it.
+struct Course {
+    class: Class,
+    lateness: Vec<Lateness>,
+    overrides: Overrides,
+    scheme: Scheme,
+}
+
+/// One submission, done.
+struct Finished {
+    entry: Entry,
+    missing_tool: Option<String>,
+    /// For a shard: its judgement and decisions, packed.
+    saved: Option<Vec<u8>>,
+}
+
+impl Request<'_> {
+    /// Writes nothing but the lock of the overrides; the caller publishes the report.
+    pub fn grade(
         &self,
-        class: &[(&Submission, &Lateness)],
-        jobs: usize,
-        on_finished: impl Fn() + Sync,
-    ) -> (Vec<Entry>, bool) {
+        assignment: &Assignment,
+        mut engine: Engine,
+        progress: &ProgressBar,
+    ) -> Result<Graded> {
+        // Outputs are only read.
+        engine.allows_unconfined |= self.approach == Approach::Outputs;
+        let course = self.course(assignment, engine)?;
+        files::ensure_outside(self.out, self.submissions)?;
+        engine.with_bench(
+            assignment,
+            self.seed,
+            &[self.submissions, self.out],
+            |bench| {
+                folder::prepare(self.out)?;
+                self.grade_course(bench, &course, progress)
+            },
+        )
+    }
+
+    fn course(&self, assignment: &Assignment, engine: Engine) -> Result<Course> {
+        let wanted = Wanted {
+            keeps_everything: self.approach == Approach::Outputs,
+            ..assignment.wanted()
+        };
+        let mut class = intake::class(self.submissions, &wanted)?;
+        if let Some(path) = self.roster {
+            roster::apply(path, &mut class, engine.code_page)?;
+        }
+        let lateness = match &self.deadline {
+            Some(deadline) => deadline.assess(&assignment.suite.late, &mut class)?,
+            None => vec![Lateness::default(); class.submissions.len()],
+        };
+        let scheme = one::scheme(assignment, engine);
+        let in_report = self.out.join(overrides::FILE_NAME);
+        let overrides = match self.overrides.or(in_report.exists().then_some(&in_report)) {
+            Some(path) => Overrides::load(
+                path,
+                &scheme.rubric,
+                &class.submissions,
+                &self.last_seen(),
+                engine.code_page,
+            )?,
+            None => Overrides::default(),
+        };
+        Ok(Course {
+            class,
+            lateness,
+            overrides,
+            scheme,
+        })
+    }
+
+    fn last_seen(&self) -> LastSeen {
+        let report = Report::read(self.out).unwrap_or_default();
+        LastSeen {
+            fingerprints: report
+                .submissions
+                .into_iter()
+                .map(|work| (work.id, work.fingerprint))
+                .collect(),
+            groups: report
+                .groups
+                .into_iter()
+                .map(|group| (group.id, group.submissions))
+                .collect(),
+        }
+    }
+
+    fn grade_course(
+        &self,
+        bench: Bench,
+        course: &Course,
+        progress: &ProgressBar,
+    ) -> Result<Graded> {
+        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 0, count: 1 });
+        let members: Vec<_> = (index..course.class.submissions.len())
+            .step_by(count)
+            .collect();
+        progress.set_length(members.len() as u64);
         // Cores that the students cannot keep busy go to their cases.
-        let jobs_each = (jobs / class.len().max(1)).max(1);
-        let entries = parallel::map(class, jobs, |(work, lateness)| {
-            self.mark(work, lateness, jobs_each)
-                .ok()
-                .inspect(|_| on_finished())
+        let bench_for_each = Bench {
+            jobs: (bench.jobs / members.len().max(1)).max(1),
+            ..bench
+        };
+        let results = parallel::map(&members, bench.jobs, |&member| {
+            self.grade_member(bench_for_each, course, member)
+                .inspect(|_| progress.inc(1))
         });
-        let is_complete = entries.iter().all(Option::is_some);
-        (entries.into_iter().flatten().collect(), is_complete)
+        progress.finish_and_clear();
+        let finished: Vec<_> = results.into_iter().flatten().collect();
+        let is_whole = finished.len() == members.len();
+        if is_whole {
+            ensure_tools_exist(&finished)?;
+        }
+
+        let mut report = course.header(bench);
+        let (entries, saved): (Vec<_>, Vec<_>) = finished
+            .into_iter()
+            .map(|one| (one.entry, one.saved))
+            .unzip();
+        if !is_whole {
+            report.fill(entries, &[]);
+            return Ok(Graded::Interrupted {
+                report,
+                wanted: members.len(),
+            });
+        }
+        let suite_path = bench.assignment.suite.store.on_disk().map(files::resolve);
+        let mut shard = None;
+        if self.shard.is_some() {
+            shard = Some(cache::pack(&shard::Saved {
+                build: env!("RETAKE_BUILD").into(),
+                identity: self.identity(bench, course).hex(),
+                index,
+                count,
+                toolchains: bench.builder.languages.versions(),
+                suite_path: suite_path.clone(),
+                overridden_groups: course.overrides.groups(),
+                header: serde_json::to_string(&report)?,
+                scheme: course.scheme.clone(),
+                students: saved.into_iter().flatten().collect(),
+            }));
+            report.shard = Some(format!("{index}/{count}"));
+        }
+        let details = report.fill(entries, &course.overrides.groups());
+        Ok(Graded::Whole {
+            contents: Contents {
+                report,
+                details,
+                suite_path,
+                shard,
+            },
+            builds: bench.builder.builds_made.load(Ordering::Relaxed),
+            runs: bench.builder.runs_made.load(Ordering::Relaxed),
+        })
+    }
+
+    /// Fails only when interrupted.
+    fn grade_member(&self, bench: Bench, course: &Course, member: usize) -> Result<Finished> {
+        let submission = &course.class.submissions[member];
+        let judged = work::judge(bench, self.approach, submission)?;
+        let decisions = Decisions {
+            lateness: course.lateness[member].clone(),
+            manual_criteria: course.overrides.manual_criteria.clone(),
+            overrides: course.overrides.bearing_on(submission),
+        };
+        Ok(Finished {
+            entry: Entry::new(&course.scheme, &judged, &decisions),
+            saved: self
+                .shard
+                .is_some()
+                .then(|| cache::pack(&(&judged, &decisions))),
+            missing_tool: judged.missing_tool,
+        })
     }
 
     /// Equal for runs whose shards may be merged.
-    pub fn identity(&self, class: &[Submission], lateness: &[Lateness]) -> Result<String> {
-        let (grader, suite) = (self.grader, &self.grader.assignment.suite);
-        let weights: Vec<_> = suite
-            .parts
-            .iter()
-            .map(|part| {
-                (
-                    part.wording_percent,
-                    part.cases
-                        .iter()
-                        .map(|case| (case.weight, &case.hint))
-                        .collect::<Vec<_>>(),
-                )
-            })
+    fn identity(&self, bench: Bench, course: &Course) -> Key {
+        let parts: Vec<_> = bench
+            .assignment
+            .indices()
+            .map(|index| bench.assignment.spec_key(index))
             .collect();
-        let parts: Vec<_> = suite.parts.iter().map(Key::of).collect();
-        let class: Vec<_> = class.iter().map(Key::of).collect();
-        let options = (
-            grader.seed,
-            grader.shrinks,
-            self.is_outputs,
-            &self.replay_options,
-            serde_json::to_string(self.overrides)?,
-        );
-        Ok(Key::of(&(parts, weights, class, lateness, options)).hex())
+        let Course {
+            class,
+            lateness,
+            overrides,
+            scheme,
+        } = course;
+        Key::of(&(
+            parts,
+            scheme,
+            &class.submissions,
+            lateness,
+            &overrides.text,
+            self.seed,
+            self.approach,
+        ))
+    }
+}
+
+impl Course {
+    /// The report before any submission is added.
+    fn header(&self, bench: Bench) -> Report {
+        let mut report = one::empty_report(bench, &self.scheme);
+        for manual in &self.overrides.manual_criteria {
+            let criterion = manual.criterion.clone();
+            report.rubric.push(RubricEntry {
+                id: criterion.id,
+                title: criterion.title,
+                max_score: criterion.points,
+            });
+        }
+        report.review = [&self.class.review[..], &self.overrides.review].concat();
+        report
+    }
+}
+
+/// A tool that nobody could be graded without is the user's error, not a report of blanks.
+fn ensure_tools_exist(finished: &[Finished]) -> Result<()> {
+    let attempted = finished
+        .iter()
+        .filter(|one| !one.entry.report.files.is_empty());
+    let advice: Option<Vec<_>> = attempted.map(|one| one.missing_tool.as_ref()).collect();
+    match advice.as_deref() {
+        Some([first, ..]) => bail!("{first}"),
+        _ => Ok(()),
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
-use super::Wanted;
+use super::wanted::Wanted;
 use crate::files::{self, base_name, extension};
 use crate::text::{CodePage, decode_output};
 
@@ -24,6 +24,7 @@ const MOST_KEPT: u64 = 2048 * MEBIBYTE;
 const UNSUPPORTED: [&str; 7] = ["7z", "rar", "egg", "alz", "xz", "bz2", "zst"];
 const ARCHIVES: [&str; 4] = [".tar.gz", ".tgz", ".tar", ".zip"];
 
+/// What was found at a path.
 pub enum Content {
     Kept(Vec<u8>),
     /// A file that grading does not read.
@@ -32,6 +33,7 @@ pub enum Content {
     Refused(String),
 }
 
+/// One file or folder of a download.
 pub struct Entry {
     /// An inner archive is a folder in this path.
     pub path: String,
@@ -396,10 +398,10 @@ impl Unpacker<'_> {
             let member = member?;
             let kind = member.header().entry_type();
             let name = decode_name(&member.path_bytes(), self.wanted.code_page);
-            let Some(path) = self
-                .admit(prefix, &name, nesting)?
-                .filter(|_| !kind.is_pax_global_extensions())
-            else {
+            if kind.is_pax_global_extensions() {
+                continue;
+            }
+            let Some(path) = self.admit(prefix, &name, nesting)? else {
                 continue;
             };
             if kind.is_dir() {

@@ -1,46 +1,22 @@
 //! Whose each entry is, in the export of an LMS or in a plain folder.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use regex::Regex;
 use serde_json::Value;
 
 use super::entries::{Content, Entry, is_archive, is_unsupported_archive, without_archive_suffix};
-use super::{Student, Wanted};
+use super::names::{
+    BLACKBOARD, CANVAS, CANVAS_ANONYMOUS, GRADESCOPE_METADATA, MOODLE, RECEIPT_NAME, is_metadata,
+};
+use super::submission::Student;
+use super::wanted::Wanted;
 use crate::files::{base_name, stem};
-use crate::text::{decode, tokens};
-
-pub const GRADESCOPE_METADATA: &str = "submission_metadata.yml";
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
-
-static CANVAS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^([^/]*?)(_LATE|_late)?_(\d+)_(?:\d+_(.+)|((?:text|link)\.html))$"));
-static CANVAS_ANONYMOUS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(LATE_)?anon_([0-9A-Za-z]+)_(?:\d+_(.+)|((?:text|link)\.html))$"));
-static MOODLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^([^/]*?)(?:_(\d+))?_assignsubmission_[a-z]+(?:_?/|_|$)(.*)$"));
-static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^([^/]+?)_attempt_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(?:_(.+)|\.txt)$")
-});
-static RECEIPT_NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^[^:\n]+: *(.*) \(([^()\n]+)\)\s*$"));
+use crate::text::decode;
 
 /// An entry's student, and its path within their work. An empty path is no file.
 pub type Claim = (Student, String);
 type Layout<'a> = dyn Fn(&Entry) -> Option<Claim> + 'a;
-
-pub fn is_metadata(path: &str) -> bool {
-    base_name(path) == GRADESCOPE_METADATA
-        || (path.ends_with(".txt")
-            && BLACKBOARD
-                .captures(base_name(path))
-                .is_some_and(|found| found.get(6).is_none()))
-}
 
 fn text_of(entry: &Entry, wanted: &Wanted) -> Option<String> {
     if let Content::Kept(bytes) = &entry.content {
@@ -70,11 +46,10 @@ pub fn claims(
             .map(|entry| top(&entry.path))
             .filter(|&top| top != "..")
             .collect();
-        let wrapper = tops
-            .first()
-            .filter(|_| tops.len() == 1)
-            .map(|top| format!("{top}/"))
-            .unwrap_or_default();
+        let wrapper = match Vec::from_iter(tops)[..] {
+            [only] => format!("{only}/"),
+            _ => String::new(),
+        };
         let inside = || {
             entries
                 .iter()
@@ -95,13 +70,13 @@ pub fn claims(
                 .collect());
         }
         entries.retain(|entry| entry.path != wrapper[..wrapper.len() - 1]);
-        entries.iter_mut().for_each(|entry| {
+        for entry in entries.iter_mut() {
             entry.path = entry
                 .path
                 .strip_prefix(&wrapper)
                 .unwrap_or(&entry.path)
-                .into()
-        });
+                .into();
+        }
     }
 }
 
@@ -118,8 +93,8 @@ fn holds_several_students<'a>(
             .find(|name| path.to_lowercase().ends_with(&name.to_lowercase()));
         let is_program = || {
             wanted.keeps_everything
-                || path.ends_with(".py")
-                || text_of(entry, wanted).is_some_and(|text| tokens::defines_main(&text))
+                || text_of(entry, wanted)
+                    .is_some_and(|text| wanted.languages.is_program(path, text))
         };
         if name.is_some() || (matches!(entry.content, Content::Kept(_)) && is_program()) {
             owners.entry(name).or_default().insert(top(path));

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Class, Student, Submission};
+use super::submission::{Class, Student, Submission};
 use crate::text::sheet::Sheet;
 use crate::text::{CodePage, list, quoted};
 

@@ -5,15 +5,16 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use super::input::Input;
-use super::with_runs_removed;
-use crate::finding::{Cost, Finding, Judgement, UNEXPLAINED, Verdict};
-use crate::judge::{Problem, Trial, signature};
+use super::shorter::with_runs_removed;
+use crate::judgement::{Cost, Fault, Finding};
+use crate::oracle::{Assessment, Model, Opinion, Trial};
 use crate::rng::Rng;
-use crate::run::model::Console;
+use crate::run::console::Console;
 use crate::text::{quoted, screen};
 
 const MOST_MOVES: usize = 100;
 
+/// The model of Gears.
 pub struct Gears;
 
 /// The top bit of a gear is its tooth at 12 o'clock, and lower bits follow clockwise.
@@ -79,9 +80,12 @@ impl Puzzle {
         let mut gears = [0; 4];
         for gear in &mut gears {
             let text = input.expect("a gear")?;
-            let teeth = u8::from_str_radix(&text, 2)
-                .ok()
-                .filter(|_| text.len() == 8 && !text.starts_with('+'));
+            let has_eight_digits = text.len() == 8 && !text.starts_with('+');
+            let teeth = if has_eight_digits {
+                u8::from_str_radix(&text, 2).ok()
+            } else {
+                None
+            };
             *gear = teeth.ok_or_else(|| {
                 input.error(format!(
                     "a gear is 8 digits, each 0 or 1, not {}",
@@ -176,13 +180,13 @@ impl Puzzle {
     }
 }
 
-impl Problem for Gears {
+impl Model for Gears {
     fn play(&self, console: &mut dyn Console, _: u64) -> Result<()> {
         let puzzle = Puzzle::read(&mut Input::of_console(console))?;
         console.print(&format!("{}\n", puzzle.score(None)))
     }
 
-    fn judge(&self, trials: &[Trial]) -> Result<Judgement> {
+    fn assess(&self, trials: &[Trial]) -> Result<Assessment> {
         let mut answers = Vec::new();
         for trial in trials {
             let output = screen::render(&String::from_utf8_lossy(&trial.recording.console()))
@@ -200,40 +204,33 @@ impl Problem for Gears {
                 .all(|(_, puzzle, output)| puzzle.score(Some(*mistake)).to_string() == *output)
         };
         let mistakes: Vec<_> = Mistake::all().filter(explains).collect();
-        let mut judgement = Judgement::default();
+        let mut assessment = Assessment::default();
         for (trial, puzzle, output) in &answers {
-            let (criterion, right) = (&trial.setup.case.criterion, puzzle.score(None).to_string());
-            judgement.reach(criterion);
-            let (verdict, findings) = match trial.abnormal_end(criterion, Cost::Case) {
-                Some((verdict, finding)) => (verdict, vec![finding]),
-                None if *output == right => (Verdict::Pass, Vec::new()),
-                None => {
-                    let unexplained = format!("{UNEXPLAINED}{}", signature(output));
-                    let (fault, summary) = mistakes
-                        .first()
-                        .map_or((unexplained.as_str(), "the score is wrong"), |mistake| {
-                            mistake.describe()
-                        });
-                    let mut finding = Finding::new(criterion, fault, Cost::Case, summary)
-                        .differing(&right, output)
-                        .at_step(0);
-                    finding.lookalikes = mistakes
-                        .iter()
-                        .map(|mistake| mistake.describe().0.into())
-                        .chain([UNEXPLAINED.into()])
-                        .collect();
-                    (
-                        Verdict::Fail,
-                        vec![finding.saying(format!(
-                            "the score is {right}, but the program printed {}",
-                            quoted(output)
-                        ))],
-                    )
-                }
+            let right = puzzle.score(None).to_string();
+            if *output == right || !trial.recording.has_ended_well() {
+                assessment.add(trial, Opinion::default());
+                continue;
+            }
+            let unexplained = Fault::wrong_output(output);
+            let (fault, summary) = match mistakes.first().map(|mistake| mistake.describe()) {
+                Some((name, summary)) => (name.into(), summary),
+                None => (unexplained.clone(), "the score is wrong"),
             };
-            trial.conclude(&mut judgement, verdict, findings);
+            let mut finding = Finding::new(&trial.setup.case.criterion, fault, Cost::Case, summary)
+                .saying(format!(
+                    "the score is {right}, but the program printed {}",
+                    quoted(output)
+                ))
+                .differing(&right, output)
+                .at_step(0);
+            finding.lookalikes = mistakes
+                .iter()
+                .map(|mistake| mistake.describe().0.into())
+                .collect();
+            finding.lookalikes.push(unexplained);
+            assessment.add(trial, Opinion::of(vec![finding]));
         }
-        Ok(judgement)
+        Ok(assessment)
     }
 
     fn generate(&self, rng: &mut Rng) -> String {

@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Error, Result, anyhow};
 
-use crate::run::model::Console;
+use crate::run::console::Console;
 use crate::text::quoted;
 
+/// Lines of input that know their numbers.
 pub struct Input<'a> {
     next: Box<dyn FnMut() -> Result<Option<String>> + 'a>,
     line: usize,

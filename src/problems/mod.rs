@@ -5,11 +5,15 @@ mod crypt_kicker;
 mod gears;
 mod input;
 mod mystring;
+mod shorter;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
-use crate::judge::Problem;
-use crate::suite::Part;
+pub use shorter::with_runs_removed;
+
+use crate::oracle::Model;
+use crate::run::console::RealConsole;
+use crate::suite::{self, JudgeSpec, JudgedBy};
 use crate::text::list;
 
 /// Each model, with the built-in suite that holds its files.
@@ -20,33 +24,47 @@ pub const MODELS: [(&str, &str); 4] = [
     ("gears", "gears"),
 ];
 
-pub fn for_part(
-    part: &mut Part,
-    code_page: crate::text::CodePage,
-) -> Result<Option<Box<dyn Problem>>> {
-    Ok(Some(match part.model.clone().as_deref() {
-        None => return Ok(None),
-        Some("bingo") => Box::new(bingo::Bingo::new(part, code_page)?),
-        Some("mystring") => Box::new(mystring::MyString),
-        Some("crypt-kicker") => Box::new(crypt_kicker::CryptKicker),
-        Some("gears") => Box::new(gears::Gears),
-        Some(other) => bail!(
+/// The model that a part names. It may tidy the part's data.
+pub fn model_for(part: &mut JudgeSpec) -> Result<Box<dyn Model>> {
+    let JudgedBy::Model { name, settings } = &part.judged_by else {
+        bail!("this part has no model")
+    };
+    Ok(match name.as_str() {
+        "bingo" => {
+            anyhow::ensure!(
+                !part.batch && !part.data.is_empty(),
+                "the bingo model needs a dialogue, and word files in the part's data folder"
+            );
+            Box::new(bingo::Bingo::new(
+                &mut part.data,
+                settings.as_ref(),
+                part.code_page,
+            )?)
+        }
+        "mystring" => Box::new(mystring::MyString),
+        "crypt-kicker" => Box::new(crypt_kicker::CryptKicker),
+        "gears" => Box::new(gears::Gears),
+        other => bail!(
             "there is no model `{other}`; there are {}",
             list(MODELS.map(|(model, _)| model))
         ),
-    }))
+    })
 }
 
-/// Copies of a list with runs of items left out, the longest runs first.
-pub fn with_runs_removed<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
-    let lengths = std::iter::successors(Some(items.len().div_ceil(2)), |&length| {
-        (length > 1).then(|| length.div_ceil(2))
-    });
-    lengths
-        .filter(|&length| length > 0)
-        .flat_map(move |length| {
-            (0..items.len()).step_by(length).map(move |start| {
-                [&items[..start], &items[(start + length).min(items.len())..]].concat()
-            })
-        })
+/// Runs a model on standard input and output, with its built-in suite's data at hand.
+pub fn play(model: &str, seed: u64) -> Result<()> {
+    let (_, suite) = MODELS
+        .iter()
+        .find(|(known, _)| *known == model)
+        .context("there is no such model")?;
+    let names_it =
+        |part: &JudgeSpec| matches!(&part.judged_by, JudgedBy::Model { name, .. } if name == model);
+    let mut parts = suite::built_in(suite)?
+        .parts
+        .into_iter()
+        .map(|part| part.spec);
+    let mut part = parts
+        .find(names_it)
+        .context("no built-in suite has this model")?;
+    model_for(&mut part)?.play(&mut RealConsole::new(&part.data), seed)
 }

@@ -4,13 +4,14 @@ use std::fmt;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::finding::{Cost, Finding, Judgement, Verdict};
-use crate::judge::{Problem, Trial};
+use super::shorter::with_runs_removed;
+use crate::judgement::{Cost, Finding};
+use crate::oracle::{Assessment, Blame, Cue, Model, Opinion, Trial};
 use crate::recording::Recording;
 use crate::rng::Rng;
-use crate::run::model::Console;
-use crate::run::{ScriptTypist, Setup, Typist};
-use crate::text::quoted;
+use crate::run::console::Console;
+use crate::run::{ScriptTypist, Typist};
+use crate::text::{quoted, shorten};
 
 /// Keep both in step with the suite's driver.c.
 const PROMPT: &str = "> ";
@@ -22,6 +23,7 @@ const FUNCTIONS: [(&str, &str); 3] = [
 ];
 const USAGE: &str = r#"a call looks like mystrlen "cs101", mystrcpy "Hello", mystrcpy "old" "new" or mystrcmp "a" "b""#;
 
+/// The model of the three string functions.
 pub struct MyString;
 
 #[derive(Clone)]
@@ -229,27 +231,89 @@ fn script_of(calls: impl IntoIterator<Item = Call>) -> String {
     calls.into_iter().map(|call| format!("{call}\n")).collect()
 }
 
-/// Each call that a run was given, with its step and the answer that followed.
-fn answered_calls(recording: &Recording) -> impl Iterator<Item = (usize, Call, String)> {
-    recording
-        .steps
-        .windows(2)
-        .zip(1..)
-        .filter_map(|(pair, step)| {
-            let output = String::from_utf8_lossy(&pair[1].output);
-            // The student's own debugging output may come first.
-            let answer = output
-                .rsplit_once("=> ")
-                .map_or("", |(_, rest)| rest.lines().next().unwrap_or_default());
-            Some((
-                step,
-                Call::parse(pair[0].line()?).ok()??,
-                answer.to_string(),
-            ))
-        })
+/// A call that a run was given, and what it answered at which step.
+struct Answer {
+    step: usize,
+    call: Call,
+    text: String,
 }
 
-impl Problem for MyString {
+fn answers_in(recording: &Recording) -> Vec<Answer> {
+    let mut answers = Vec::new();
+    for (pair, step) in recording.steps.windows(2).zip(1..) {
+        let Some(Ok(Some(call))) = pair[0].line().map(Call::parse) else {
+            continue;
+        };
+        let output = String::from_utf8_lossy(&pair[1].output);
+        // The student's own debugging output may come first.
+        let text = output
+            .rsplit_once("=> ")
+            .and_then(|(_, rest)| rest.lines().next());
+        answers.push(Answer {
+            step,
+            call,
+            text: text.unwrap_or_default().into(),
+        });
+    }
+    answers
+}
+
+/// A crash or a hang costs the function that was called last.
+fn blame_for(trial: &Trial, last: Option<&Answer>) -> Blame {
+    let Some(Answer { call, .. }) = last else {
+        return Blame::Call {
+            criterion: trial.setup.case.criterion.clone(),
+            function: "the program".into(),
+            call: None,
+        };
+    };
+    let (function, criterion) = FUNCTIONS[call.function];
+    Blame::Call {
+        criterion: criterion.into(),
+        function: function.into(),
+        call: Some(shorten(&call.to_string(), 80)),
+    }
+}
+
+impl Answer {
+    /// A mistake is named only if it explains all of the function's wrong answers.
+    fn finding(&self, all_wrong: &[&Answer]) -> Finding {
+        const UNKNOWN_MISTAKE: &str = "wrong";
+        let (name, criterion) = FUNCTIONS[self.call.function];
+        let mut mistakes = self.call.mistakes_giving(&self.text);
+        for other in all_wrong
+            .iter()
+            .filter(|other| other.call.function == self.call.function)
+        {
+            let fitting = other.call.mistakes_giving(&other.text);
+            mistakes.retain(|mistake| fitting.contains(mistake));
+        }
+        let (fault, summary) = match mistakes.first() {
+            Some(&(fault, summary)) => (fault, summary.into()),
+            None => (UNKNOWN_MISTAKE, format!("{name} gives a wrong result")),
+        };
+        let right = self.call.result();
+        let given = if self.text.is_empty() {
+            "nothing"
+        } else {
+            &self.text
+        };
+        let [call, given, shown_right] =
+            [&self.call.to_string(), given, &right].map(|text| shorten(text, 80));
+        let mut finding = Finding::new(criterion, fault, Cost::Percent(100), summary)
+            .saying(format!("{call} gives {given}, not {shown_right}"))
+            .at_step(self.step)
+            .differing(&right, &self.text);
+        let names = mistakes
+            .iter()
+            .map(|&(fault, _)| fault)
+            .chain([UNKNOWN_MISTAKE]);
+        finding.lookalikes = names.map(Into::into).collect();
+        finding
+    }
+}
+
+impl Model for MyString {
     fn criteria(&self) -> &'static [&'static str] {
         &["length", "copy", "compare"]
     }
@@ -267,10 +331,10 @@ impl Problem for MyString {
         console.print("\n")
     }
 
-    fn typist<'a>(&'a self, setup: Setup<'a>) -> Result<Box<dyn Typist + 'a>> {
-        let mut script = setup.case.script.clone();
-        let mut rng = Rng::new(setup.pins.seed);
-        for line in setup.case.plan.iter().flatten() {
+    fn typist<'a>(&'a self, cue: Cue) -> Result<Box<dyn Typist + 'a>> {
+        let mut script = cue.script.to_string();
+        let mut rng = Rng::new(cue.seed);
+        for line in cue.plan.unwrap_or_default() {
             let (name, count) = line.split_once(' ').unwrap_or_default();
             let (Some(function), Ok(count @ 1..=10_000)) = (
                 FUNCTIONS.iter().position(|&(known, _)| known == name),
@@ -283,101 +347,46 @@ impl Problem for MyString {
             };
             script += &script_of((0..count).map(|_| Call::random(function, &mut rng)));
         }
-        Ok(Box::new(ScriptTypist::new(&script, true)))
+        Ok(Box::new(ScriptTypist::with_end_of_input(&script)))
     }
 
-    fn judge(&self, trials: &[Trial]) -> Result<Judgement> {
-        let mut judgement = Judgement::default();
-        let mut failures = Vec::new();
+    fn assess(&self, trials: &[Trial]) -> Result<Assessment> {
+        let mut assessment = Assessment::default();
+        let mut wrong_answers = Vec::new();
         for trial in trials {
-            let calls: Vec<_> = answered_calls(trial.recording).collect();
-            calls
-                .iter()
-                .for_each(|(_, call, _)| judgement.reach(FUNCTIONS[call.function].1));
-            let last = calls.last().map(|(_, call, _)| call.clone());
-            let abnormal = trial.abnormal_end(
-                last.as_ref().map_or(&trial.setup.case.criterion, |call| {
-                    FUNCTIONS[call.function].1
-                }),
-                Cost::Percent(100),
-            );
-            let answered = calls.len() - usize::from(abnormal.is_some() && last.is_some());
-            let wrong: Vec<_> = calls
-                .into_iter()
-                .take(answered)
-                .filter(|(_, call, answer)| call.result() != *answer)
-                .collect();
-            failures.push((trial, wrong, abnormal, last));
-        }
-        let all_wrong: Vec<_> = failures
-            .iter()
-            .flat_map(|(_, wrong, ..)| wrong)
-            .map(|(_, call, answer)| (call.function, call.mistakes_giving(answer)))
-            .collect();
-        for (trial, wrong, abnormal, last) in failures {
-            let mut findings = Vec::new();
-            for (function, (name, criterion)) in FUNCTIONS.into_iter().enumerate() {
-                let Some((step, call, answer)) = wrong
-                    .iter()
-                    .filter(|(_, call, _)| call.function == function)
-                    .min_by_key(|(_, call, _)| call.to_string().len())
-                else {
-                    continue;
-                };
-
-                let mut mistakes = call.mistakes_giving(answer);
-                mistakes.retain(|mistake| {
-                    all_wrong
-                        .iter()
-                        .all(|(other, fitting)| *other != function || fitting.contains(mistake))
-                });
-                let (fault, summary) = mistakes.first().map_or(
-                    ("wrong", format!("{name} gives a wrong result")),
-                    |&(fault, summary)| (fault, summary.into()),
-                );
-                let mut finding = Finding::new(criterion, fault, Cost::Percent(100), summary)
-                    .at_step(*step)
-                    .differing(&call.result(), answer);
-                finding.lookalikes = mistakes
-                    .iter()
-                    .map(|(fault, _)| fault.to_string())
-                    .chain(["wrong".into()])
-                    .collect();
-                let [call, answer, right] = [call.to_string(), answer.clone(), call.result()]
-                    .map(|text| crate::text::shorten(&text, 80));
-                findings.push(finding.saying(format!(
-                    "{call} gives {}, not {right}",
-                    if answer.is_empty() {
-                        "nothing"
-                    } else {
-                        &answer
-                    }
-                )));
+            let mut answers = answers_in(trial.recording);
+            for answer in &answers {
+                assessment.overall.reach(FUNCTIONS[answer.call.function].1);
             }
-            let verdict = abnormal.as_ref().map_or(
-                if findings.is_empty() {
-                    Verdict::Pass
-                } else {
-                    Verdict::Fail
-                },
-                |&(verdict, _)| verdict,
-            );
-            findings.extend(abnormal.map(|(_, finding)| {
-                let (name, call) = last.map_or(("the program", String::new()), |call| {
-                    (
-                        FUNCTIONS[call.function].0,
-                        format!("{}: ", crate::text::shorten(&call.to_string(), 80)),
-                    )
-                });
-                Finding {
-                    summary: finding.summary.replace("the program", name),
-                    message: call + &finding.message,
-                    ..finding
-                }
-            }));
-            trial.conclude(&mut judgement, verdict, findings);
+            let blame = blame_for(trial, answers.last());
+            if !trial.recording.has_ended_well() {
+                // The run broke down in that call.
+                answers.pop();
+            }
+            answers.retain(|answer| answer.call.result() != answer.text);
+            wrong_answers.push(answers);
+            assessment.opinions.push(Opinion {
+                blame,
+                ..Opinion::default()
+            });
         }
-        Ok(judgement)
+        let all_wrong: Vec<&Answer> = wrong_answers.iter().flatten().collect();
+        for (opinion, wrong) in assessment.opinions.iter_mut().zip(&wrong_answers) {
+            for function in 0..FUNCTIONS.len() {
+                let of_function = wrong
+                    .iter()
+                    .filter(|answer| answer.call.function == function);
+                let shortest = of_function.min_by_key(|answer| answer.call.to_string().len());
+                opinion
+                    .findings
+                    .extend(shortest.map(|answer| answer.finding(&all_wrong)));
+            }
+            opinion.failure = opinion
+                .findings
+                .first()
+                .map(|finding| finding.message.clone());
+        }
+        Ok(assessment)
     }
 
     fn generate(&self, rng: &mut Rng) -> String {
@@ -392,7 +401,7 @@ impl Problem for MyString {
             .collect();
         if let [call] = &calls[..] {
             let shorter = |index: usize| {
-                let texts = super::with_runs_removed(call.arguments[index].as_bytes())
+                let texts = with_runs_removed(call.arguments[index].as_bytes())
                     .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
                 texts.map(move |text| Call {
                     arguments: [

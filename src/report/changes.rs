@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::class::Report;
 use super::terminal::WIDTH;
-use super::{Report, SubmissionReport};
 use crate::points::Points;
+use crate::score::SubmissionReport;
 use crate::text::{count, printable, wrap};
 
 fn show(score: Option<Points>) -> String {
@@ -14,10 +15,9 @@ fn show(score: Option<Points>) -> String {
 pub fn describe(old: &Report, new: &Report) -> String {
     let mut pairs: BTreeMap<&String, [Option<&SubmissionReport>; 2]> = BTreeMap::new();
     for (side, report) in [old, new].into_iter().enumerate() {
-        report
-            .submissions
-            .iter()
-            .for_each(|work| pairs.entry(&work.id).or_default()[side] = Some(work));
+        for work in &report.submissions {
+            pairs.entry(&work.id).or_default()[side] = Some(work);
+        }
     }
     let (mut lines, mut changed) = (Vec::new(), 0);
     lines.extend((old.suite != new.suite).then(|| {

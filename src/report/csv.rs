@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use super::{Report, SubmissionReport};
+use super::class::Report;
 use crate::points::Points;
+use crate::score::{OverrideReport, SubmissionReport};
 use crate::text::sheet::{self, inert};
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
@@ -40,7 +41,7 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
         let overrides: Vec<_> = work
             .overrides
             .iter()
-            .map(super::OverrideReport::describe)
+            .map(OverrideReport::describe)
             .collect();
         // Where Excel splits at semicolons, one in a cell could start a formula.
         cells.extend([&faults, &overrides, &work.review].map(|texts| {

@@ -1,6 +1,7 @@
 //! What one student is told: only their own work, and nothing of a hidden case.
 
-use super::{FindingReport, Report, SubmissionReport};
+use super::class::Report;
+use crate::score::{FindingReport, SubmissionReport};
 use crate::text::{count, pad, printable, visible, wrap};
 
 const WIDTH: usize = 80;
@@ -95,13 +96,9 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
         if let Some(script) = &finding.shrunk {
             text += &format!("      A short input that shows it:\n{}", indented(script));
         }
-        text.extend(
-            finding
-                .replay
-                .iter()
-                .filter(|_| with_replay)
-                .map(|command| format!("      replay:   {command}\n")),
-        );
+        if with_replay && let Some(command) = &finding.replay {
+            text += &format!("      replay:   {command}\n");
+        }
     }
     if finding.places.len() > 1 {
         text += &labelled("lines:    ", &finding.places.join(", "));

@@ -11,15 +11,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Details, Report, csv, feedback, html, junit};
+use super::class::{FILE_NAME, FORMAT, Report};
+use super::entry::Details;
+use super::{csv, feedback, html, junit};
 use crate::files::{self, safe_name};
-use crate::text::CodePage;
 
 const LISTING: &str = ".retake.json";
 const STAGING: &str = ".retake-staging";
 pub const PARTIAL_REPORT: &str = "report.partial.json";
+pub const SHARD: &str = "shard.bin";
 const TOP_LEVEL: [&str; 6] = [
-    super::FILE_NAME,
+    FILE_NAME,
     "grades.csv",
     "junit.xml",
     "index.html",
@@ -45,9 +47,12 @@ fn listing(folder: &Path) -> Listing {
 
 /// The folder of the suite that the report in `folder` calls `name`.
 pub fn suite_path(folder: &Path, name: &str) -> Option<PathBuf> {
-    Some(listing(folder))
-        .filter(|listing| listing.suite == name)?
-        .suite_path
+    let listing = listing(folder);
+    if listing.suite == name {
+        listing.suite_path
+    } else {
+        None
+    }
 }
 
 fn ensure_ours(folder: &Path, name: &str, ours: &Listing) -> Result<()> {
@@ -92,7 +97,7 @@ impl Writer<'_> {
                 let mut file = fs::File::create(self.staging_path(self.staged.len()))?;
                 file.write_all(bytes)?;
                 // Network disks report being full only now.
-                if name == super::FILE_NAME {
+                if name == FILE_NAME {
                     file.sync_data()
                 } else {
                     Ok(())
@@ -152,21 +157,24 @@ pub fn to_json(report: &Report) -> Result<Vec<u8>> {
     Ok(json)
 }
 
-pub fn code_page(report: &Report) -> CodePage {
-    report
-        .options
-        .iter()
-        .find_map(|option| option.strip_prefix("--encoding ")?.parse().ok())
-        .unwrap_or_default()
+/// A report, with all else that goes into its folder.
+pub struct Contents {
+    pub report: Report,
+    /// Each submission's packed details, in the report's order.
+    pub details: Vec<Vec<u8>>,
+    /// Where the suite is, unless it is built in.
+    pub suite_path: Option<PathBuf>,
+    /// What `merge` needs, when this is one shard of a class.
+    pub shard: Option<Vec<u8>>,
 }
 
-pub fn write(
-    folder: &Path,
-    report: &Report,
-    details: &[Vec<u8>],
-    suite_path: Option<PathBuf>,
-    shard: Option<Vec<u8>>,
-) -> Result<()> {
+pub fn write(folder: &Path, contents: &Contents) -> Result<()> {
+    let Contents {
+        report,
+        details,
+        suite_path,
+        shard,
+    } = contents;
     // Two runs into one folder would otherwise mix their files.
     let lock = fs::File::open(folder)?;
     let _ = lock.lock();
@@ -211,14 +219,14 @@ pub fn write(
     writer.add("index.html".into(), html::class_page(report)?.as_bytes())?;
     writer.add("grades.csv".into(), &csv::render(report)?)?;
     writer.add("junit.xml".into(), &junit::render(report)?)?;
-    writer.add(super::FILE_NAME.into(), &to_json(report)?)?;
-    shard
-        .into_iter()
-        .try_for_each(|bytes| writer.add(super::shard::FILE_NAME.into(), &bytes))?;
+    writer.add(FILE_NAME.into(), &to_json(report)?)?;
+    if let Some(bytes) = shard {
+        writer.add(SHARD.into(), bytes)?;
+    }
     writer.commit(Listing {
-        format: super::FORMAT,
+        format: FORMAT,
         suite: report.suite.clone(),
-        suite_path,
+        suite_path: suite_path.clone(),
         files: BTreeSet::new(),
     })
 }

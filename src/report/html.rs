@@ -3,10 +3,12 @@
 use anyhow::Result;
 use askama::Template;
 
-use super::{CriterionReport, Details, FindingReport, Report, SubmissionReport};
+use super::class::Report;
+use super::entry::Details;
 use crate::files::{base_name, safe_name};
-use crate::finding::Verdict;
+use crate::judgement::Verdict;
 use crate::points::Points;
+use crate::score::{CriterionReport, FindingReport, SubmissionReport};
 use crate::text::{decode, printable, shorten};
 
 pub const STYLE: &str = include_str!("templates/report.css");
@@ -85,11 +87,7 @@ impl StudentPage<'_> {
 }
 
 pub fn class_page(report: &Report) -> Result<String> {
-    let mut scores: Vec<Points> = report
-        .submissions
-        .iter()
-        .filter_map(|work| work.score)
-        .collect();
+    let mut scores = report.scores();
     scores.sort();
     let max = report.max_score();
     let bar_of =
@@ -108,11 +106,7 @@ pub fn class_page(report: &Report) -> Result<String> {
     let page = ClassPage {
         report,
         bars: bars.collect(),
-        mean: scores
-            .iter()
-            .copied()
-            .sum::<Points>()
-            .share(1, scores.len() as i64),
+        mean: report.mean(),
         median: (middle[0] + middle[1]).share(1, 2),
         queue: report
             .submissions
@@ -124,7 +118,7 @@ pub fn class_page(report: &Report) -> Result<String> {
 }
 
 pub fn student_page(report: &Report, work: &SubmissionReport, details: &Details) -> Result<String> {
-    let code_page = super::folder::code_page(report);
+    let code_page = report.code_page();
     let sources = details.files.iter().map(|(path, bytes)| {
         let prefix = format!("{}:", base_name(path));
         let flagged = work.findings.iter().flat_map(|finding| {

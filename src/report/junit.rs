@@ -3,7 +3,8 @@
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{CriterionReport, Report, SubmissionReport};
+use super::class::Report;
+use crate::score::{CriterionReport, SubmissionReport};
 use crate::text::printable;
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {

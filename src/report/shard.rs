@@ -1,4 +1,4 @@
-//! What a shard leaves for `merge`, and the merge itself.
+//! What a shard leaves for `merge`, and the merge itself, which scores the saved judgements.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,13 +6,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Report};
-use crate::cache::{pack, unpack};
+use super::class::Report;
+use super::entry::Entry;
+use super::folder::{Contents, SHARD};
+use crate::cache::unpack;
+use crate::decisions::Decisions;
+use crate::judgement::JudgedWork;
+use crate::score::Scheme;
 use crate::text::list;
 
-pub const FILE_NAME: &str = "shard.bin";
-
-/// Only the build of retake that wrote one reads it, since no other would have graded the same.
+/// One shard's judgements. Only the build of retake that wrote them reads them, since no other
+/// would have graded the same.
 #[derive(Serialize, Deserialize)]
 pub struct Saved {
     pub build: String,
@@ -26,122 +30,90 @@ pub struct Saved {
     pub overridden_groups: Vec<String>,
     /// The report before any submission was added, as JSON.
     pub header: String,
-    pub entries: Vec<SavedEntry>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct SavedEntry {
-    report: String,
-    details: Vec<u8>,
-    code: Vec<(String, String)>,
-}
-
-impl SavedEntry {
-    pub fn new(entry: &Entry) -> Result<Self> {
-        Ok(Self {
-            report: serde_json::to_string(&entry.report)?,
-            details: entry.details.clone(),
-            code: entry.code.clone(),
-        })
-    }
+    pub scheme: Scheme,
+    /// Each a packed `JudgedWork` with its `Decisions`.
+    pub students: Vec<Vec<u8>>,
 }
 
 impl Saved {
-    pub fn to_bytes(&self) -> Vec<u8> {
-        pack(self)
-    }
-
     fn read(folder: &Path) -> Result<Self> {
-        let bytes = std::fs::read(folder.join(FILE_NAME)).with_context(|| {
-            format!(
-                "{} is not a finished shard; make one with `retake grade --shard K/N`",
-                folder.display()
-            )
+        let shown = folder.display();
+        let bytes = std::fs::read(folder.join(SHARD)).with_context(|| {
+            format!("{shown} is not a finished shard; make one with `retake grade --shard K/N`")
         })?;
         let saved: Self = unpack(&bytes).with_context(|| {
             format!(
-                "the shard in {} is damaged, or from another version of retake; grade it again",
-                folder.display()
+                "the shard in {shown} is damaged, or from another version of retake; grade it again"
             )
         })?;
         ensure!(
             saved.build == env!("RETAKE_BUILD"),
-            "the shard in {} was graded by another version of retake",
-            folder.display()
+            "the shard in {shown} was graded by another version of retake"
         );
         Ok(saved)
     }
+
+    /// `pair` names the two folders.
+    fn ensure_fits(&self, other: &Self, pair: &str) -> Result<()> {
+        ensure!(
+            self.count == other.count,
+            "{pair} split the class differently, into {} and {} shards",
+            self.count,
+            other.count
+        );
+        ensure!(
+            (&self.identity, &self.header) == (&other.identity, &other.header),
+            "{pair} do not match: they were graded with different suites, submissions, seeds or options"
+        );
+        ensure!(
+            self.index != other.index,
+            "{pair} are both shard {}/{}",
+            self.index,
+            self.count
+        );
+        for (language, own) in &self.toolchains {
+            if let Some(theirs) = other.toolchains.get(language)
+                && theirs != own
+            {
+                bail!("{pair} do not match: they used {own} and {theirs}");
+            }
+        }
+        Ok(())
+    }
 }
 
-/// The whole class's report, its packed details, and where its suite is.
-pub fn merge(folders: &[PathBuf]) -> Result<(Report, Vec<Vec<u8>>, Option<PathBuf>)> {
+/// The whole class's report.
+pub fn merge(folders: &[PathBuf]) -> Result<Contents> {
     let mut shards: BTreeMap<usize, (&PathBuf, Saved)> = BTreeMap::new();
     for folder in folders {
         let shard = Saved::read(folder)?;
         for (other_folder, other) in shards.values() {
-            let pair = format!("{} and {}", other_folder.display(), folder.display());
-            ensure!(
-                other.count == shard.count,
-                "{pair} split the class differently, into {} and {} shards",
-                other.count,
-                shard.count
-            );
-            ensure!(
-                (&other.identity, &other.header) == (&shard.identity, &shard.header),
-                "{pair} do not match: they were graded with different suites, submissions, seeds or options"
-            );
-            ensure!(
-                other.index != shard.index,
-                "{pair} are both shard {}/{}",
-                shard.index,
-                shard.count
-            );
-            if let Some((language, version)) =
-                shard.toolchains.iter().find(|(language, version)| {
-                    other
-                        .toolchains
-                        .get(*language)
-                        .is_some_and(|known| known != *version)
-                })
-            {
-                bail!(
-                    "{pair} do not match: they used {} and {version}",
-                    other.toolchains[language]
-                );
-            }
+            other.ensure_fits(
+                &shard,
+                &format!("{} and {}", other_folder.display(), folder.display()),
+            )?;
         }
         shards.insert(shard.index, (folder, shard));
     }
-    let first = &shards.values().next().context("name at least one shard")?.1;
-    let missing = list(
-        (0..first.count)
-            .take(100_000)
-            .filter(|index| !shards.contains_key(index))
-            .map(|index| format!("{index}/{}", first.count)),
-    );
+    let (_, first) = shards.values().next().context("name at least one shard")?;
+    let missing = (0..first.count)
+        .take(100_000)
+        .filter(|index| !shards.contains_key(index));
+    let missing = list(missing.map(|index| format!("{index}/{}", first.count)));
     ensure!(missing.is_empty(), "shards are missing: {missing}");
-    let (mut report, groups, suite_path): (Report, _, _) = (
-        serde_json::from_str(&first.header)?,
-        first.overridden_groups.clone(),
-        first.suite_path.clone(),
-    );
-    let entry = |SavedEntry {
-                     report,
-                     details,
-                     code,
-                 }| {
-        Ok(Entry {
-            report: serde_json::from_str(&report)?,
-            details,
-            code,
-            missing_tool: None,
-        })
-    };
-    let entries = shards
-        .into_values()
-        .flat_map(|(_, shard)| shard.entries)
-        .map(entry)
-        .collect::<Result<_>>()?;
-    let details = report.fill(entries, &groups);
-    Ok((report, details, suite_path))
+
+    let mut entries = Vec::new();
+    for packed in shards.values().flat_map(|(_, shard)| &shard.students) {
+        let (work, decisions): (JudgedWork, Decisions) =
+            unpack(packed).context("a shard is damaged")?;
+        entries.push(Entry::new(&first.scheme, &work, &decisions));
+    }
+    let mut report: Report = serde_json::from_str(&first.header)?;
+    let details = report.fill(entries, &first.overridden_groups);
+    Ok(Contents {
+        report,
+        details,
+        suite_path: first.suite_path.clone(),
+        shard: None,
+    })
 }

@@ -3,8 +3,8 @@
 use clap::builder::styling::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Report, SubmissionReport};
-use crate::points::Points;
+use super::class::Report;
+use crate::score::SubmissionReport;
 use crate::text::{count, list, pad, printable, shorten, wrap};
 
 pub const WIDTH: usize = 80;
@@ -83,16 +83,7 @@ pub fn summary(report: &Report) -> String {
         "Score"
     );
     text.extend(report.submissions.iter().map(|work| row(work, id_width)));
-    let scores: Vec<Points> = report
-        .submissions
-        .iter()
-        .filter_map(|work| work.score)
-        .collect();
-    let mean = scores
-        .iter()
-        .copied()
-        .sum::<Points>()
-        .share(1, scores.len() as i64);
+    let (scores, mean) = (report.scores(), report.mean());
     let any = |has: fn(&SubmissionReport) -> bool| report.submissions.iter().any(has);
     let legend = [
         (any(|work| !work.review.is_empty()), "  ? needs review"),

@@ -1,19 +1,18 @@
 //! Source rules for C, checked on the syntax tree of the preprocessed code, so that comments and
 //! strings never trigger one and macros never hide one.
 
-pub mod tree;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use crate::finding::{Cost, Finding, Judgement};
+use crate::judgement::{Cost, Doubt, Finding, Judgement};
+use crate::lang::C_GRAMMAR;
 use crate::recording::Place;
-use crate::suite::Part;
+use crate::suite::JudgeSpec;
 use crate::suite::spec::{Check, Rule};
+use crate::syntax::tokens::{self, Kind};
+use crate::syntax::{Declared, Parsed, Syntax};
 use crate::text::list;
-use crate::text::tokens::{self, Kind};
-use tree::{Declared, Parsed, Syntax};
 
 const DEFAULT_PERCENT: u32 = 25;
 const MOST_PLACES: usize = 20;
@@ -49,12 +48,15 @@ fn breach(
 
 /// `expanded` holds the student's files after preprocessing, and `main_file` is as it was written.
 pub fn check(
-    part: &Part,
+    part: &JudgeSpec,
     expanded: &BTreeMap<String, String>,
     main_file: &str,
     judgement: &mut Judgement,
 ) -> Result<()> {
-    let parsed = Parsed::all(expanded)?;
+    let parsed = expanded
+        .iter()
+        .map(|(file, text)| Parsed::new(C_GRAMMAR, file, text))
+        .collect::<Result<Vec<_>>>()?;
     let code = Code::new(&parsed);
     let separately_graded: Vec<&str> = part
         .rules
@@ -62,16 +64,6 @@ pub fn check(
         .filter_map(|rule| rule.within.as_deref())
         .collect();
     for rule in &part.rules {
-        let is_judged_by_rules_alone = |id: &&String| {
-            part.model.is_none() && part.cases.iter().all(|case| case.criterion != **id)
-        };
-        if let Some(id) = rule
-            .criterion
-            .as_ref()
-            .filter(|id| is_judged_by_rules_alone(id) || rule.within.is_none())
-        {
-            judgement.reach(id);
-        }
         let breaches = match rule.check {
             Check::NoGlobals => code.globals(),
             Check::NoGoto => code.all_of(&["goto_statement"], "goto"),
@@ -94,9 +86,9 @@ pub fn check(
                 .iter()
                 .filter_map(|name| code.not_defined_and_used(name))
                 .collect(),
-            Check::OnTheHeap => code.fixed_arrays(&rule.names, &mut judgement.review),
+            Check::OnTheHeap => code.fixed_arrays(&rule.names, &mut judgement.doubts),
             Check::HasComments => {
-                let has_comment = tokens::lex(main_file, tokens::Syntax::C)
+                let has_comment = tokens::all(C_GRAMMAR, main_file)
                     .iter()
                     .any(|token| token.kind == Kind::Comment);
                 let message = format!(
@@ -132,7 +124,7 @@ pub fn check(
             };
             match &rule.criterion {
                 Some(criterion) => judgement.findings.push(
-                    Finding::new(criterion, &fault, cost, summary)
+                    Finding::new(criterion, fault.as_str(), cost, summary)
                         .saying(message)
                         .at(place),
                 ),
@@ -304,20 +296,15 @@ impl<'a> Code<'a> {
     }
 
     fn all_in_main(&self) -> Vec<Breach> {
-        let main = self
-            .functions
-            .get("main")
-            .filter(|_| self.reachable("main", &[]).len() == 1);
-        main.map(|&main| {
-            breach(
+        match self.reachable("main", &[])[..] {
+            [main] => vec![breach(
                 "functions",
                 "everything is in main",
                 "everything is in main",
                 Some(main),
-            )
-        })
-        .into_iter()
-        .collect()
+            )],
+            _ => Vec::new(),
+        }
     }
 
     fn not_once_in_main(&self, name: &str) -> Option<Breach> {
@@ -417,7 +404,7 @@ impl<'a> Code<'a> {
         let mut breaches = Vec::new();
         for text in wanted {
             let statement = format!("{text};");
-            let parsed = Parsed::new("", &statement)?;
+            let parsed = Parsed::new(C_GRAMMAR, "", &statement)?;
             for wanted in parsed
                 .root()
                 .children()
@@ -475,8 +462,8 @@ impl<'a> Code<'a> {
         ))
     }
 
-    /// Zero only when it is beyond doubt; anything less goes to `review`.
-    fn fixed_arrays(&self, names: &[String], review: &mut Vec<String>) -> Vec<Breach> {
+    /// Zero only when it is beyond doubt; anything less is a doubt.
+    fn fixed_arrays(&self, names: &[String], doubts: &mut Vec<Doubt>) -> Vec<Breach> {
         let variables: Vec<_> = self
             .of_kind("declaration")
             .flat_map(Syntax::declared)
@@ -493,7 +480,11 @@ impl<'a> Code<'a> {
                 .next()
                 .is_some()
         });
-        let tables: Vec<_> = variables.iter().filter(|declared| matches!(self.type_of(declared), (_, pointers, dimensions @ 2..) if pointers + dimensions >= 3)).collect();
+        let is_table_of_words = |declared: &&Declared| {
+            let (_, pointers, dimensions) = self.type_of(declared);
+            dimensions >= 2 && pointers + dimensions >= 3
+        };
+        let tables: Vec<_> = variables.iter().filter(is_table_of_words).collect();
         let has_deep_pointer = variables
             .iter()
             .any(|declared| matches!(self.type_of(declared), (_, 3.., 0)));
@@ -516,17 +507,17 @@ impl<'a> Code<'a> {
                 )];
             }
             Some(array) if !arrays.is_empty() || !has_deep_pointer || tables.len() > 1 => {
-                review.push(format!(
+                doubts.push(Doubt::Rule(format!(
                     "{}: `{}` is a fixed array; if it holds {}, the part scores zero",
                     array.place(),
                     array.text(),
                     list(names)
-                ));
+                )));
             }
-            None if !allocates => review.push(format!(
+            None if !allocates => doubts.push(Doubt::Rule(format!(
                 "nothing is allocated; if {} are fixed arrays, the part scores zero",
                 list(names)
-            )),
+            ))),
             _ => {}
         }
         Vec::new()

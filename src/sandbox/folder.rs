@@ -1,39 +1,19 @@
 //! The folder that a program runs in: filling it, and safely taking back what was left there.
 
-use std::fs::{self, OpenOptions, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::{Limits, Sandbox};
+use super::launch::Limits;
+use super::scratch::{Sandbox, fill};
 use crate::files::Files;
 use crate::recording::Limit;
 use crate::text::{CodePage, decode_output};
-
-pub fn fill(folder: &Path, files: &Files, mode: u32) -> Result<()> {
-    for (name, bytes) in files {
-        let path = folder.join(name);
-        let write = || {
-            if name.contains('/')
-                && let Some(parent) = path.parent()
-            {
-                fs::create_dir_all(parent)?;
-            }
-            OpenOptions::new()
-                .write(true)
-                .create_new(true)
-                .mode(mode)
-                .open(&path)?
-                .write_all(bytes)
-        };
-        write().with_context(|| format!("cannot write {name} to the scratch folder"))?;
-    }
-    Ok(())
-}
 
 /// Emptied and kept for another run when dropped.
 pub struct WorkFolder<'a> {

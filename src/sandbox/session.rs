@@ -9,12 +9,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use rustix::event::PollFlags;
 
+use super::filter;
 use super::folder::WorkFolder;
+use super::launch::{FLOOD_PATIENCE, Launch, Limits, Wiring};
+use super::scratch::Sandbox;
 use super::spawn::{Child, Request, spawn};
 use super::sys::{self, Listener, Trap};
 use super::terminal::{self, Terminal};
 use super::watch::Group;
-use super::{FLOOD_PATIENCE, Launch, Limits, Sandbox, Wiring, filter};
 use crate::interrupt;
 use crate::recording::{Ending, Limit, Recording, Step, Typed};
 
@@ -171,6 +173,13 @@ impl<'a> Session<'a> {
             has_exited: false,
             folder,
         })
+    }
+
+    /// Runs a program that is typed nothing.
+    pub fn run(sandbox: &'a Sandbox, launch: &Launch) -> Result<Finished> {
+        let mut session = Self::start(sandbox, launch)?;
+        session.wait()?;
+        session.finish()
     }
 
     /// Runs the program until it wants a line (true) or is over (false).

@@ -13,8 +13,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use libc::{c_int, c_long, pid_t};
 
+use super::filter;
+use super::launch::{FLOOD_PATIENCE, Limits};
+use super::protections::Protections;
 use super::sys::{self, Listener, check};
-use super::{Limits, Protections, filter};
 
 /// Keep in step with runtime/pin.h.
 const NOTES_FD: c_int = 3;
@@ -22,6 +24,7 @@ const CHILD_STACK: usize = 64 << 10;
 const PROGRAM_STACK: u64 = 64 << 20;
 const OPEN_FILES: u64 = 128;
 
+/// All that starting a child needs.
 pub struct Request<'a> {
     pub executable: &'a Path,
     pub arguments: &'a [String],
@@ -35,6 +38,7 @@ pub struct Request<'a> {
     pub protections: Protections,
 }
 
+/// A child that has started.
 pub struct Child {
     pub pid: pid_t,
     /// Readable once the child has ended.
@@ -179,10 +183,7 @@ fn limit(shared: &Shared) -> Step {
     let limits = shared.request.limits;
     let ceilings = [
         // A backstop for when retake itself is killed; we stop the program well before.
-        (
-            libc::RLIMIT_CPU,
-            super::FLOOD_PATIENCE * limits.cpu_ms / 1000 + 3,
-        ),
+        (libc::RLIMIT_CPU, FLOOD_PATIENCE * limits.cpu_ms / 1000 + 3),
         (libc::RLIMIT_FSIZE, limits.file_bytes + 1),
         (libc::RLIMIT_CORE, 0),
         (libc::RLIMIT_NOFILE, OPEN_FILES),

@@ -6,7 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::files::{self, Files};
+use crate::text::diff;
 
+/// How a stored file stands to the regenerated ones.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Change {
     Missing,
@@ -14,48 +16,58 @@ pub enum Change {
     Different,
 }
 
-pub struct Changes<'a>(pub Vec<(&'a String, Change)>);
+/// A suite's expected outputs as they are stored, and as they were just made again.
+pub struct Regenerated {
+    pub stored: Files,
+    pub fresh: Files,
+}
 
-impl<'a> Changes<'a> {
-    pub fn between(stored: &'a Files, fresh: &'a Files) -> Self {
-        let changed = fresh
-            .iter()
-            .filter(|(path, bytes)| stored.get(*path) != Some(bytes));
-        let changed = changed.map(|(path, _)| {
-            (
-                path,
-                if stored.contains_key(path) {
-                    Change::Different
-                } else {
-                    Change::Missing
-                },
-            )
-        });
-        Self(
-            stored
-                .keys()
-                .filter(|path| !fresh.contains_key(*path))
-                .map(|path| (path, Change::Stray))
-                .chain(changed)
-                .collect(),
-        )
+impl Regenerated {
+    pub fn changes(&self) -> Vec<(&str, Change)> {
+        let stray = self
+            .stored
+            .keys()
+            .filter(|path| !self.fresh.contains_key(*path));
+        let mut changes: Vec<_> = stray.map(|path| (path.as_str(), Change::Stray)).collect();
+        for (path, fresh) in &self.fresh {
+            match self.stored.get(path) {
+                None => changes.push((path, Change::Missing)),
+                Some(stored) if stored != fresh => changes.push((path, Change::Different)),
+                Some(_) => {}
+            }
+        }
+        changes
     }
 
-    pub fn apply(&self, folder: &Path, fresh: &Files) -> Result<()> {
-        for &(path, change) in &self.0 {
+    /// How a file that is on both sides differs.
+    pub fn diff(&self, path: &str) -> String {
+        let [before, after] =
+            [&self.stored, &self.fresh].map(|files| String::from_utf8_lossy(&files[path]));
+        if before == after {
+            "The files differ in bytes that are not UTF-8.".into()
+        } else {
+            diff::unified(&before, &after)
+        }
+    }
+
+    /// Makes `folder` hold the fresh files.
+    pub fn bless(&self, folder: &Path) -> Result<()> {
+        for (path, change) in self.changes() {
+            let target = folder.join(path);
             if change != Change::Stray {
-                files::write(&folder.join(path), &fresh[path])?;
-            } else if Path::new(path)
-                .ancestors()
-                .skip(1)
-                .all(|above| above == Path::new("") || !folder.join(above).is_symlink())
-            {
-                // What a link leads to is not ours to remove.
-                fs::remove_file(folder.join(path))
-                    .with_context(|| format!("cannot remove {}", folder.join(path).display()))?;
+                files::write(&target, &self.fresh[path])?;
+            } else if !is_behind_link(folder, path) {
+                fs::remove_file(&target)
+                    .with_context(|| format!("cannot remove {}", target.display()))?;
                 files::remove_empty_parents(folder, path);
             }
         }
         Ok(())
     }
+}
+
+/// What a link leads to is not ours to remove.
+fn is_behind_link(folder: &Path, path: &str) -> bool {
+    let mut parents = Path::new(path).ancestors().skip(1);
+    parents.any(|parent| parent != Path::new("") && folder.join(parent).is_symlink())
 }

@@ -59,9 +59,10 @@ pub fn with_end_of_input(manifest: &str, part: usize, name: &str) -> Result<Stri
                 .push(entry),
         }
     }
-    tables(part.get_mut("case"))
-        .into_iter()
-        .filter(|case| name_of(*case) == Some(name))
-        .for_each(|case| drop(case.insert("end_of_input", value(true))));
+    for case in tables(part.get_mut("case")) {
+        if name_of(case) == Some(name) {
+            case.insert("end_of_input", value(true));
+        }
+    }
     Ok(document.to_string())
 }

@@ -12,11 +12,24 @@ use crate::text::{CodePage, decode_output};
 pub const DETAILS: &str = "run.json";
 const FORMAT: u32 = 1;
 
-#[derive(Clone, Serialize)]
+/// What a case should show and write.
+#[derive(Clone, Default, Serialize)]
 pub struct Expected {
     pub recording: Recording,
     /// Words that the reference worked out rather than had in its source; unknown without a reference.
     pub computed: Option<BTreeSet<String>>,
+    /// 0 for the cases that were blessed first, and one more for each later batch of new cases.
+    pub round: u32,
+}
+
+impl Expected {
+    /// An output that came with no reference solution.
+    pub fn of(recording: Recording) -> Self {
+        Self {
+            recording,
+            ..Self::default()
+        }
+    }
 }
 
 /// What `console.txt` alone does not tell.
@@ -26,6 +39,12 @@ struct Details {
     /// The lines of `console.txt`, from 1, that end in typed text. Line numbers survive a change of line ends.
     typed_lines: Vec<usize>,
     computed: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    round: u32,
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
 /// A recording as the files that `replay` writes.
@@ -42,24 +61,26 @@ fn own_name(name: &str) -> String {
     format!("{name}.written")
 }
 
-/// A recording as the files that blessing writes.
-pub fn to_files(recording: &Recording, computed: Option<BTreeSet<String>>) -> Result<Files> {
-    let mut files = outputs(recording);
-    if let Some(computed) = computed {
-        let mut line = 0;
-        let typed_lines = recording.steps.iter().filter_map(|step| {
-            line += step.output.iter().filter(|&&byte| byte == b'\n').count()
-                + usize::from(step.line().is_some());
-            step.line().map(|_| line)
-        });
-        let details = serde_json::to_string(&Details {
-            format: FORMAT,
-            typed_lines: typed_lines.collect(),
-            computed,
-        })? + "\n";
-        if let Some(own) = files.insert(DETAILS.into(), details.into_bytes()) {
-            files.insert(own_name(DETAILS), own);
+/// The files that blessing writes for a case whose runs will be compared with them.
+pub fn to_files(expected: &Expected) -> Result<Files> {
+    let (mut line, mut typed_lines) = (0, Vec::new());
+    for step in &expected.recording.steps {
+        line += step.output.iter().filter(|&&byte| byte == b'\n').count();
+        if step.line().is_some() {
+            line += 1;
+            typed_lines.push(line);
         }
+    }
+    let details = Details {
+        format: FORMAT,
+        typed_lines,
+        computed: expected.computed.clone().unwrap_or_default(),
+        round: expected.round,
+    };
+    let mut files = outputs(&expected.recording);
+    let text = serde_json::to_string(&details)? + "\n";
+    if let Some(own) = files.insert(DETAILS.into(), text.into_bytes()) {
+        files.insert(own_name(DETAILS), own);
     }
     Ok(files)
 }
@@ -106,9 +127,13 @@ pub fn from_files(
         }
     };
     recording.files = files;
-    Ok(Some(Expected {
-        recording,
-        computed: details.map(|details| details.computed),
+    Ok(Some(match details {
+        Some(details) => Expected {
+            recording,
+            computed: Some(details.computed),
+            round: details.round,
+        },
+        None => Expected::of(recording),
     }))
 }
 
@@ -161,7 +186,7 @@ mod tests {
             files,
             ..Recording::default()
         };
-        let stored = to_files(&recording, Some(BTreeSet::new())).unwrap();
+        let stored = to_files(&Expected::of(recording.clone())).unwrap();
         assert_eq!(
             from_files(stored, Some("1\n\n"), CodePage::default())
                 .unwrap()

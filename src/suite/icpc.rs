@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
+use super::checked::{Layout, Suite};
+use super::part::{Case, DEFAULT_LIMITS, JudgeSpec, JudgedBy, Part, Tool};
+use super::plain;
 use super::spec::{Comparison, Mode, Protocol};
-use super::{Case, DEFAULT_LIMITS, Layout, Part, Store, Suite, Tool, plain};
+use super::store::Store;
 use crate::files::{self, Files};
 use crate::sandbox::Limits;
 use crate::text::CodePage;
@@ -97,10 +100,10 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
         "{} has no .in files under sample or secret",
         store.display("data")
     );
-    let (checker, referee) = if is_interactive {
-        (None, validator)
-    } else {
-        (validator, None)
+    let judged_by = match validator {
+        Some(tool) if is_interactive => JudgedBy::Referee(tool),
+        Some(tool) => JudgedBy::Checker(tool),
+        None => JudgedBy::StoredOutputs,
     };
     let accepted = examples(&store)?
         .into_iter()
@@ -124,15 +127,18 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
         checker_args: cases[0].checker_args.clone(),
         ..template
     };
-    let part = Part {
+    let spec = JudgeSpec {
+        judged_by,
         batch: !is_interactive,
         optimize: true,
-        checker,
-        referee,
-        reference,
         cases,
         template,
-        ..Part::default()
+        code_page,
+        ..JudgeSpec::default()
+    };
+    let part = Part {
+        reference,
+        ..Part::with_default_rubric(spec)
     };
     let mut suite = Suite::of_part(store, Layout::IcpcPackage, part);
     if let Some(title) = problem["name"].as_str().or(problem["name"]["en"].as_str()) {

@@ -6,12 +6,16 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use toml::Spanned;
 
+use super::checked::{Layout, MANIFEST, Suite};
+use super::expected;
+use super::part::{Case, DEFAULT_LIMITS, JudgeSpec, JudgedBy, Part, Tool};
+use super::rubric::{self, CaseRubric, Criterion, PartRubric};
 use super::spec::{
     self, CaseSpec, Check, Comparison, LimitsSpec, PartSpec, Protocol, SuiteSpec, ToolSpec,
 };
-use super::{Case, Criterion, Layout, MANIFEST, Part, Store, Suite, Tool, expected};
-use super::{DEFAULT_CRITERION, DEFAULT_LIMITS, DEFAULT_POINTS, DEFAULT_WORDING_PERCENT};
-use crate::files::{self, Files};
+use super::store::Store;
+use crate::files::{self, Files, NamedFile};
+use crate::lang::Amount;
 use crate::points::Points;
 use crate::sandbox::Limits;
 use crate::text::toml_file::TomlFile;
@@ -49,19 +53,23 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
             .map_or(part.span(), Spanned::span);
         let part = loader.part(part, apply(DEFAULT_LIMITS, &spec.limits))?;
         loader.require(
-            is_lone || !part.name.is_empty(),
+            is_lone || !part.spec.name.is_empty(),
             span.clone(),
             "with several parts, each needs a name",
         )?;
         loader.require(
-            parts.iter().all(|other| other.name != part.name),
+            parts.iter().all(|other| other.spec.name != part.spec.name),
             span,
             "another part has this name",
         )?;
         parts.push(part);
     }
     if let Some(points) = &spec.points {
-        loader.adds_up(points, parts.iter().map(Part::points).sum(), "parts")?;
+        loader.adds_up(
+            points,
+            parts.iter().map(|part| part.rubric.points()).sum(),
+            "parts",
+        )?;
     }
     for language in &spec.language {
         let commands = [
@@ -95,25 +103,30 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
 }
 
 fn attach_expected(parts: &mut [Part], store: &Store, code_page: CodePage) -> Result<()> {
-    if !parts.iter().any(Part::needs_expected) {
-        return Ok(());
-    }
     let paths = store.list("")?;
-    for part in parts.iter_mut().filter(|part| part.needs_expected()) {
-        let folders: Vec<_> = part
+    for Part { spec, .. } in parts {
+        if !matches!(
+            spec.judged_by,
+            JudgedBy::StoredOutputs | JudgedBy::Checker(_)
+        ) {
+            continue;
+        }
+        let folders: Vec<_> = spec
             .cases
             .iter()
-            .map(|case| part.case_id(&case.name) + "/")
+            .map(|case| spec.case_id(&case.name) + "/")
             .collect();
-        for (case, folder) in part.cases.iter_mut().zip(folders) {
-            let inside = paths[paths.partition_point(|path| *path < folder)..]
+        for (case, folder) in spec.cases.iter_mut().zip(folders) {
+            let first = paths.partition_point(|path| *path < folder);
+            let mut files = Files::new();
+            for path in paths[first..]
                 .iter()
-                .take_while(|path| path.starts_with(&folder));
-            let files = inside
-                .map(|path| Ok((path[folder.len()..].into(), store.read(path)?)))
-                .collect::<Result<Files>>()?;
+                .take_while(|path| path.starts_with(&folder))
+            {
+                files.insert(path[folder.len()..].into(), store.read(path)?);
+            }
             case.expected =
-                expected::from_files(files, (!part.batch).then_some(&case.script), code_page)
+                expected::from_files(files, (!spec.batch).then_some(&case.script), code_page)
                     .with_context(|| {
                         format!(
                             "cannot use {}; delete it and bless again",
@@ -126,7 +139,7 @@ fn attach_expected(parts: &mut [Part], store: &Store, code_page: CodePage) -> Re
 }
 
 fn apply(limits: Limits, spec: &LimitsSpec) -> Limits {
-    let scaled = |amount: Option<spec::Amount>, unit: u64| {
+    let scaled = |amount: Option<Amount>, unit: u64| {
         amount.map(|amount| (amount.0 * unit as f64).ceil() as u64)
     };
     let cpu_ms = scaled(spec.cpu_seconds, 1000);
@@ -170,7 +183,7 @@ impl Loader<'_> {
         )
     }
 
-    fn file(&self, path: &Spanned<String>) -> Result<(String, Vec<u8>)> {
+    fn file(&self, path: &Spanned<String>) -> Result<NamedFile> {
         let relative = path.get_ref().replace('\\', "/");
         self.require(
             files::stays_inside(&relative),
@@ -181,11 +194,15 @@ impl Loader<'_> {
             .store
             .read(&relative)
             .map_err(|error| self.manifest.error_at(path.span(), &format!("{error:#}")))?;
-        Ok((files::base_name(&relative).into(), bytes))
+        Ok(NamedFile {
+            name: files::base_name(&relative).into(),
+            bytes,
+        })
     }
 
     fn files(&self, paths: &[Spanned<String>]) -> Result<Files> {
-        paths.iter().map(|path| self.file(path)).collect()
+        let entry = |path| self.file(path).map(|file| (file.name, file.bytes));
+        paths.iter().map(entry).collect()
     }
 
     fn tool(
@@ -240,133 +257,206 @@ impl Loader<'_> {
         Ok(comparison.clone())
     }
 
-    fn part(&self, spec: Spanned<PartSpec>, limits: Limits) -> Result<Part> {
-        let (span, spec) = (spec.span(), spec.into_inner());
-        if let Some(name) = &spec.name {
+    fn part(&self, written: Spanned<PartSpec>, limits: Limits) -> Result<Part> {
+        let (span, written) = (written.span(), written.into_inner());
+        if let Some(name) = &written.name {
             self.require(
                 is_plain_name(name.get_ref()),
                 name.span(),
                 "use only letters, digits, - and _ in a name",
             )?;
         }
-        if let Some(percent) = &spec.wording_percent {
-            self.require(
-                *percent.get_ref() <= 100,
-                percent.span(),
-                "a percentage is at most 100",
-            )?;
-        }
-        let judges = [
-            spec.model.is_some(),
-            spec.checker.is_some(),
-            spec.referee.is_some(),
-        ];
-        self.require(
-            judges.iter().filter(|&&is_set| is_set).count() <= 1,
-            span.clone(),
-            "a part takes only one of model, checker and referee",
-        )?;
-        self.require(
-            !(spec.batch && spec.referee.is_some()),
-            span.clone(),
-            "a referee needs a dialogue; remove `batch`",
-        )?;
+        let mut spec = self.judge_spec(&written, span.clone(), limits)?;
+        spec.cases = self.cases(&spec, &written.case)?;
+        let rubric = self.rubric(&spec, &written)?;
+        spec.criteria = rubric
+            .criteria
+            .iter()
+            .map(|criterion| criterion.id.clone())
+            .collect();
+        self.check_references(&spec.criteria, &written)?;
+
+        let planned = written
+            .case
+            .iter()
+            .filter(|case| case.get_ref().plan.is_some());
+        Ok(Part {
+            spec,
+            rubric,
+            reference: self.files(&written.reference)?,
+            generator: self.tool(
+                written.generator.as_ref(),
+                &[None],
+                "a generator has no protocol",
+            )?,
+            span: written.model.as_ref().map_or(span, Spanned::span),
+            plan_spans: planned
+                .map(|case| (case.get_ref().name.clone(), case.span()))
+                .collect(),
+        })
+    }
+
+    /// Without its cases and criteria.
+    fn judge_spec(
+        &self,
+        written: &PartSpec,
+        span: Range<usize>,
+        limits: Limits,
+    ) -> Result<JudgeSpec> {
         let text =
             |value: &Option<Spanned<String>>| value.as_ref().map(|value| value.get_ref().clone());
-        let data = self
-            .store
-            .read_folder(spec.data.as_ref().map_or("data", |folder| folder.get_ref()))?;
-        if let Some(folder) = &spec.data {
-            self.require(
-                files::stays_inside(folder.get_ref()) && !data.is_empty(),
-                folder.span(),
-                "the suite has no files in this folder",
-            )?;
+        let checked = |how: &Spanned<Comparison>| self.comparison(how.get_ref(), how.span());
+        let mut compare_files = BTreeMap::new();
+        for (name, how) in &written.compare_files {
+            compare_files.insert(name.clone(), checked(how)?);
         }
-        let settings = spec.settings.as_ref().map(|path| -> Result<_> {
-            let text = crate::text::decode(&self.file(path)?.1, self.code_page).text;
-            Ok(TomlFile {
-                name: self.store.display(path.get_ref()),
-                text,
-            })
-        });
-        let checked = |comparison: &Spanned<Comparison>| {
-            self.comparison(comparison.get_ref(), comparison.span())
-        };
-        let mut part = Part {
-            name: text(&spec.name).unwrap_or_default(),
-            model: text(&spec.model),
-            settings: settings.transpose()?,
-            reference: self.files(&spec.reference)?,
-            file: spec.file.clone(),
-            file_criterion: text(&spec.file_criterion),
-            supplied: self.files(&spec.supplied)?,
-            fallback: self.files(&spec.fallback)?,
-            driver: spec
+        let first_criterion = written
+            .criterion
+            .first()
+            .map(|first| first.get_ref().id.as_str());
+        Ok(JudgeSpec {
+            name: text(&written.name).unwrap_or_default(),
+            judged_by: self.judged_by(written, span)?,
+            file: written.file.clone(),
+            file_criterion: text(&written.file_criterion),
+            supplied: self.files(&written.supplied)?,
+            fallback: self.files(&written.fallback)?,
+            driver: written
                 .driver
                 .as_ref()
                 .map(|path| self.file(path))
                 .transpose()?,
-            data,
-            batch: spec.batch,
-            optimize: spec.optimize,
-            sanitized: spec.sanitized,
-            memory_criterion: text(&spec.memory_criterion),
-            wording_percent: spec
-                .wording_percent
-                .as_ref()
-                .map_or(DEFAULT_WORDING_PERCENT, |percent| *percent.get_ref()),
-            compare_files: spec
-                .compare_files
-                .iter()
-                .map(|(name, how)| Ok((name.clone(), checked(how)?)))
-                .collect::<Result<_>>()?,
-            checker: self.tool(
-                spec.checker.as_ref(),
-                &[Some(Protocol::Icpc), Some(Protocol::Testlib)],
-                "a checker needs protocol = \"icpc\" or \"testlib\"",
-            )?,
-            referee: self.tool(
-                spec.referee.as_ref(),
-                &[None, Some(Protocol::Retake), Some(Protocol::Icpc)],
-                "a referee's protocol is \"retake\" or \"icpc\"",
-            )?,
-            generator: self.tool(
-                spec.generator.as_ref(),
-                &[None],
-                "a generator has no protocol",
-            )?,
-            rules: spec
+            data: self.data(written.data.as_ref())?,
+            batch: written.batch,
+            optimize: written.optimize,
+            sanitized: written.sanitized,
+            memory_criterion: text(&written.memory_criterion),
+            compare_files,
+            criteria: Vec::new(),
+            cases: Vec::new(),
+            rules: written
                 .rule
                 .iter()
                 .map(|rule| rule.get_ref().clone())
                 .collect(),
             template: Case {
-                end_of_input: spec.end_of_input,
-                criterion: spec
-                    .criterion
-                    .first()
-                    .map_or(DEFAULT_CRITERION, |first| &first.get_ref().id)
-                    .into(),
-                compare: spec
+                end_of_input: written.end_of_input,
+                criterion: first_criterion.unwrap_or(rubric::DEFAULT_CRITERION).into(),
+                compare: written
                     .compare
                     .as_ref()
                     .map(checked)
                     .transpose()?
                     .unwrap_or_default(),
-                limits: apply(limits, &spec.limits),
+                limits: apply(limits, &written.limits),
                 ..Case::default()
             },
-            span: spec.model.as_ref().map_or(span, Spanned::span),
-            ..Part::default()
-        };
-        part.cases = self.cases(&part, &spec.case)?;
-        part.criteria = self.criteria(&part, &spec)?;
-        self.check_references(&part, &spec)?;
-        Ok(part)
+            code_page: self.code_page,
+        })
     }
 
-    fn criteria(&self, part: &Part, spec: &PartSpec) -> Result<Vec<Criterion>> {
+    fn judged_by(&self, written: &PartSpec, span: Range<usize>) -> Result<JudgedBy> {
+        let is_dialogue = !written.batch;
+        self.require(
+            is_dialogue || written.referee.is_none(),
+            span.clone(),
+            "a referee needs a dialogue; remove `batch`",
+        )?;
+        let named = [
+            written.model.is_some(),
+            written.checker.is_some(),
+            written.referee.is_some(),
+        ];
+        self.require(
+            named.iter().filter(|&&is_named| is_named).count() <= 1,
+            span,
+            "a part takes only one of model, checker and referee",
+        )?;
+
+        let of_checkers = [Some(Protocol::Icpc), Some(Protocol::Testlib)];
+        if let Some(tool) = self.tool(
+            written.checker.as_ref(),
+            &of_checkers,
+            "a checker needs protocol = \"icpc\" or \"testlib\"",
+        )? {
+            return Ok(JudgedBy::Checker(tool));
+        }
+        let of_referees = [None, Some(Protocol::Retake), Some(Protocol::Icpc)];
+        if let Some(tool) = self.tool(
+            written.referee.as_ref(),
+            &of_referees,
+            "a referee's protocol is \"retake\" or \"icpc\"",
+        )? {
+            return Ok(JudgedBy::Referee(tool));
+        }
+        let Some(model) = &written.model else {
+            return Ok(JudgedBy::StoredOutputs);
+        };
+        let mut settings = None;
+        if let Some(path) = &written.settings {
+            let text = crate::text::decode(&self.file(path)?.bytes, self.code_page).text;
+            settings = Some(TomlFile {
+                name: self.store.display(path.get_ref()),
+                text,
+            });
+        }
+        Ok(JudgedBy::Model {
+            name: model.get_ref().clone(),
+            settings,
+        })
+    }
+
+    fn data(&self, folder: Option<&Spanned<String>>) -> Result<Files> {
+        let Some(folder) = folder else {
+            return self.store.read_folder("data");
+        };
+        let data = self.store.read_folder(folder.get_ref())?;
+        let is_usable = files::stays_inside(folder.get_ref()) && !data.is_empty();
+        self.require(
+            is_usable,
+            folder.span(),
+            "the suite has no files in this folder",
+        )?;
+        Ok(data)
+    }
+
+    fn rubric(&self, spec: &JudgeSpec, written: &PartSpec) -> Result<PartRubric> {
+        let listed: BTreeMap<_, _> = written
+            .case
+            .iter()
+            .map(|case| (&case.get_ref().name, case.get_ref()))
+            .collect();
+        let mut cases = BTreeMap::new();
+        for case in &spec.cases {
+            let listed = listed.get(&case.name);
+            let rubric = CaseRubric {
+                criterion: case.criterion.clone(),
+                weight: listed
+                    .and_then(|listed| listed.points)
+                    .unwrap_or(rubric::DEFAULT_WEIGHT),
+                hint: listed.and_then(|listed| listed.hint.clone()),
+            };
+            cases.insert(case.name.clone(), rubric);
+        }
+        let mut wording_percent = rubric::DEFAULT_WORDING_PERCENT;
+        if let Some(percent) = &written.wording_percent {
+            wording_percent = *percent.get_ref();
+            self.require(
+                wording_percent <= 100,
+                percent.span(),
+                "a percentage is at most 100",
+            )?;
+        }
+        let total_weight = cases.values().map(|case| case.weight).sum();
+        Ok(PartRubric {
+            name: spec.name.clone(),
+            criteria: self.criteria(written, total_weight)?,
+            wording_percent,
+            cases,
+        })
+    }
+
+    fn criteria(&self, spec: &PartSpec, total_weight: Points) -> Result<Vec<Criterion>> {
         let mut criteria: Vec<Criterion> = Vec::new();
         for criterion in &spec.criterion {
             let (span, spec::CriterionSpec { id, points, title }) =
@@ -390,18 +480,14 @@ impl Loader<'_> {
         }
         if criteria.is_empty() {
             let has_points = spec.case.iter().any(|case| case.get_ref().points.is_some());
-            let of_cases = has_points.then(|| part.cases.iter().map(|case| case.weight).sum());
+            let of_cases = has_points.then_some(total_weight);
             let points = spec
                 .points
                 .as_ref()
                 .map(|points| *points.get_ref())
                 .or(of_cases)
-                .unwrap_or(DEFAULT_POINTS);
-            criteria.push(Criterion {
-                id: DEFAULT_CRITERION.into(),
-                title: "Output".into(),
-                points,
-            });
+                .unwrap_or(rubric::DEFAULT_POINTS);
+            criteria.push(Criterion::of_output(points));
         }
         if let Some(points) = &spec.points {
             self.require(
@@ -418,7 +504,7 @@ impl Loader<'_> {
         Ok(criteria)
     }
 
-    fn check_references(&self, part: &Part, spec: &PartSpec) -> Result<()> {
+    fn check_references(&self, ids: &[String], spec: &PartSpec) -> Result<()> {
         let keys = [&spec.file_criterion, &spec.memory_criterion]
             .into_iter()
             .flatten()
@@ -431,16 +517,12 @@ impl Loader<'_> {
             .rule
             .iter()
             .filter_map(|rule| Some((rule.span(), rule.get_ref().criterion.as_ref()?)));
-        let ids: Vec<_> = part
-            .criteria
-            .iter()
-            .map(|criterion| &criterion.id)
-            .collect();
+
         for (span, id) in keys.chain(of_cases).chain(of_rules) {
             self.require(
-                ids.contains(&id),
+                ids.contains(id),
                 span,
-                &format!("this part has no criterion `{id}`; it has {}", list(&ids)),
+                &format!("this part has no criterion `{id}`; it has {}", list(ids)),
             )?;
         }
         for (span, rule) in spec.rule.iter().map(|rule| (rule.span(), rule.get_ref())) {
@@ -470,7 +552,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn cases(&self, part: &Part, specs: &[Spanned<CaseSpec>]) -> Result<Vec<Case>> {
+    fn cases(&self, part: &JudgeSpec, specs: &[Spanned<CaseSpec>]) -> Result<Vec<Case>> {
         let folder = part.cases_folder();
         let paths = self.store.list(&folder)?;
         let mut cases = BTreeMap::new();
@@ -510,13 +592,14 @@ impl Loader<'_> {
                 "points cannot be negative",
             )?;
             self.require(
-                spec.plan.is_none() || part.model.is_some(),
+                spec.plan.is_none() || matches!(part.judged_by, JudgedBy::Model { .. }),
                 span.clone(),
                 "a plan needs a part with a model",
             )?;
             let script = self.store.display(&format!("{folder}/{name}.in"));
-            let has_input =
-                cases.contains_key(name) || spec.plan.is_some() || part.referee.is_some();
+            let has_input = cases.contains_key(name)
+                || spec.plan.is_some()
+                || matches!(part.judged_by, JudgedBy::Referee(_));
             self.require(
                 has_input,
                 span.clone(),
@@ -539,9 +622,7 @@ impl Loader<'_> {
                     .as_ref()
                     .map_or(Ok(case.compare), |how| self.comparison(how, span.clone()))?,
                 limits: apply(case.limits, &spec.limits),
-                weight: spec.points.unwrap_or(case.weight),
-                hint: spec.hint.clone(),
-                span: Some(span),
+
                 ..case
             };
             cases.insert(name.clone(), case);

@@ -2,8 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 
+use super::checked::{Layout, Suite};
 use super::expected::Expected;
-use super::{Case, DEFAULT_LIMITS, Layout, Part, Store, Suite};
+use super::part::{Case, DEFAULT_LIMITS, JudgeSpec, Part};
+use super::store::Store;
 use crate::files;
 use crate::recording::Recording;
 use crate::sandbox::Limits;
@@ -23,16 +25,18 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
         "{} is not a suite: it has no suite.toml, no problem.yaml and no .in files\n`retake init` starts a new suite.",
         store.display("").trim_end_matches('/')
     );
+    let spec = JudgeSpec {
+        batch: true,
+        optimize: true,
+        cases,
+        template,
+        code_page,
+        ..JudgeSpec::default()
+    };
     Ok(Suite::of_part(
         store,
         Layout::PlainFolder,
-        Part {
-            batch: true,
-            optimize: true,
-            cases,
-            template,
-            ..Part::default()
-        },
+        Part::with_default_rubric(spec),
     ))
 }
 
@@ -64,10 +68,7 @@ pub fn cases(
         cases.push(Case {
             name: name.into(),
             script: store.read_script(&format!("{folder}{path}"), code_page)?,
-            expected: Some(Expected {
-                recording: Recording::of_output(answer.into_bytes()),
-                computed: None,
-            }),
+            expected: Some(Expected::of(Recording::of_output(answer.into_bytes()))),
             ..template.clone()
         });
     }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::lang::{Amount, CustomLanguage, Rand};
 use crate::points::Points;
 
 pub const FORMAT: i64 = 1;
@@ -43,18 +44,7 @@ pub struct SuiteSpec {
     pub part: Vec<Spanned<PartSpec>>,
 }
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Rand {
-    /// The sequence of this machine's C library.
-    #[default]
-    Native,
-    /// Visual Studio's sequence, with RAND_MAX 32767.
-    Msvc,
-}
-
+/// What late work costs.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct LatePolicy {
@@ -94,39 +84,7 @@ pub struct LimitsSpec {
     pub processes: Option<Amount>,
 }
 
-/// A number above zero, up to 100,000.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "f64")]
-pub struct Amount(pub f64);
-
-impl TryFrom<f64> for Amount {
-    type Error = &'static str;
-    fn try_from(value: f64) -> Result<Self, Self::Error> {
-        if value > 0.0 && value <= 1e5 {
-            Ok(Self(value))
-        } else {
-            Err("this must be above 0 and at most 100000")
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct CustomLanguage {
-    pub name: String,
-    /// Without the dot.
-    pub extensions: Vec<String>,
-    /// Runs among the sources, without a shell. `{main}` is the main file and `{sources}` all of them.
-    pub build: Option<String>,
-    /// `{main}` is the main file, and `./NAME` a file that the build made.
-    pub run: String,
-    /// Folders that the commands need, beyond the system's and their own.
-    #[serde(default)]
-    pub readable: Vec<String>,
-    /// Multiplies the time limits. The default is 3.
-    pub time_factor: Option<Amount>,
-}
-
+/// One program, built and graded on its own.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PartSpec {
@@ -214,6 +172,7 @@ pub struct PartSpec {
     pub rule: Vec<Spanned<Rule>>,
 }
 
+/// One line of the rubric.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CriterionSpec {
@@ -222,6 +181,7 @@ pub struct CriterionSpec {
     pub title: Option<String>,
 }
 
+/// The options of one case.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CaseSpec {
@@ -251,6 +211,7 @@ pub struct CaseSpec {
     pub limits: LimitsSpec,
 }
 
+/// How an output is compared with the expected one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Comparison {
@@ -267,6 +228,7 @@ pub struct Comparison {
     pub masks: Vec<String>,
 }
 
+/// The kinds of comparison.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
@@ -280,6 +242,7 @@ pub enum Mode {
     Ignore,
 }
 
+/// One of the teacher's own programs.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ToolSpec {
@@ -292,6 +255,7 @@ pub struct ToolSpec {
     pub args: Vec<String>,
 }
 
+/// How a checker or referee is talked to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Protocol {
@@ -300,6 +264,7 @@ pub enum Protocol {
     Testlib,
 }
 
+/// A requirement on the source code.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -315,6 +280,7 @@ pub struct Rule {
     pub within: Option<String>,
 }
 
+/// What a rule requires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Check {

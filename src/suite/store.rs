@@ -8,13 +8,14 @@ use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use crate::files::{self, Files};
-use crate::text::{CodePage, decode};
+use crate::text::{CodePage, decode, with_final_line_end};
 
 pub const BUILT_IN: [&str; 3] = ["csed101-assn3", "crypt-kicker", "gears"];
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/suites.rs"));
 const LARGEST_FILE: u64 = 256 << 20;
 const DEEPEST: usize = 16;
 
+/// Where a suite's files are.
 #[derive(Clone)]
 pub enum Store {
     Disk(PathBuf),
@@ -98,12 +99,7 @@ impl Store {
 
     /// A script, ending in a line end even if its file does not.
     pub fn read_script(&self, path: &str, code_page: CodePage) -> Result<String> {
-        let text = self.read_text(path, code_page)?;
-        Ok(if text.is_empty() || text.ends_with('\n') {
-            text
-        } else {
-            text + "\n"
-        })
+        self.read_text(path, code_page).map(with_final_line_end)
     }
 
     /// The paths of all files below a folder, relative to it, sorted. A missing folder has none.

@@ -2,7 +2,7 @@
 
 use similar::{Algorithm, ChangeTag, TextDiff};
 
-use super::{printable, visible};
+use super::show::{printable, visible};
 
 const CONTEXT_LINES: usize = 2;
 const MOST_LINES_COMPARED: usize = 400;

@@ -6,7 +6,6 @@ pub mod screen;
 pub mod sheet;
 mod show;
 pub mod time;
-pub mod tokens;
 pub mod toml_file;
 
 pub use decode::{CodePage, decode, decode_output, read_file};
@@ -14,3 +13,8 @@ pub use show::{
     count, list, pad, printable, quoted, shell_word, shorten, signature, visible,
     with_final_line_end, wrap,
 };
+
+/// The JSON Schema of a type, as a file.
+pub fn schema_text<T: schemars::JsonSchema>() -> anyhow::Result<String> {
+    Ok(serde_json::to_string_pretty(&schemars::schema_for!(T))? + "\n")
+}

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use vte::{Params, Parser, Perform};
 
-use super::{CodePage, decode_output};
+use super::decode::{CodePage, decode_output};
 
 /// Caps the padding that one cursor move can make.
 const FARTHEST: usize = 250;

@@ -6,7 +6,7 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
-use super::quoted;
+use super::show::quoted;
 
 // In these formats a space stands for any amount of white space, or none.
 const WEEKDAYS: [&str; 4] = ["%A, ", "%A ", "%a, ", "%a "];

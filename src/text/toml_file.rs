@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Error, Result, anyhow};
 use serde::de::DeserializeOwned;
 
+/// A TOML file's text, with the name that errors show.
 #[derive(serde::Serialize)]
 pub struct TomlFile {
     #[serde(skip)]

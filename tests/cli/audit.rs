@@ -91,12 +91,12 @@ fn a_sample_of_each_built_in_suites_mutants_is_caught() {
     for suite in ["gears", "crypt-kicker", "csed101-assn3"] {
         let ran = desk.run(&format!("audit {suite} --most 12")).ok();
         let audit = desk.json("retake-audit/audit.json");
-        let [mutants, caught] = ["mutants", "caught"].map(|count| audit[count].as_u64().unwrap());
-        assert!(
-            mutants >= 10 && caught + 2 >= mutants && audit["warnings"][0].is_null(),
-            "{}",
-            ran.stdout
-        );
+        let counts = ["mutants", "caught", "not_compiling", "same_code"];
+        let [mutants, caught, unbuilt, same] = counts.map(|count| audit[count].as_u64().unwrap());
+        assert_eq!(mutants + unbuilt + same, 12, "{}", ran.stdout);
+        assert!(mutants >= 10, "{}", ran.stdout);
+        assert_eq!(caught, mutants, "{}", ran.stdout);
+        assert_eq!(audit["warnings"], serde_json::json!([]));
     }
 }
 

@@ -151,7 +151,7 @@ fn every_packing_gets_the_marks_of_the_clean_folder() {
         let report = desk.grade("csed101-assn3 download.zip");
         assert_eq!(report.scores(), clean, "{name}: {:?}", report.ids());
         assert!(
-            report.ids()[2].starts_with("김민수") && report.0["review"][0].is_null(),
+            report.ids()[2].starts_with("김민수") && report.0["review"] == serde_json::json!([]),
             "{name}: {:?}",
             report.ids()
         );

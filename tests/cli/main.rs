@@ -7,6 +7,7 @@ mod main_job;
 mod messages;
 mod own_suites;
 mod pages;
+mod released;
 mod repeatable;
 mod reports;
 mod sandbox;

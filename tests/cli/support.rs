@@ -349,6 +349,7 @@ impl Ran {
 
 #[track_caller]
 pub fn assert_has(text: &str, wanted: &str) {
+    assert!(!wanted.trim().is_empty(), "every text has the empty one");
     assert!(text.contains(wanted), "{wanted:?} is not in:\n{text}");
 }
 

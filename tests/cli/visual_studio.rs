@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// A name, edits of `SUM`, and what the report should say was done for it.
+/// A name, edits of `SUM`, and what the report should say was done for it, if anything.
 const HABITS: &[(&str, &str, &str)] = &[
     ("no-warnings", "#include <stdio.h> => #define _CRT_SECURE_NO_WARNINGS¶#pragma warning(disable:4996)¶#include <stdio.h>", ""),
     ("windows-h", "<stdio.h> => <stdio.h>¶#include <Windows.h>\nreturn => Sleep(600000); return", "supplied windows.h"),
@@ -68,12 +68,18 @@ fn each_habit_is_graded_on_its_merits_and_listed() {
         "#include \"add.h\"\nint add(int a, int b) { return a + b; }",
     );
     let report = desk.grade("sum class");
+    assert_eq!(report.ids().len(), HABITS.len() + 2);
     report.assert_scores(&Vec::from_iter(
         report.ids().into_iter().map(|id| (id, 100.0)),
     ));
-    HABITS
-        .iter()
-        .for_each(|(id, _, note)| assert_has(&report.of(id)["accommodations"].to_string(), note));
+    for (id, _, note) in HABITS {
+        let accommodations = report.of(id)["accommodations"].to_string();
+        if note.is_empty() {
+            assert_eq!(accommodations, "[]", "{id}");
+        } else {
+            assert_has(&accommodations, note);
+        }
+    }
 
     let strict = desk.grade("sum class --strict");
     strict.assert_scores(&[

@@ -5,6 +5,7 @@ use crate::rng::Rng;
 /// A word's position in its file.
 pub type WordId = usize;
 
+/// What one cell of a board shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell {
     Word(WordId),
@@ -13,18 +14,21 @@ pub enum Cell {
     Garbled,
 }
 
+/// One side of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Player {
     User,
     Computer,
 }
 
+/// How a game ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Win(Player),
     Draw,
 }
 
+/// The direction of a line on a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
     Row,
@@ -44,6 +48,7 @@ pub const LINE_KINDS: [LineKind; 4] = [
 /// Full lines on one board, indexed by `LineKind`.
 pub type LineCounts = [usize; 4];
 
+/// Both players' boards.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Boards {
     pub size: usize,
@@ -67,6 +72,7 @@ pub enum PriorityMistake {
     NotAfter(Player),
 }
 
+/// How much the computer wants each cell of its board.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Priorities {
     size: usize,
@@ -74,6 +80,7 @@ pub struct Priorities {
     mistake: Option<PriorityMistake>,
 }
 
+/// A game in progress.
 #[derive(Clone, Debug)]
 pub struct Game {
     pub boards: Boards,

@@ -1,13 +1,16 @@
 //! All of one student's runs to findings, with each fault charged to one criterion.
 
 use super::criteria::{self, log::Logs};
-use super::observer::Observer;
+use super::materials::Bingo;
+use super::observer::{Breakage, Observer};
 use super::played::Played;
-use super::{Bingo, Cost};
-use crate::finding::{Finding, Judgement, Verdict};
-use crate::judge::{Trial, memory};
+use crate::judgement::{Cost, Doubt, Finding, Judgement, Verdict};
+use crate::oracle::{Assessment, Blame, MemoryScope, Opinion, Trial};
 use crate::recording::Ending;
 use crate::text::screen::text_of;
+
+const MOST_DOUBTS: usize = 3;
+const SECOND_GAME: &str = "second-game";
 
 /// Faults, each with those that it would cause as well.
 const CONSEQUENCES: [(&str, &[&str]); 4] = [
@@ -25,133 +28,174 @@ const CONSEQUENCES: [(&str, &[&str]); 4] = [
     ("smallest-size", &["only-size"]),
 ];
 
-fn merge_consequences(judgement: &mut Judgement) {
-    for (cause, consequences) in CONSEQUENCES {
-        let Some(cause) = judgement
-            .findings
-            .iter()
-            .find(|finding| finding.fault == cause)
-            .cloned()
-        else {
-            continue;
-        };
-        for finding in judgement
-            .findings
-            .iter_mut()
-            .filter(|finding| consequences.contains(&finding.fault.as_str()))
-        {
-            finding.criterion.clone_from(&cause.criterion);
-            (finding.fault, finding.summary, finding.cost) =
-                (cause.fault.clone(), cause.summary.clone(), cause.cost);
-        }
-    }
+/// What all of a student's runs showed, before the games are judged together.
+#[derive(Default)]
+struct Evidence<'a> {
+    judgement: Judgement,
+    games: Vec<Played<'a>>,
+    /// Each with whether it came up after its run's first game.
+    faults: Vec<(Finding, bool)>,
+    slips: Vec<(Finding, bool)>,
+    /// One for each trial.
+    memory: Vec<MemoryScope>,
 }
 
 impl Bingo {
     pub(super) fn observe<'a>(&'a self, trial: &Trial<'a>, is_flipped: bool) -> Observer<'a> {
         let mut observer = Observer::new(&self.files, &trial.setup.case.name, is_flipped, true);
-        let steps = &trial.recording.steps;
-        for (index, step) in steps.iter().enumerate() {
-            let typed = index
-                .checked_sub(1)
-                .and_then(|previous| steps[previous].line())
-                .unwrap_or_default();
-            let ending = Some(trial.recording.ending)
-                .filter(|&ending| index + 1 == steps.len() && ending != Ending::WantsMoreInput);
-            observer.see(typed, &text_of(&step.output, self.code_page), ending);
+        let Trial { recording, .. } = trial;
+        let mut typed = "";
+        for (index, step) in recording.steps.iter().enumerate() {
+            let has_ended =
+                index + 1 == recording.steps.len() && recording.ending != Ending::WantsMoreInput;
+            observer.see(
+                typed,
+                &text_of(&step.output, self.code_page),
+                has_ended.then_some(recording.ending),
+            );
+            typed = step.line().unwrap_or_default();
         }
         observer
     }
 
-    pub(super) fn judge_runs(&self, trials: &[Trial]) -> Judgement {
-        let turn_faults = |judgement: &Judgement| {
-            judgement
+    /// Many faults in the turns may all come from the user's board being on the right.
+    pub(super) fn assess_runs(&self, trials: &[Trial]) -> Assessment {
+        let is_of_turn = |finding: &&Finding| finding.criterion.ends_with("-turn");
+        let turn_faults = |assessment: &Assessment| {
+            assessment
+                .overall
                 .findings
                 .iter()
-                .filter(|finding| finding.criterion.ends_with("-turn"))
+                .filter(is_of_turn)
                 .count()
         };
-        let straight = self.judge_sides(trials, false);
+        let straight = self.assess_sides(trials, false);
         if turn_faults(&straight) == 0 {
             return straight;
         }
-        let mut flipped = self.judge_sides(trials, true);
-        if 2 * turn_faults(&flipped) >= turn_faults(&straight) || flipped.has("boards", "swapped") {
+        let mut flipped = self.assess_sides(trials, true);
+        if 2 * turn_faults(&flipped) >= turn_faults(&straight)
+            || flipped.overall.has("boards", "swapped")
+        {
             return straight;
         }
-        let finding = Finding::new(
+        let mut finding = Finding::new(
             "boards",
             "swapped",
             Cost::Percent(30),
             "the user's board is shown on the right",
         );
-        flipped.findings.push(Finding {
-            case: straight.findings.iter().find_map(|finding| {
-                finding
-                    .case
-                    .clone()
-                    .filter(|_| finding.criterion.ends_with("-turn"))
-            }),
-            ..finding
-        });
+        finding.case = straight
+            .overall
+            .findings
+            .iter()
+            .filter(is_of_turn)
+            .find_map(|finding| finding.case.clone());
+        flipped.overall.findings.push(finding);
         flipped
     }
 
-    fn judge_sides(&self, trials: &[Trial], is_flipped: bool) -> Judgement {
-        let mut judgement = Judgement::default();
+    fn assess_sides(&self, trials: &[Trial], is_flipped: bool) -> Assessment {
+        let mut evidence = Evidence::default();
+        for trial in trials {
+            self.gather(trial, is_flipped, &mut evidence);
+        }
+        let scopes = std::mem::take(&mut evidence.memory);
+        let overall = evidence.judge();
+        let opinions = trials
+            .iter()
+            .zip(scopes)
+            .map(|(trial, memory)| opinion(trial, memory, &overall))
+            .collect();
+        Assessment { overall, opinions }
+    }
+
+    fn gather<'a>(&'a self, trial: &Trial<'a>, is_flipped: bool, evidence: &mut Evidence<'a>) {
+        let mut observer = self.observe(trial, is_flipped);
+        let judgement = &mut evidence.judgement;
+        for criterion in &observer.reached {
+            judgement.reach(criterion);
+        }
+        if !observer.games.is_empty() {
+            judgement.reach("format");
+        }
+        if let Some(reason) = observer.review.take() {
+            judgement.doubts.push(Doubt::LostThread {
+                case: trial.setup.part.case_id(trial.name()),
+                reason,
+            });
+        }
         let logs = Logs {
             layout: &self.log_layout,
             code_page: self.code_page,
             is_flipped,
         };
-        let (mut games, mut findings, mut slips) = (Vec::new(), Vec::new(), Vec::new());
-        for trial in trials {
-            let mut observer = self.observe(trial, is_flipped);
-            observer
-                .reached
-                .iter()
-                .for_each(|criterion| judgement.reach(criterion));
-            judgement
-                .review
-                .extend(observer.review.iter().map(|reason| {
-                    format!("{reason} (case {})", trial.setup.part.case_id(trial.name()))
-                }));
-            if !observer.games.is_empty() {
-                judgement.reach("format");
-            }
-            findings.extend(logs.judge(
-                &mut observer.games,
-                &trial.recording.files,
-                trial.recording.ending.is_exit(),
-                &mut judgement,
-            ));
-            findings.extend(self.memory_and_breakage(trial, &observer, &mut judgement));
-            let second_deal = observer.games.get(1).map(|game| game.deal_step);
-            let is_later = |slip: &Finding| second_deal.is_some() && slip.step >= second_deal;
-            slips.extend(
-                observer
-                    .slips
-                    .0
-                    .into_iter()
-                    .map(|slip| (is_later(&slip), slip.in_case(trial.name()))),
-            );
-            findings.append(&mut observer.faults);
-            games.append(&mut observer.games);
+        let recording = trial.recording;
+        evidence.faults.extend(logs.judge(
+            &mut observer.games,
+            &recording.files,
+            recording.ending.is_exit(),
+            judgement,
+        ));
+
+        let scope = memory_scope(trial, &observer);
+        evidence.memory.push(scope);
+        // A crash is charged to memory when the sanitizer names its cause. Past its proper end a
+        // game is outside the rules, and the missed end has been charged.
+        let is_of_memory = !recording.ending.is_exit()
+            && trial
+                .sanitized
+                .is_some_and(|run| scope.counts_access_in(run));
+        let has_overrun = observer
+            .games
+            .last()
+            .and_then(Played::step_of_missed_end)
+            .is_some();
+        if let Some(breakage) = &observer.breakage
+            && !is_of_memory
+            && !has_overrun
+        {
+            let is_later =
+                observer.is_later() && breakage.criterion != "menu" && observer.games.len() > 1;
+            evidence
+                .faults
+                .push((breakage_finding(trial, breakage), is_later));
         }
+
+        let second_deal = observer.games.get(1).map(|game| game.deal_step);
+        for slip in observer.slips.0 {
+            let is_later = second_deal.is_some() && slip.step >= second_deal;
+            evidence.slips.push((slip.in_case(trial.name()), is_later));
+        }
+        evidence.faults.append(&mut observer.faults);
+        evidence.games.append(&mut observer.games);
+    }
+}
+
+impl Evidence<'_> {
+    fn judge(self) -> Judgement {
+        let Self {
+            mut judgement,
+            games,
+            faults,
+            slips,
+            ..
+        } = self;
         // A later game with a first one's file and size can only show what the first game left behind.
         let is_repeat = |game: &&Played| {
-            game.is_later
-                && games.iter().any(|first| {
-                    !first.is_later
-                        && (&first.file_name, first.deal.size) == (&game.file_name, game.deal.size)
-                })
+            let is_its_first = |first: &Played| {
+                !first.is_later
+                    && (&first.file_name, first.deal.size) == (&game.file_name, game.deal.size)
+            };
+            game.is_later && games.iter().any(is_its_first)
         };
         let (repeats, firsts): (Vec<_>, Vec<_>) = games.iter().partition(is_repeat);
         criteria::judge(&firsts, &mut judgement);
         let mut of_repeats = Judgement::default();
         criteria::judge(&repeats, &mut of_repeats);
+
         let (later, first): (Vec<_>, Vec<_>) =
-            findings.into_iter().partition(|&(_, is_later)| is_later);
+            faults.into_iter().partition(|&(_, is_later)| is_later);
         judgement
             .findings
             .extend(first.into_iter().map(|(finding, _)| finding));
@@ -160,141 +204,149 @@ impl Bingo {
             .map(|(finding, _)| finding)
             .chain(of_repeats.findings)
         {
-            let known = judgement
-                .findings
-                .iter()
-                .find(|known| known.criterion == finding.criterion && known.fault != "second-game");
-            let like = known.cloned().unwrap_or_else(|| {
-                Finding::new(
-                    "menu",
-                    "second-game",
-                    Cost::Percent(40),
-                    "a second game in one run goes wrong",
-                )
-            });
-            let message = format!("in a second game, {}", finding.message);
-            judgement.findings.push(Finding {
-                criterion: like.criterion,
-                fault: like.fault,
-                summary: like.summary,
-                cost: like.cost,
-                message,
-                ..finding
-            });
+            let finding = of_second_game(finding, &judgement);
+            judgement.findings.push(finding);
         }
-        slips.retain(|&(is_later, _)| !(is_later && judgement.has("menu", "second-game")));
-        judgement
-            .findings
-            .extend(slips.into_iter().map(|(_, slip)| slip));
-        merge_consequences(&mut judgement);
-        judgement
-            .review
-            .dedup_by(|a, b| a.split(" (case").next() == b.split(" (case").next());
-        judgement.review.truncate(3);
-        for trial in trials {
-            let cause = judgement.findings.iter().find(|finding| {
-                finding.case.as_deref() == Some(trial.name()) && finding.criterion != "format"
-            });
-            // The referee stops a program itself once it has seen a fault.
-            let abnormal = Verdict::of_ending(trial.recording.ending)
-                .filter(|&verdict| verdict != Verdict::WantsMoreInput || cause.is_none());
-            let verdict = abnormal.unwrap_or(if cause.is_some() {
-                Verdict::Fail
-            } else {
-                Verdict::Pass
-            });
-            let message = cause
-                .map(|finding| finding.message.clone())
-                .or(abnormal.map(|_| format!("the program {}", trial.recording.ending.explain())));
-            judgement.record(trial.name(), verdict, Some(trial.recording.ending), message);
-        }
-        judgement
-    }
-
-    /// A crash is charged to memory when the sanitizer names its cause, and otherwise to what the program was doing.
-    fn memory_and_breakage(
-        &self,
-        trial: &Trial,
-        observer: &Observer,
-        judgement: &mut Judgement,
-    ) -> Vec<(Finding, bool)> {
-        // Past its proper end a game is outside the rules, and the missed end has been charged.
-        let overrun = observer.games.last().and_then(Played::step_of_missed_end);
-        let last_step = Some(trial.recording.steps.len() - 1);
-        let was_refusing = observer
-            .breakage
-            .as_ref()
-            .is_some_and(|breakage| breakage.was_refusing)
-            || observer
-                .faults
-                .iter()
-                .any(|(fault, _)| fault.criterion == "setup" && fault.step == last_step);
-        let mut findings = Vec::new();
-        if let Some(criterion) = trial
-            .setup
-            .part
-            .memory_criterion
-            .as_ref()
-            .filter(|_| trial.sanitized.is_some() && !was_refusing)
-        {
-            findings = memory::findings(*trial, criterion, observer.has_exited_by_menu);
-            findings.retain(|finding| overrun.is_none() || finding.step < overrun);
-            if !observer.games.is_empty() {
-                judgement.reach(criterion);
+        let has_second_game_fault = judgement.has("menu", SECOND_GAME);
+        for (slip, is_later) in slips {
+            if !(is_later && has_second_game_fault) {
+                judgement.findings.push(slip);
             }
         }
-        let ending = trial.recording.ending;
-        let is_explained = !ending.is_exit()
-            && findings
-                .iter()
-                .any(|finding| finding.fault == memory::INVALID_ACCESS);
-        let mut findings: Vec<_> = findings
-            .into_iter()
-            .map(|finding| (finding, false))
-            .collect();
-        if let Some(breakage) = observer
-            .breakage
-            .as_ref()
-            .filter(|_| !is_explained && overrun.is_none())
-        {
-            let (fault, verb) = match Verdict::of_ending(ending) {
-                None => ("ends-early".into(), "ends"),
-                Some(Verdict::Crash) => (Verdict::Crash.to_string(), "crashes"),
-                Some(Verdict::Timeout | Verdict::OutputLimit | Verdict::WantsMoreInput) => {
-                    ("hangs".into(), "hangs")
-                }
-                Some(verdict) => (verdict.to_string(), "runs out of control"),
-            };
-            let during = if breakage.was_refusing {
-                "on input that it should refuse"
-            } else if breakage.criterion == "menu" {
-                breakage.doing.as_str()
-            } else {
-                "in normal play"
-            };
-            let fault = if breakage.was_refusing {
-                format!("{fault}-on-error")
-            } else {
-                fault
-            };
-            let finding = Finding::new(
-                breakage.criterion,
-                &fault,
-                Cost::Percent(if breakage.was_refusing { 25 } else { 40 }),
-                format!("the program {verb} {during}"),
-            );
-            let finding = finding
-                .saying(format!(
-                    "{}, the program {}",
-                    breakage.doing,
-                    ending.explain()
-                ))
-                .in_case(trial.name());
-            findings.push((
-                finding.at_step(trial.recording.steps.len() - 1),
-                observer.is_later() && breakage.criterion != "menu" && observer.games.len() > 1,
-            ));
-        }
-        findings
+        merge_consequences(&mut judgement);
+        judgement.doubts.dedup_by(|a, b| match (a, b) {
+            (Doubt::LostThread { reason: a, .. }, Doubt::LostThread { reason: b, .. }) => a == b,
+            (a, b) => a == b,
+        });
+        judgement.doubts.truncate(MOST_DOUBTS);
+        judgement
     }
+}
+
+/// It counts as a fault that its criterion already has, or else as the one fault of second games.
+fn of_second_game(mut finding: Finding, judgement: &Judgement) -> Finding {
+    let is_earlier_fault = |known: &&Finding| {
+        known.criterion == finding.criterion && !known.fault.is_named(SECOND_GAME)
+    };
+    let own_fault = Finding::new(
+        "menu",
+        SECOND_GAME,
+        Cost::Percent(40),
+        "a second game in one run goes wrong",
+    );
+    let cause = judgement
+        .findings
+        .iter()
+        .find(is_earlier_fault)
+        .unwrap_or(&own_fault);
+    finding.message = format!("in a second game, {}", finding.message);
+    charge_as(&mut finding, cause);
+    finding
+}
+
+fn charge_as(finding: &mut Finding, cause: &Finding) {
+    finding.criterion.clone_from(&cause.criterion);
+    finding.fault.clone_from(&cause.fault);
+    finding.summary.clone_from(&cause.summary);
+    finding.cost = cause.cost;
+}
+
+fn merge_consequences(judgement: &mut Judgement) {
+    for (cause, consequences) in CONSEQUENCES {
+        let Some(cause) = judgement
+            .findings
+            .iter()
+            .find(|finding| finding.fault.is_named(cause))
+            .cloned()
+        else {
+            continue;
+        };
+        for finding in &mut judgement.findings {
+            if consequences.iter().any(|name| finding.fault.is_named(name)) {
+                charge_as(finding, &cause);
+            }
+        }
+    }
+}
+
+fn opinion(trial: &Trial, memory: MemoryScope, overall: &Judgement) -> Opinion {
+    let is_its_cause = |finding: &&Finding| {
+        finding.case.as_deref() == Some(trial.name()) && finding.criterion != "format"
+    };
+    let failure = overall
+        .findings
+        .iter()
+        .find(is_its_cause)
+        .map(|finding| finding.message.clone());
+    // The referee stops a program itself once it has seen a fault.
+    let was_stopped = failure.is_some()
+        && Verdict::of_ending(trial.recording.ending) == Some(Verdict::WantsMoreInput);
+    Opinion {
+        failure,
+        findings: Vec::new(),
+        blame: if was_stopped {
+            Blame::Excused
+        } else {
+            Blame::Charged
+        },
+        memory,
+    }
+}
+
+fn memory_scope(trial: &Trial, observer: &Observer) -> MemoryScope {
+    let last_step = Some(trial.recording.steps.len() - 1);
+    let was_refusing = observer
+        .breakage
+        .as_ref()
+        .is_some_and(|breakage| breakage.was_refusing)
+        || observer
+            .faults
+            .iter()
+            .any(|(fault, _)| fault.criterion == "setup" && fault.step == last_step);
+    if was_refusing {
+        // Whatever follows from input that should have been refused is a fault of logic.
+        return MemoryScope::NOTHING;
+    }
+    MemoryScope {
+        is_evidence: !observer.games.is_empty(),
+        before_step: observer.games.last().and_then(Played::step_of_missed_end),
+        counts_leaks: observer.has_exited_by_menu,
+    }
+}
+
+/// A run that broke off, charged to what the program was doing.
+fn breakage_finding(trial: &Trial, breakage: &Breakage) -> Finding {
+    let ending = trial.recording.ending;
+    let (fault, verb) = match Verdict::of_ending(ending) {
+        None => ("ends-early".into(), "ends"),
+        Some(Verdict::Crash) => (Verdict::Crash.to_string(), "crashes"),
+        Some(Verdict::Timeout | Verdict::OutputLimit | Verdict::WantsMoreInput) => {
+            ("hangs".into(), "hangs")
+        }
+        Some(verdict) => (verdict.to_string(), "runs out of control"),
+    };
+    let (fault, percent, during) = if breakage.was_refusing {
+        (
+            format!("{fault}-on-error"),
+            25,
+            "on input that it should refuse",
+        )
+    } else if breakage.criterion == "menu" {
+        (fault, 40, breakage.doing.as_str())
+    } else {
+        (fault, 40, "in normal play")
+    };
+    Finding::new(
+        breakage.criterion,
+        fault.as_str(),
+        Cost::Percent(percent),
+        format!("the program {verb} {during}"),
+    )
+    .saying(format!(
+        "{}, the program {}",
+        breakage.doing,
+        ending.explain()
+    ))
+    .in_case(trial.name())
+    .at_step(trial.recording.steps.len() - 1)
 }

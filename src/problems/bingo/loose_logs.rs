@@ -1,14 +1,14 @@
 //! Judging a log on its own, as a legal game under the settings in its name.
 
-use super::Bingo;
 use super::criteria::{self, log::Logs};
 use super::game::{self, Boards, Cell, PLAYERS, Player, WordId};
 use super::layout::log_name;
+use super::materials::Bingo;
 use super::played::{End, Move, Played};
 use super::read::{self, Item, Reader};
 use super::words::WordFile;
 use crate::files::{Files, base_name};
-use crate::finding::{Cost, Finding, Judgement, Verdict};
+use crate::judgement::{CaseResult, Cost, Doubt, Finding, Judgement, Verdict};
 use crate::text::screen::text_of;
 
 struct Named<'a> {
@@ -21,7 +21,7 @@ struct Named<'a> {
 
 impl Bingo {
     fn settings_in(&self, name: &str) -> Option<Named<'_>> {
-        let plain = crate::build::original_name(name).0;
+        let plain = crate::lang::original_name(name).0;
         self.files.iter().find_map(|(file_name, file)| {
             let sizes = 2..=game::largest_size(file.words.len());
             let mut settings = sizes.flat_map(|size| {
@@ -57,9 +57,7 @@ impl Bingo {
                     .split_once('_')
                     .is_some_and(|(digits, _)| digits.len() >= 3 && digits.parse::<u32>().is_ok())
                 {
-                    judgement.review.push(format!(
-                        "{path} is named like a log, but not for a word file and settings that the suite has"
-                    ));
+                    judgement.doubts.push(Doubt::UnreadableOutput(format!("{path} is named like a log, but not for a word file and settings that the suite has")));
                 }
                 continue;
             };
@@ -97,9 +95,9 @@ impl Bingo {
                         "no boards of size {} can be made out in {path}",
                         named.size
                     )));
-                    judgement
-                        .review
-                        .push(format!("no boards can be made out in {path}"));
+                    judgement.doubts.push(Doubt::UnreadableOutput(format!(
+                        "no boards can be made out in {path}"
+                    )));
                 }
             }
         }
@@ -110,16 +108,12 @@ impl Bingo {
                 .iter()
                 .find(|finding| finding.case.as_ref() == Some(path))
                 .map(|finding| finding.message.clone());
-            judgement.record(
-                path,
-                if cause.is_some() {
-                    Verdict::Fail
-                } else {
-                    Verdict::Pass
-                },
-                None,
-                cause,
-            );
+            let verdict = if cause.is_some() {
+                Verdict::Fail
+            } else {
+                Verdict::Pass
+            };
+            judgement.cases.push(CaseResult::new(path, verdict, cause));
         }
         judgement
     }
@@ -212,7 +206,8 @@ fn wrong_words(game: &Played) -> Option<Finding> {
         .moves
         .iter()
         .enumerate()
-        .find_map(|(index, turn)| Some((index, turn.word.filter(|_| turn.is_illegal)?)))?;
+        .filter(|(_, turn)| turn.is_illegal)
+        .find_map(|(index, turn)| Some((index, turn.word?)))?;
     let fault = (
         "accepts-wrong-word",
         40,

@@ -6,6 +6,7 @@ mod game;
 mod judge;
 mod layout;
 mod loose_logs;
+mod materials;
 mod model;
 mod observer;
 mod plan;
@@ -17,61 +18,25 @@ mod turn;
 mod wording;
 mod words;
 
-use std::collections::BTreeMap;
+use anyhow::Result;
 
-use anyhow::{Context, Result, ensure};
+pub use materials::Bingo;
 
+use super::shorter::with_runs_removed;
 use crate::files::Files;
-use crate::finding::{Cost, Judgement};
-use crate::judge::{Problem, Trial};
+use crate::judgement::Judgement;
+use crate::oracle::{Assessment, Cue, Model, Trial, Weight};
 use crate::recording::{Recording, Step};
 use crate::rng::Rng;
-use crate::run::model::Console;
+use crate::run::console::Console;
 use crate::run::{Setup, Typist};
-use crate::suite::Part;
-use crate::text::{CodePage, decode};
 use game::{Boards, Game, Player};
-use layout::LogLayout;
 use plan::Aim;
-use words::WordFile;
 
-const SETTINGS_FORMAT: i64 = 1;
 /// Games tried for each size and goal when looking for a shorter one that shows a fault.
 const GAMES_PER_SETTING: usize = 12;
 
-pub struct Bingo {
-    files: BTreeMap<String, WordFile>,
-    log_layout: LogLayout,
-    code_page: CodePage,
-}
-
 impl Bingo {
-    /// Also rewrites the part's word files cleanly, so that no student pays for how one was saved.
-    pub fn new(part: &mut Part, code_page: CodePage) -> Result<Self> {
-        ensure!(
-            !part.batch && !part.data.is_empty(),
-            "the bingo model needs a dialogue, and word files in the part's data folder"
-        );
-        let mut files = BTreeMap::new();
-        for (name, bytes) in &mut part.data {
-            let file = WordFile::parse(&decode(bytes, code_page).text)
-                .with_context(|| format!("the word file {name} is wrong"))?;
-            *bytes = file.clean_text().into_bytes();
-            files.insert(name.clone(), file);
-        }
-        let log_layout = part
-            .settings
-            .as_ref()
-            .map_or(Ok(LogLayout::default()), |file| {
-                file.parse_version(SETTINGS_FORMAT)
-            })?;
-        Ok(Self {
-            files,
-            log_layout,
-            code_page,
-        })
-    }
-
     /// A whole unshuffled game, as a script.
     fn game_script(&self, name: &str, size: usize, goal: usize, rng: &mut Rng) -> String {
         let file = &self.files[name];
@@ -87,7 +52,7 @@ impl Bingo {
     }
 }
 
-impl Problem for Bingo {
+impl Model for Bingo {
     fn criteria(&self) -> &'static [&'static str] {
         &[
             "menu",
@@ -106,21 +71,21 @@ impl Problem for Bingo {
         model::play(console, &self.log_layout, seed)
     }
 
-    fn typist<'a>(&'a self, setup: Setup<'a>) -> Result<Box<dyn Typist + 'a>> {
+    fn typist<'a>(&'a self, cue: Cue) -> Result<Box<dyn Typist + 'a>> {
         Ok(Box::new(referee::Referee::new(
             &self.files,
-            plan::rounds(setup.case, &self.files)?,
-            setup.pins.seed,
+            plan::rounds(cue, &self.files)?,
+            cue.seed,
             self.code_page,
         )))
     }
 
     fn validate(&self, setup: Setup) -> Result<()> {
-        self.typist(setup).map(drop)
+        self.typist(Cue::of(setup)).map(drop)
     }
 
-    fn judge(&self, trials: &[Trial]) -> Result<Judgement> {
-        Ok(self.judge_runs(trials))
+    fn assess(&self, trials: &[Trial]) -> Result<Assessment> {
+        Ok(self.assess_runs(trials))
     }
 
     fn judge_loose_outputs(&self, outputs: &Files) -> Option<Judgement> {
@@ -134,7 +99,7 @@ impl Problem for Bingo {
         {
             judgement
                 .findings
-                .retain(|finding| finding.fault != "srand-once");
+                .retain(|finding| !finding.fault.is_named("srand-once"));
         }
     }
 
@@ -178,7 +143,7 @@ impl Problem for Bingo {
                 .collect::<String>()
                 + "2\n"
         };
-        let mut simpler: Vec<_> = super::with_runs_removed(&rounds)
+        let mut simpler: Vec<_> = with_runs_removed(&rounds)
             .map(|rounds| as_script(&rounds))
             .collect();
         let mut rng = Rng::new(0);
@@ -215,7 +180,7 @@ impl Problem for Bingo {
                 );
                 simpler.extend((shuffle == "1").then(|| format!("1\n{name}\n{size}\n1\n1\n2\n")));
             }
-            simpler.extend(super::with_runs_removed(&round.words).map(|words| {
+            simpler.extend(with_runs_removed(&round.words).map(|words| {
                 as_script(&[plan::Round {
                     words,
                     ..round.clone()
@@ -228,29 +193,31 @@ impl Problem for Bingo {
         simpler
     }
 
-    fn weigh(&self, script: &str) -> (usize, usize, usize) {
+    fn weigh(&self, script: &str) -> Weight {
         let rounds = plan::from_script(script, &self.files).unwrap_or_default();
         let sizes = rounds
             .iter()
             .filter(|round| round.settings.len() == 5)
             .filter_map(|round| round.settings[2].parse::<usize>().ok());
-        (sizes.sum(), script.lines().count(), 0)
+        [sizes.sum(), script.lines().count(), 0]
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::suite::Suite;
+    use crate::run::Ruling;
+    use crate::text::CodePage;
 
     #[test]
     fn the_referee_reaches_every_aim_of_the_built_in_suite() {
-        let mut part = Suite::open("csed101-assn3", CodePage::default())
+        let mut part = crate::suite::built_in("csed101-assn3")
             .unwrap()
             .parts
             .pop()
-            .unwrap();
-        let bingo = Bingo::new(&mut part, CodePage::default()).unwrap();
+            .unwrap()
+            .spec;
+        let bingo = Bingo::new(&mut part.data, None, CodePage::default()).unwrap();
         let mut missed = Vec::new();
         for (case, seed) in part
             .cases
@@ -258,13 +225,13 @@ mod tests {
             .filter(|case| case.plan.is_some())
             .flat_map(|case| (0..10).map(move |seed| (case, seed)))
         {
-            let setup = Setup::new(&part, case, seed);
+            let (setup, ruling) = (Setup::new(&part, case, seed), Ruling::default());
             let recording = bingo.record(setup).unwrap();
             let observer = bingo.observe(
                 &Trial {
                     setup,
                     recording: &recording,
-                    ruling: None,
+                    ruling: &ruling,
                     sanitized: None,
                 },
                 false,
@@ -273,7 +240,11 @@ mod tests {
                 observer.game.unwrap(),
                 observer.games.last().unwrap().moves.last().unwrap().by,
             );
-            let aim = plan::rounds(case, &bingo.files).unwrap().pop().unwrap().aim;
+            let aim = plan::rounds(Cue::of(setup), &bingo.files)
+                .unwrap()
+                .pop()
+                .unwrap()
+                .aim;
             if !aim.is_met(&game, game.boards.outcome(game.goal).unwrap(), last_mover) {
                 missed.push((&case.name, seed));
             }

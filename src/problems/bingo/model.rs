@@ -8,7 +8,7 @@ use super::game::{self, Boards, Game, Outcome, Player, WordId};
 use super::layout::{self, LogLayout};
 use super::words::WordFile;
 use crate::rng::Rng;
-use crate::run::model::Console;
+use crate::run::console::Console;
 use crate::text::printable;
 
 struct Session<'a> {
@@ -66,7 +66,9 @@ pub fn turn(
     let mut outcome = game.play(word, Player::User);
     after_move(game, Player::User, word);
     let mut screen = layout::screen_boards(&game.boards, file);
-    if let Some(word) = game.computers_choice().filter(|_| outcome.is_none()) {
+    if outcome.is_none()
+        && let Some(word) = game.computers_choice()
+    {
         outcome = game.play(word, Player::Computer);
         after_move(game, Player::Computer, word);
         screen += &format!(

@@ -11,7 +11,7 @@ use super::played::Played;
 use super::read;
 use super::wording::{Slips, Wanted, wanted};
 use super::words::WordFile;
-use crate::finding::{Cost, Finding};
+use crate::judgement::{Cost, Finding};
 use crate::recording::Ending;
 
 /// What the program is waiting for.
@@ -36,6 +36,7 @@ pub struct Breakage {
     pub was_refusing: bool,
 }
 
+/// What has been typed so far to set up a game.
 #[derive(Default)]
 pub(super) struct Settings<'a> {
     pub file_name: String,
@@ -45,6 +46,7 @@ pub(super) struct Settings<'a> {
     pub goal: usize,
 }
 
+/// Follows one run, and keeps its games, faults and slips.
 pub struct Observer<'a> {
     pub(super) files: &'a BTreeMap<String, WordFile>,
     pub(super) case: &'a str,
@@ -131,7 +133,9 @@ impl<'a> Observer<'a> {
             None => (typed.trim().to_string(), screen.to_string()),
         };
         self.expected.push(String::new());
-        if let Some(kept) = self.before_pause(&screen).filter(|_| ending.is_none()) {
+        if ending.is_none()
+            && let Some(kept) = self.before_pause(&screen)
+        {
             self.slips.add(
                 "pause",
                 "the program waits for Enter where the handout does not".into(),
@@ -213,12 +217,12 @@ impl<'a> Observer<'a> {
                     .find_map(|line| last.strip_suffix(line.as_str()))
                 {
                     Some("") => {}
-                    before => {
-                        lines.push(
-                            before
-                                .filter(|_| last.ends_with(&self.menu[0]))
-                                .unwrap_or(last),
-                        );
+                    Some(message) if last.ends_with(&self.menu[0]) => {
+                        lines.push(message);
+                        break;
+                    }
+                    _ => {
+                        lines.push(last);
                         break;
                     }
                 }
@@ -271,7 +275,9 @@ impl<'a> Observer<'a> {
     }
 
     pub(super) fn expect(&mut self, text: impl FnOnce() -> String) {
-        if let Some(expected) = self.expected.last_mut().filter(|_| self.is_thorough) {
+        if self.is_thorough
+            && let Some(expected) = self.expected.last_mut()
+        {
             *expected = text();
         }
     }

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::game::{self, Cell, Game, LINE_KINDS, LineKind, Outcome, PLAYERS, Player, WordId};
 use super::words::WordFile;
+use crate::oracle::Cue;
 use crate::rng::Rng;
-use crate::suite::Case;
 use crate::text::quoted;
 
 const MOST_PLAYOUTS: usize = 1500;
@@ -35,9 +35,9 @@ pub struct Aim {
     jumps: bool,
 }
 
-pub fn rounds(case: &Case, files: &BTreeMap<String, WordFile>) -> Result<Vec<Round>> {
-    match &case.plan {
-        Some(_) if !case.script.is_empty() => {
+pub fn rounds(cue: Cue, files: &BTreeMap<String, WordFile>) -> Result<Vec<Round>> {
+    match cue.plan {
+        Some(_) if !cue.script.is_empty() => {
             bail!("this case has both a plan and a script; remove one")
         }
         Some(plan) => plan
@@ -46,7 +46,7 @@ pub fn rounds(case: &Case, files: &BTreeMap<String, WordFile>) -> Result<Vec<Rou
                 from_plan(line, files).with_context(|| format!("in the plan {}", quoted(line)))
             })
             .collect(),
-        None => from_script(&case.script, files),
+        None => from_script(cue.script, files),
     }
 }
 

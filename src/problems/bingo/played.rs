@@ -3,8 +3,9 @@
 use super::game::{Boards, Cell, Game, Outcome, PLAYERS, Player, WordId};
 use super::layout::{self, LogLayout};
 use super::words::WordFile;
-use crate::finding::{Cost, Finding};
+use crate::judgement::{Cost, Finding};
 
+/// One word that was chosen, and the boards after it.
 pub struct Move {
     pub by: Player,
     /// `None` when it is no word of the file, or could not be told.
@@ -16,6 +17,7 @@ pub struct Move {
     pub step: usize,
 }
 
+/// How a game was seen to end.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum End {
     /// The last move was followed by another prompt.
@@ -31,6 +33,7 @@ pub enum End {
 /// The rows of numbers that follow one pair of boards in a log, each as its runs of digits.
 pub type Numbers = Vec<Vec<String>>;
 
+/// One game as a program showed it.
 pub struct Played<'a> {
     pub case: String,
     /// The log that this was read from, if not from the screen.
@@ -74,7 +77,9 @@ impl Played<'_> {
     pub fn proper_boards(&self) -> Vec<Boards> {
         let mut boards = self.deal.clone();
         let after = |turn: &Move| {
-            turn.word.into_iter().for_each(|word| boards.mark(word));
+            if let Some(word) = turn.word {
+                boards.mark(word);
+            }
             boards.clone()
         };
         self.moves.iter().map(after).collect()

@@ -6,12 +6,14 @@ use super::words::{LONGEST_WORD, MARK, WordFile};
 /// Longer lines are not searched for words that run together.
 const LONGEST_RUN: usize = 2000;
 
+/// A pair of boards, or a line of anything else.
 pub enum Item<'a> {
     /// With the lines that they were read from, borders included.
     Boards(Boards, &'a [&'a str]),
     Text(&'a str),
 }
 
+/// A screen or a log, taken apart.
 pub struct Reading<'a> {
     pub items: Vec<Item<'a>>,
     /// Some lines look like rows but make up no pair of boards.
@@ -52,6 +54,7 @@ impl<'a> Reading<'a> {
     }
 }
 
+/// Finds boards of one size and one word file in text.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub file: &'a WordFile,
@@ -101,12 +104,14 @@ fn split_run(run: &str, file: &WordFile, cells: &mut Vec<Cell>) -> bool {
         cells.push(Cell::Marked);
         return true;
     }
+    if run.len() > LONGEST_RUN {
+        return false;
+    }
     // Cells only touch when the first fills its column.
     let full_width = run
         .char_indices()
         .nth(LONGEST_WORD)
-        .map(|(at, _)| run.split_at(at))
-        .filter(|_| run.len() <= LONGEST_RUN);
+        .map(|(at, _)| run.split_at(at));
     let before = cells.len();
     let is_split = full_width.is_some_and(|(first, rest)| {
         (first == MARK || file.id(first).is_some())
@@ -153,8 +158,9 @@ impl Reader<'_> {
     pub fn read<'a>(self, lines: &'a [&'a str]) -> Reading<'a> {
         let mut rows: Vec<_> = lines.iter().map(|line| self.row(line)).collect();
         let width = rows.iter().flatten().map(Vec::len).max().unwrap_or(0);
-        rows.iter_mut()
-            .for_each(|row| drop(row.take_if(|cells| cells.len() != width)));
+        for row in &mut rows {
+            row.take_if(|cells| cells.len() != width);
+        }
         let is_border = |line: &str| !line.contains(char::is_alphanumeric);
         let mut reading = Reading {
             items: Vec::new(),

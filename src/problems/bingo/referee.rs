@@ -16,6 +16,7 @@ use crate::text::screen::text_of;
 
 const MOST_PAUSES_IN_A_ROW: usize = 3;
 
+/// Plays the rounds of one case against a program.
 pub struct Referee<'a> {
     files: &'a BTreeMap<String, WordFile>,
     code_page: CodePage,
@@ -64,14 +65,14 @@ impl<'a> Referee<'a> {
             observer
                 .faults
                 .iter()
-                .filter(|(fault, _)| fault.fault == "refuses-valid")
+                .filter(|(fault, _)| fault.fault.is_named("refuses-valid"))
                 .count()
         };
         if refusals(&self.observer) > 0 && !self.observer.is_flipped {
             let mut flipped = Observer::new(self.files, "", true, false);
-            self.history
-                .iter()
-                .for_each(|(typed, screen)| flipped.see(typed, screen, None));
+            for (typed, screen) in &self.history {
+                flipped.see(typed, screen, None);
+            }
             if flipped.faults.len() < self.observer.faults.len() {
                 self.observer = flipped;
             }
@@ -130,7 +131,9 @@ impl<'a> Referee<'a> {
         if !self.round.words.is_empty() {
             return Some(self.round.words.remove(0));
         }
-        while let Some(probe) = self.probe(&game, file).filter(|_| self.round.probes) {
+        while self.round.probes
+            && let Some(probe) = self.probe(&game, file)
+        {
             self.probes_made += 1;
             if probe.is_some() {
                 return probe;

@@ -80,7 +80,7 @@ impl Observer<'_> {
             );
             self.slips
                 .0
-                .retain(|slip| slip.fault != format!("{name}-prompt"));
+                .retain(|slip| !slip.fault.is_named(&format!("{name}-prompt")));
         } else if !(has_low && has_high) {
             let (fault, summary) = bound_fault(name, !has_low);
             self.fault(
@@ -122,8 +122,7 @@ impl Observer<'_> {
             .lines
             .iter()
             .take_while(|line| !has_word(line))
-            .find_map(|line| read::numbers(line).pop())
-            .filter(|_| !listed.is_empty());
+            .find_map(|line| read::numbers(line).pop());
         const WORD_LIST: (&str, u32, &str) = (
             "word-list",
             25,
@@ -144,7 +143,8 @@ impl Observer<'_> {
                         format!("word {} should be listed as {word}", at + 1)
                     }),
             );
-        } else if let Some(count) = stated_count.filter(|&count| count != listed.len().to_string())
+        } else if let Some(count) = stated_count
+            && count != listed.len().to_string()
         {
             self.fault(
                 "setup",

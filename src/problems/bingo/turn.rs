@@ -35,17 +35,15 @@ impl<'r> Answer<'r> {
             let is_between =
                 boards.len() > 1 && boards[0].0 < at && at < boards[boards.len() - 1].0;
             let words: Vec<_> = read::named_words(line, file).collect();
-            let other = words
-                .iter()
-                .rfind(|&&word| Some(word) != own_word)
-                .filter(|_| words.len() <= 2);
-            other
-                .or(words.first().filter(|_| {
-                    words.len() == 1
-                        && (is_between || read::mentions_computer(line))
-                        && !boards.is_empty()
-                }))
-                .copied()
+            match words[..] {
+                [_] | [_, _] if words.iter().any(|&word| Some(word) != own_word) => {
+                    words.into_iter().rfind(|&word| Some(word) != own_word)
+                }
+                [own] if (is_between || read::mentions_computer(line)) && !boards.is_empty() => {
+                    Some(own)
+                }
+                _ => None,
+            }
         };
         let named = reading.items.iter().enumerate().rev().find_map(naming);
         let (after_user, after_computer) = match boards[..] {
@@ -126,10 +124,9 @@ impl Observer<'_> {
     }
 
     fn set_end(&mut self, end: End) {
-        self.games
-            .last_mut()
-            .into_iter()
-            .for_each(|played| played.end = end);
+        if let Some(played) = self.games.last_mut() {
+            played.end = end;
+        }
     }
 
     fn has_sound_deal(&self) -> bool {

@@ -3,8 +3,8 @@
 use super::game::{Boards, PLAYERS};
 use super::layout;
 use super::words::WordFile;
-use crate::finding::{Cost, Finding};
-use crate::judge::signature;
+use crate::judgement::{Cost, Finding};
+use crate::text::signature;
 use crate::text::{quoted, visible};
 
 const COST_OF_SLIP: u32 = 20;
@@ -41,9 +41,15 @@ impl Slips {
         } else {
             signature(name)
         };
-        if self.0.iter().all(|slip| slip.fault != fault) {
+        if self.0.iter().all(|slip| !slip.fault.is_named(&fault)) {
             self.0.push(explain(
-                Finding::new("format", &fault, Cost::Percent(COST_OF_SLIP), summary).at_step(step),
+                Finding::new(
+                    "format",
+                    fault.as_str(),
+                    Cost::Percent(COST_OF_SLIP),
+                    summary,
+                )
+                .at_step(step),
             ));
         }
     }
@@ -90,7 +96,9 @@ impl Slips {
                 },
             );
         }
-        if let Some(extra) = unclaimed.first().filter(|_| missing.is_empty()) {
+        if missing.is_empty()
+            && let Some(extra) = unclaimed.first()
+        {
             let explain = |finding: Finding| {
                 finding
                     .differing("", extra)
@@ -107,7 +115,7 @@ impl Slips {
 
     /// Any gap between the boards will do.
     pub fn boards(&mut self, step: usize, boards: &Boards, file: &WordFile, lines: &[&str]) {
-        if self.0.iter().any(|slip| slip.fault == "boards") {
+        if self.0.iter().any(|slip| slip.fault.is_named("boards")) {
             return;
         }
         let [left, right] = PLAYERS.map(|player| layout::board(boards, player, file, true));

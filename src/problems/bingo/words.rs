@@ -13,6 +13,7 @@ const FEWEST_WORDS: usize = 4;
 const MOST_WORDS: usize = 10_000;
 pub const MARK: &str = "#########";
 
+/// The words that boards are dealt from.
 #[derive(Debug)]
 pub struct WordFile {
     pub words: Vec<String>,

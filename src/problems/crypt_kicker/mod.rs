@@ -8,11 +8,11 @@ use std::sync::Mutex;
 use anyhow::{Result, anyhow};
 
 use super::input::Input;
-use super::with_runs_removed;
-use crate::finding::{Cost, Finding, Judgement, Verdict};
-use crate::judge::{Problem, Trial};
+use super::shorter::with_runs_removed;
+use crate::judgement::{Cost, Finding};
+use crate::oracle::{Assessment, Model, Opinion, Trial};
 use crate::rng::Rng;
-use crate::run::model::Console;
+use crate::run::console::Console;
 use crate::text::{count, quoted, screen};
 use solver::Dictionary;
 
@@ -21,6 +21,7 @@ const LONGEST_WORD: usize = 16;
 const LONGEST_LINE: usize = 80;
 const GIVES_UP: &str = "gives-up";
 
+/// The model of Crypt Kicker.
 pub struct CryptKicker;
 
 #[derive(Clone)]
@@ -226,7 +227,7 @@ fn remembered_solutions(script: &str, puzzle: &Puzzle) -> Result<Vec<Option<Stri
     Ok(solved.entry(key).or_insert(puzzle.solutions()?).clone())
 }
 
-impl Problem for CryptKicker {
+impl Model for CryptKicker {
     fn play(&self, console: &mut dyn Console, _: u64) -> Result<()> {
         let puzzle = Puzzle::read(&mut Input::of_console(console))?;
         let mut answers = puzzle.solutions()?.into_iter().zip(&puzzle.lines);
@@ -235,8 +236,8 @@ impl Problem for CryptKicker {
         })
     }
 
-    fn judge(&self, trials: &[Trial]) -> Result<Judgement> {
-        let mut judgement = Judgement::default();
+    fn assess(&self, trials: &[Trial]) -> Result<Assessment> {
+        let mut assessment = Assessment::default();
         // For each line on which a program gave up: whether it was a later line, and whether it had a longest word.
         let mut given_up = Vec::new();
         for trial in trials {
@@ -252,25 +253,13 @@ impl Problem for CryptKicker {
                     right.split(' ').any(|word| word.len() == LONGEST_WORD),
                 ));
             }
-            let failure = trial.abnormal_end(criterion, Cost::Case).or(flaw.map(
-                |((fault, summary, message), right, answer)| {
-                    (
-                        Verdict::Fail,
-                        Finding::new(criterion, fault, Cost::Case, summary)
-                            .saying(message)
-                            .differing(&right, &answer)
-                            .at_step(0),
-                    )
-                },
-            ));
-            judgement.reach(criterion);
-            trial.conclude(
-                &mut judgement,
-                failure
-                    .as_ref()
-                    .map_or(Verdict::Pass, |&(verdict, _)| verdict),
-                failure.map(|(_, finding)| finding).into_iter().collect(),
-            );
+            let finding = flaw.map(|((fault, summary, message), right, answer)| {
+                Finding::new(criterion, fault, Cost::Case, summary)
+                    .saying(message)
+                    .differing(&right, &answer)
+                    .at_step(0)
+            });
+            assessment.add(trial, Opinion::of(Vec::from_iter(finding)));
         }
         let cause = if given_up.iter().all(|&(_, is_long)| is_long) {
             Some(("longest-words", "words of 16 letters are not matched"))
@@ -280,11 +269,11 @@ impl Problem for CryptKicker {
                 "only later lines go wrong, as when a mapping is kept from the line before",
             ))
         };
-        for finding in judgement
-            .findings
+        let findings = assessment
+            .opinions
             .iter_mut()
-            .filter(|finding| finding.fault == GIVES_UP)
-        {
+            .flat_map(|opinion| &mut opinion.findings);
+        for finding in findings.filter(|finding| finding.fault.is_named(GIVES_UP)) {
             finding.lookalikes = vec![GIVES_UP.into()];
             finding.lookalikes.extend(
                 given_up
@@ -296,7 +285,7 @@ impl Problem for CryptKicker {
                 (finding.fault, finding.summary) = (fault.into(), summary.into());
             }
         }
-        Ok(judgement)
+        Ok(assessment)
     }
 
     /// Small enough for plain backtracking: few words a line, and few candidates for each.

@@ -10,6 +10,7 @@ use std::collections::HashMap;
 pub const WORK_LIMIT: u64 = 200_000_000;
 const ALL_LETTERS: u32 = (1 << 26) - 1;
 
+/// The search used up its limit of work.
 #[derive(Debug, PartialEq)]
 pub struct TooHard;
 

@@ -1,6 +1,6 @@
 //! The computer names the right word, and the priorities in the log are right.
 
-use crate::finding::{Finding, Judgement};
+use crate::judgement::{Finding, Judgement};
 use crate::problems::bingo::game::{
     Cell, LINE_KINDS, LineKind, PLAYERS, Player, Priorities, PriorityMistake,
 };
@@ -205,14 +205,15 @@ impl<'a> Course<'a> {
                 };
                 let mut cells = before.newly_marked(after);
                 // With a mistake, the computer can name a cell that is marked already.
-                cells.extend(
-                    turn.word
-                        .and_then(|word| game.deal.find(Player::Computer, word))
-                        .filter(|_| {
-                            cells.is_empty() && mistake.is_some() && turn.by == Player::Computer
-                        }),
-                );
-                cells.into_iter().for_each(|cell| next.mark(cell, turn.by));
+                if cells.is_empty() && mistake.is_some() && turn.by == Player::Computer {
+                    cells.extend(
+                        turn.word
+                            .and_then(|word| game.deal.find(Player::Computer, word)),
+                    );
+                }
+                for cell in cells {
+                    next.mark(cell, turn.by);
+                }
                 track.push(next);
             }
             track
@@ -387,11 +388,11 @@ pub fn judge(games: &[&Played], judgement: &mut Judgement) {
     let right = courses(None);
     let (are_numbers_right, ties) = (numbers_fit(&right), fitting_ties(&right));
     let mut report = |findings: Vec<Finding>, lookalikes: Vec<String>| {
-        let lookalikes = [
-            lookalikes,
-            [WRONG_WORD.0, WRONG_NUMBERS.0].map(String::from).into(),
-        ]
-        .concat();
+        let names = lookalikes
+            .iter()
+            .map(String::as_str)
+            .chain([WRONG_WORD.0, WRONG_NUMBERS.0]);
+        let lookalikes: Vec<_> = names.map(Into::into).collect();
         judgement
             .findings
             .extend(findings.into_iter().map(|finding| Finding {

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::finding::Judgement;
+use crate::judgement::Judgement;
 use crate::problems::bingo::game::{Boards, Cell, PLAYERS, Player};
 use crate::problems::bingo::played::Played;
 

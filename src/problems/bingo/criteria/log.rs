@@ -1,7 +1,7 @@
 //! A log has the right name, holds everything, and agrees with the program's own screen.
 
 use crate::files::Files;
-use crate::finding::{Finding, Judgement};
+use crate::judgement::{Doubt, Finding, Judgement};
 use crate::problems::bingo::game::{Boards, PLAYERS};
 use crate::problems::bingo::layout::LogLayout;
 use crate::problems::bingo::played::{End, Numbers, Played};
@@ -9,6 +9,7 @@ use crate::problems::bingo::read::{self, Item, Reader, Reading};
 use crate::text::screen::text_of;
 use crate::text::{CodePage, quoted};
 
+/// Judges the log files of games.
 pub struct Logs<'a> {
     pub layout: &'a LogLayout,
     pub code_page: CodePage,
@@ -43,9 +44,9 @@ pub fn positions<'r>(reading: &'r Reading, size: usize) -> Vec<(&'r Boards, Opti
         |rows: &Numbers| rows.len() >= size || rows.iter().any(|row| row.len() == size * size);
     if is_matrix(&leading) && positions.last().is_some_and(|(_, rows)| !is_matrix(rows)) {
         // This log puts the priorities above their boards.
-        positions
-            .iter_mut()
-            .for_each(|(_, rows)| std::mem::swap(rows, &mut leading));
+        for (_, rows) in &mut positions {
+            std::mem::swap(rows, &mut leading);
+        }
     }
     positions
         .into_iter()
@@ -165,9 +166,9 @@ impl Logs<'_> {
             .count()
             > 2 * game.deal.size.pow(2) + game.moves.len() + game.file.words.len();
         if logged.is_empty() && is_full_of_words && !reading.has_stray_rows {
-            judgement.review.push(format!(
+            judgement.doubts.push(Doubt::UnreadableOutput(format!(
                 "the boards in the log {name} cannot be made out, so it is not judged"
-            ));
+            )));
             return findings;
         }
 
@@ -189,7 +190,7 @@ impl Logs<'_> {
             next = found.map_or(next, |at| at + 1);
         }
         let is_judged = game.has_sound_deal() && !game.overran();
-        if let Some(index) = first_missing.filter(|_| is_judged) {
+        if is_judged && let Some(index) = first_missing {
             if logged.len() > matrices.iter().flatten().count() {
                 let is_swapped = logged.first().is_some_and(|(boards, _)| {
                     PLAYERS
@@ -243,9 +244,9 @@ impl Logs<'_> {
             .enumerate()
             .filter(|(_, turn)| !turn.is_illegal)
             .filter_map(|(index, turn)| Some((index, turn.by, turn.word?)));
-        if let Some((index, by, word)) = choices
-            .find(|&(.., word)| !named.any(|named| named == word))
-            .filter(|_| is_judged)
+        if is_judged
+            && let Some((index, by, word)) =
+                choices.find(|&(.., word)| !named.any(|named| named == word))
         {
             fault(
                 game,

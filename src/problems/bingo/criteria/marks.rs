@@ -1,6 +1,6 @@
 //! Each named word is marked on both boards, and nothing else changes.
 
-use crate::finding::Judgement;
+use crate::judgement::Judgement;
 use crate::problems::bingo::game::{Cell, PLAYERS, Player};
 use crate::problems::bingo::played::Played;
 

@@ -8,7 +8,7 @@ mod marks;
 mod winner;
 
 use super::played::Played;
-use crate::finding::Judgement;
+use crate::judgement::Judgement;
 
 pub use deal::{SAME_EVERY_RUN, SAME_ON_BOTH_SIDES};
 

@@ -1,6 +1,6 @@
 //! The game ends at the right move, with the right result.
 
-use crate::finding::Judgement;
+use crate::judgement::Judgement;
 use crate::problems::bingo::game::{
     Boards, LINE_KINDS, LineCounts, LineKind, Outcome, PLAYERS, Player,
 };
@@ -303,12 +303,12 @@ pub fn judge(games: &[&Played], judgement: &mut Judgement) {
             );
         }
     }
-    let lookalikes: Vec<String> = found
+    let names = found
         .iter()
         .flatten()
         .map(|mistake| mistake.describe().0)
-        .chain([UNEXPLAINED.into()])
-        .collect();
+        .chain([UNEXPLAINED.into()]);
+    let lookalikes: Vec<_> = names.map(crate::judgement::Fault::Named).collect();
     let mut report = |position: &Position, (fault, summary): (String, String), percent| {
         let finding = position.game.finding(
             "winner",
@@ -316,7 +316,7 @@ pub fn judge(games: &[&Played], judgement: &mut Judgement) {
             Some(position.index),
             &position.explain(),
         );
-        judgement.findings.push(crate::finding::Finding {
+        judgement.findings.push(crate::judgement::Finding {
             lookalikes: lookalikes.clone(),
             ..finding
         });

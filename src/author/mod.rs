@@ -1,0 +1,5 @@
+//! Making a suite: recording its cases, and regenerating or verifying its outputs.
+
+pub mod package;
+pub mod record;
+pub mod regenerate;

@@ -1,0 +1,167 @@
+//! Choosing, building and installing programs, through the cache.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result, bail};
+
+use super::program::Program;
+use super::select::{SelectSpec, Selection};
+use crate::cache::{Cache, Key};
+use crate::files::Files;
+use crate::judgement::Ability;
+use crate::lang::{
+    BuildSpec, Built, CustomLanguage, Flavour, Language, Languages, Options, Sources, Tools,
+    is_named,
+};
+use crate::parallel::lock;
+use crate::recording::Recording;
+use crate::sandbox::{Finished, Sandbox};
+use crate::suite::{JudgeSpec, Suite};
+
+/// What every build and run of one command shares.
+pub struct Builder<'a> {
+    pub sandbox: &'a Sandbox,
+    pub cache: &'a Cache,
+    pub languages: Languages,
+    pub options: Options,
+    pub builds_made: AtomicUsize,
+    pub runs_made: AtomicUsize,
+    custom_languages: &'a [CustomLanguage],
+    /// The file that each part names, if it does.
+    files_of_parts: Vec<Option<&'a str>>,
+    teachers_programs: Mutex<BTreeMap<Key, Arc<Program>>>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(sandbox: &'a Sandbox, cache: &'a Cache, suite: &'a Suite, options: Options) -> Self {
+        Self {
+            sandbox,
+            cache,
+            languages: Languages::new(&suite.languages),
+            options,
+            builds_made: AtomicUsize::new(0),
+            runs_made: AtomicUsize::new(0),
+            custom_languages: &suite.languages,
+            files_of_parts: suite
+                .parts
+                .iter()
+                .map(|part| part.spec.file.as_deref())
+                .collect(),
+            teachers_programs: Mutex::default(),
+        }
+    }
+
+    /// What runs depend on beyond their own specs: an unconfined program sees things that a
+    /// confined one cannot, and the teacher's programs may be in the suite's own languages.
+    pub fn machine(&self) -> impl serde::Serialize {
+        let protections = self.sandbox.protections;
+        (
+            protections.missing(),
+            protections.fixed_addresses,
+            self.custom_languages,
+        )
+    }
+
+    pub fn language_of(&self, sources: &Sources) -> &dyn Language {
+        self.languages.get(sources.language)
+    }
+
+    pub fn can(&self, sources: &Sources, ability: Ability) -> bool {
+        self.language_of(sources).abilities().contains(&ability)
+    }
+
+    pub fn tools_for(&self, sources: &Sources) -> Result<Tools<'_>> {
+        Ok(Tools {
+            sandbox: self.sandbox,
+            toolchain: self.languages.toolchain(sources.language)?,
+        })
+    }
+
+    /// The program for a part among the files that were handed in.
+    pub fn select(&self, part: &JudgeSpec, handed_in: &Files) -> Selection {
+        let mut files: BTreeMap<&str, &[u8]> = handed_in
+            .iter()
+            .map(|(path, bytes)| (path.as_str(), bytes.as_slice()))
+            .collect();
+        for (name, bytes) in &part.fallback {
+            if !handed_in.keys().any(|path| is_named(path, name)) {
+                files.insert(name, bytes);
+            }
+        }
+        let spec = SelectSpec {
+            files,
+            wanted: part.file.as_deref(),
+            files_of_parts: &self.files_of_parts,
+            supplied: part.supplied.keys().map(String::as_str).collect(),
+            driver: part.driver.as_ref(),
+            custom_languages: self.custom_languages,
+            code_page: self.options.code_page,
+        };
+        spec.select(&self.languages, self.cache)
+    }
+
+    /// The build that a part's behaviour is judged on.
+    pub fn spec_for(&self, part: &JudgeSpec, sources: Sources) -> Result<BuildSpec> {
+        let is_sanitized = part.sanitized && self.can(&sources, Ability::MemoryChecks);
+        Ok(BuildSpec {
+            toolchain: self.languages.toolchain(sources.language)?.identity.clone(),
+            options: self.options,
+            flavour: if is_sanitized {
+                Flavour::Sanitized
+            } else {
+                Flavour::Plain
+            },
+            supplied: part.supplied.clone(),
+            driver: part.driver.clone(),
+            file_name: part.file.clone(),
+            optimize: part.optimize,
+            forgives_memory_faults: part.memory_criterion.is_some(),
+            keeps_expanded: !part.rules.is_empty() && self.can(&sources, Ability::SourceRules),
+            sources,
+        })
+    }
+
+    pub fn build(&self, spec: &BuildSpec) -> Result<Built> {
+        self.cache.get_or_make(Key::of(&("build", spec)), || {
+            self.builds_made.fetch_add(1, Ordering::Relaxed);
+            self.language_of(&spec.sources)
+                .build(spec, self.tools_for(&spec.sources)?)
+        })
+    }
+
+    pub fn install(&self, spec: &BuildSpec, built: &Built) -> Result<Program> {
+        Program::install(self.sandbox, &self.languages, spec, built)
+    }
+
+    /// The recording of a program's run, with what its language's errors say about it.
+    pub fn explain(&self, program: &Program, finished: Finished) -> Result<Recording> {
+        program.explain(self.sandbox, &self.languages, finished)
+    }
+
+    /// Builds one of the teacher's own programs, once. Its failure is an error in the suite.
+    pub fn teachers_program(&self, what: &str, files: &Files) -> Result<Arc<Program>> {
+        let key = Key::of(files);
+        let mut programs = lock(&self.teachers_programs);
+        if let Some(program) = programs.get(&key) {
+            return Ok(program.clone());
+        }
+        let part = JudgeSpec {
+            optimize: true,
+            ..JudgeSpec::default()
+        };
+        let sources = self
+            .select(&part, files)
+            .sources
+            .with_context(|| format!("the {what} is in no language that the suite knows"))?;
+        let spec = self.spec_for(&part, sources)?;
+        let built = self.build(&spec)?;
+        if let Some(message) = &built.failure {
+            bail!("the {what} does not build:\n{message}");
+        }
+        let program = Arc::new(self.install(&spec, &built)?);
+        programs.insert(key, program.clone());
+        Ok(program)
+    }
+}

@@ -1,0 +1,98 @@
+//! A built program, ready to start.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::files::Files;
+use crate::lang::{
+    BuildSpec, Built, Flavour, Installation, LanguageId, Languages, Start, Toolchain, Tools,
+};
+use crate::recording::Recording;
+use crate::sandbox::{Finished, Installed, Launch, Limits, Pins, Sandbox, Wiring};
+
+/// A built program on disk, removed when this is dropped.
+pub struct Program {
+    language: LanguageId,
+    flavour: Flavour,
+    entry: String,
+    installed: Installed,
+    toolchain: Arc<Toolchain>,
+    start: Start,
+}
+
+impl Program {
+    pub(super) fn install(
+        sandbox: &Sandbox,
+        languages: &Languages,
+        spec: &BuildSpec,
+        built: &Built,
+    ) -> Result<Self> {
+        let language = spec.sources.language;
+        let toolchain = languages.toolchain(language)?.clone();
+        let installed = sandbox.install(&built.files)?;
+        let mut start = languages.get(language).start(Installation {
+            folder: installed.path(),
+            entry: &built.entry,
+            flavour: spec.flavour,
+            tools: Tools {
+                sandbox,
+                toolchain: &toolchain,
+            },
+        })?;
+        let mut environment = vec!["PATH=/usr/bin:/bin".to_string(), "LC_ALL=C.UTF-8".into()];
+        if !spec.options.strict {
+            environment.push("RETAKE_WINDOWS=1".into());
+        }
+        start.environment.splice(..0, environment);
+        Ok(Self {
+            language,
+            flavour: spec.flavour,
+            entry: built.entry.clone(),
+            installed,
+            toolchain,
+            start,
+        })
+    }
+
+    /// `limits` are a suite's, which this scales for the program's language.
+    pub fn launch<'a>(
+        &'a self,
+        arguments: &[String],
+        inputs: &'a Files,
+        wiring: Wiring<'a>,
+        limits: Limits,
+        pins: Pins,
+    ) -> Launch<'a> {
+        let of_toolchain = self.toolchain.readable.iter().map(PathBuf::as_path);
+        Launch {
+            executable: &self.start.executable,
+            arguments: [&self.start.arguments, arguments].concat(),
+            environment: self.start.environment.clone(),
+            readable: of_toolchain.chain([self.installed.path()]).collect(),
+            inputs,
+            wiring,
+            limits: self.start.allowance.added_to(limits),
+            pins: Some(pins),
+        }
+    }
+
+    pub(super) fn explain(
+        &self,
+        sandbox: &Sandbox,
+        languages: &Languages,
+        finished: Finished,
+    ) -> Result<Recording> {
+        let installation = Installation {
+            folder: self.installed.path(),
+            entry: &self.entry,
+            flavour: self.flavour,
+            tools: Tools {
+                sandbox,
+                toolchain: &self.toolchain,
+            },
+        };
+        languages.get(self.language).explain(finished, installation)
+    }
+}

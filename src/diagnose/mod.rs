@@ -1,0 +1,3 @@
+//! Learning more about a fault than that it is there.
+
+pub mod shrink;

@@ -1,0 +1,98 @@
+//! Setting up the sandbox, the cache and the compilers for one command.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use crate::build::Builder;
+use crate::cache::Cache;
+use crate::judge::{Assignment, Bench};
+use crate::lang::{Options, Rand};
+use crate::sandbox::{SYSTEM_FOLDERS, Sandbox};
+use crate::text::CodePage;
+use crate::{files, interrupt};
+
+/// How programs are to be built and run.
+#[derive(Clone, Copy)]
+pub struct Engine {
+    pub jobs: usize,
+    pub uses_cache: bool,
+    pub strict: bool,
+    /// `None` leaves it to the suite.
+    pub rand: Option<Rand>,
+    pub code_page: CodePage,
+    pub allows_unconfined: bool,
+}
+
+impl Engine {
+    /// The options that a replay must repeat.
+    pub fn replay_options(self) -> Vec<String> {
+        let mut options = Vec::new();
+        if self.strict {
+            options.push("--strict".into());
+        }
+        match self.rand {
+            Some(Rand::Msvc) => options.push("--rand msvc".into()),
+            Some(Rand::Native) => options.push("--rand native".into()),
+            None => {}
+        }
+        if self.code_page != CodePage::default() {
+            options.push(format!("--encoding {}", self.code_page.name()));
+        }
+        options
+    }
+
+    /// Sets up a bench for `work`. No program may be able to read the `private` paths.
+    pub fn with_bench<T>(
+        self,
+        assignment: &Assignment,
+        seed: u64,
+        private: &[&Path],
+        work: impl FnOnce(Bench) -> Result<T>,
+    ) -> Result<T> {
+        interrupt::catch();
+        let cache = if self.uses_cache {
+            Cache::open()?
+        } else {
+            Cache::default()
+        };
+        let sandbox = Sandbox::new(self.allows_unconfined)?;
+        if !self.allows_unconfined {
+            let temporary = std::env::temp_dir();
+            let own = [
+                assignment.suite.store.on_disk(),
+                cache.folder(),
+                Some(&temporary),
+            ];
+            for path in private.iter().copied().chain(own.into_iter().flatten()) {
+                ensure_private(path)?;
+            }
+        }
+        let options = Options {
+            strict: self.strict,
+            rand: self.rand.unwrap_or(assignment.suite.rand),
+            code_page: self.code_page,
+        };
+        let builder = Builder::new(&sandbox, &cache, &assignment.suite, options);
+        work(Bench {
+            assignment,
+            builder: &builder,
+            seed,
+            jobs: self.jobs,
+        })
+    }
+}
+
+fn ensure_private(path: &Path) -> Result<()> {
+    let resolved = files::resolve(path);
+    match SYSTEM_FOLDERS
+        .iter()
+        .find(|folder| resolved.starts_with(folder))
+    {
+        Some(folder) => bail!(
+            "{} is inside {folder}, which every program can read; move it elsewhere",
+            path.display()
+        ),
+        None => Ok(()),
+    }
+}

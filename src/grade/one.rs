@@ -1,0 +1,117 @@
+//! Grading one submission by itself, as a student or an autograder does.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::work::{self, Approach};
+use crate::decisions::Decisions;
+use crate::engine::Engine;
+use crate::files::resolve;
+use crate::intake::{self, Submission};
+use crate::judge::{Assignment, Bench};
+use crate::judgement::JudgedWork;
+use crate::lang::Sources;
+use crate::report::{self, Report};
+use crate::score::{Replay, Scheme};
+
+/// A report whose only submission is the one that was checked.
+pub struct Checked {
+    pub report: Report,
+    /// What to install, where a missing tool left it ungraded.
+    pub missing_tool: Option<String>,
+}
+
+pub fn grade(assignment: &Assignment, engine: Engine, path: &Path, seed: u64) -> Result<Checked> {
+    engine.with_bench(assignment, seed, &[path], |bench| {
+        let scheme = scheme_at(assignment, engine, path);
+        let judged: JudgedWork = work::judge(bench, Approach::Programs, &read(assignment, path)?)?;
+        let mut report = empty_report(bench, &scheme);
+        report
+            .submissions
+            .push(scheme.score(&judged, &Decisions::default()));
+        Ok(Checked {
+            report,
+            missing_tool: judged.missing_tool,
+        })
+    })
+}
+
+/// For work whose replay commands run in a report's folder.
+pub(super) fn scheme(assignment: &Assignment, engine: Engine) -> Scheme {
+    Scheme {
+        rubric: assignment
+            .suite
+            .parts
+            .iter()
+            .map(|part| part.rubric.clone())
+            .collect(),
+        replay: Replay {
+            suite: assignment.suite.name.clone(),
+            options: engine.replay_options(),
+            submission: None,
+        },
+    }
+}
+
+/// For work whose replay commands run where this command does.
+pub(super) fn scheme_at(assignment: &Assignment, engine: Engine, path: &Path) -> Scheme {
+    let mut scheme = scheme(assignment, engine);
+    scheme.replay.suite.clone_from(&assignment.argument);
+    scheme.replay.submission = Some(path.display().to_string());
+    scheme
+}
+
+/// A report with no submissions yet.
+pub(super) fn empty_report(bench: Bench, scheme: &Scheme) -> Report {
+    let suite = &bench.assignment.suite;
+    Report {
+        format: report::FORMAT,
+        suite: suite.name.clone(),
+        title: suite.title.clone(),
+        seed: bench.seed,
+        confined: bench.builder.sandbox.protections.missing().is_none(),
+        options: scheme.replay.options.clone(),
+        rubric: scheme.entries(),
+        ..Report::default()
+    }
+}
+
+/// One student's work, without the suite's own files if the suite lies inside it.
+pub(super) fn read(assignment: &Assignment, path: &Path) -> Result<Submission> {
+    let mut work = intake::one(path, &assignment.wanted())?;
+    if let Some(suite) = assignment.suite.store.on_disk()
+        && let Ok(inside) = resolve(suite).strip_prefix(resolve(path))
+        && inside != Path::new("")
+    {
+        work.files
+            .retain(|file, _| !Path::new(file).starts_with(inside));
+    }
+    Ok(work)
+}
+
+/// A part's program, where the lack of one is an error.
+pub(super) fn sources_of(
+    bench: Bench,
+    index: usize,
+    work: &Submission,
+    path: &Path,
+) -> Result<Sources> {
+    let part = bench.assignment.spec(index);
+    bench
+        .builder
+        .select(part, &work.files)
+        .sources
+        .with_context(|| {
+            let refusals: String = work
+                .refused
+                .iter()
+                .map(|reason| format!("\n{reason}"))
+                .collect();
+            format!(
+                "there is no {} in {}{refusals}",
+                part.file.as_deref().unwrap_or("program"),
+                path.display()
+            )
+        })
+}

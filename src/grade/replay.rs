@@ -1,0 +1,150 @@
+//! Making one run again, of the reference or of a submission.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::one;
+use crate::engine::Engine;
+use crate::judge::{Assignment, Bench, reference};
+use crate::judgement::Ability;
+use crate::lang::Flavour;
+use crate::recording::Recording;
+use crate::run::{ScriptTypist, ScriptedRun, Setup, Typist};
+use crate::suite::Case;
+use crate::text::{read_file, with_final_line_end};
+
+/// What is typed.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    Case(&'a str),
+    Script(&'a Path),
+}
+
+/// The run to make.
+pub struct Request<'a> {
+    pub input: Input<'a>,
+    pub part: Option<&'a str>,
+    /// `None` for the model or the reference.
+    pub submission: Option<&'a Path>,
+    /// The part whose reference stands in for the submission's file.
+    pub lender: Option<&'a str>,
+    pub seed: u64,
+    pub clock: Option<u64>,
+    pub sanitizes: bool,
+}
+
+/// A run, with the input that it was given.
+pub struct Replayed {
+    pub recording: Recording,
+    pub script: String,
+}
+
+impl Request<'_> {
+    pub fn run(&self, assignment: &Assignment, engine: Engine) -> Result<Replayed> {
+        let (index, case) = self.case(assignment)?;
+        let mut setup = Setup::new(assignment.spec(index), &case, self.seed);
+        setup.pins.clock = self.clock.unwrap_or(setup.pins.clock);
+        let recording = match self.run_of_oracle(assignment, index, setup)? {
+            Some(recording) => recording,
+            None => {
+                let engine = Engine {
+                    uses_cache: false,
+                    ..engine
+                };
+                engine.with_bench(assignment, self.seed, &[], |bench| {
+                    self.run_of_program(bench, index, setup)
+                })?
+            }
+        };
+        Ok(Replayed {
+            script: setup.input_of(&recording),
+            recording,
+        })
+    }
+
+    /// A script that is named like a case gets that case's clock and options.
+    fn case(&self, assignment: &Assignment) -> Result<(usize, Case)> {
+        let suite = &assignment.suite;
+        let path = match self.input {
+            Input::Case(name) => {
+                return suite
+                    .find_case(name, self.part)
+                    .map(|(index, case)| (index, case.clone()));
+            }
+            Input::Script(path) => path,
+        };
+        let script = with_final_line_end(read_file(path, assignment.code_page)?);
+        let namesake = path
+            .file_stem()
+            .and_then(|name| suite.find_case(name.to_str()?, self.part).ok());
+        let (index, like) = match namesake {
+            Some(found) => found,
+            None => suite
+                .part_index(self.part)
+                .map(|index| (index, &assignment.spec(index).template))?,
+        };
+        Ok((
+            index,
+            Case {
+                script,
+                plan: None,
+                ..like.clone()
+            },
+        ))
+    }
+
+    fn run_of_oracle(
+        &self,
+        assignment: &Assignment,
+        index: usize,
+        setup: Setup,
+    ) -> Result<Option<Recording>> {
+        let oracle = assignment.oracle(index);
+        match self.input {
+            _ if self.submission.is_some() => Ok(None),
+            Input::Case(_) => oracle.solve(setup, None),
+            Input::Script(path) => {
+                let typist: &mut dyn Typist = &mut ScriptTypist::new(&setup.case.script);
+                oracle
+                    .solve(setup, Some(typist))
+                    .with_context(|| path.display().to_string())
+            }
+        }
+    }
+
+    fn run_of_program(&self, bench: Bench, index: usize, setup: Setup) -> Result<Recording> {
+        let examiner = match self.submission {
+            Some(path) => {
+                let sources =
+                    one::sources_of(bench, index, &one::read(bench.assignment, path)?, path)?;
+                bench.examiner(
+                    index,
+                    bench
+                        .assignment
+                        .with_reference_named(self.lender, sources)?,
+                )?
+            }
+            None => bench.reference(index)?,
+        };
+        let recording = match (self.input, self.submission) {
+            (Input::Script(_), _) => {
+                examiner
+                    .runner
+                    .run_afresh(&ScriptedRun::of(setup))?
+                    .recording
+            }
+            (Input::Case(_), None) => reference::record(&examiner, setup)?,
+            (Input::Case(_), Some(_)) => {
+                examiner.try_without_sanitizer(setup)?.run.recording.clone()
+            }
+        };
+        if self.sanitizes && examiner.runner.can(Ability::MemoryChecks) {
+            return Ok(examiner
+                .repeat_as(Flavour::Sanitized, setup, &recording)?
+                .recording
+                .clone());
+        }
+        Ok(recording)
+    }
+}

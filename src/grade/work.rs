@@ -1,0 +1,229 @@
+//! Judging every part of one submission.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, anyhow};
+
+use crate::diagnose::shrink;
+use crate::intake::Submission;
+use crate::interrupt::{self, Interrupted};
+use crate::judge::{self, Bench};
+use crate::judgement::{
+    Cost, Doubt, Fault, Finding, JudgedPart, JudgedWork, PartOutcome, PartState, Verdict,
+};
+use crate::lang::{MissingTool, Sources};
+use crate::suite::JudgeSpec;
+use crate::text::list;
+
+const MISNAMED_PERCENT: u32 = 25;
+const MOST_SHRUNK: usize = 4;
+const MOST_OUTPUTS_SHOWN: usize = 10;
+const LARGEST_OUTPUT_SHOWN: usize = 64 << 10;
+
+/// What students handed in, and how far to look into it.
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+pub enum Approach {
+    Programs,
+    /// Also find a short input for each fault.
+    ProgramsAndShrinking,
+    Outputs,
+}
+
+/// One submission while its parts are judged.
+struct Progress<'a> {
+    bench: Bench<'a>,
+    approach: Approach,
+    work: &'a Submission,
+    judged: JudgedWork,
+}
+
+/// Fails only when interrupted. Any other trouble leaves a part ungraded, and says why.
+pub fn judge(bench: Bench, approach: Approach, work: &Submission) -> Result<JudgedWork> {
+    interrupt::check()?;
+    let mut progress = Progress {
+        bench,
+        approach,
+        work,
+        judged: before_any_part(bench, approach, work),
+    };
+    for index in bench.assignment.indices() {
+        let mut part = JudgedPart::default();
+        let attempt = catch_unwind(AssertUnwindSafe(|| progress.judge_part(index, &mut part)));
+        match attempt
+            .unwrap_or_else(|_| Err(anyhow!("retake met an internal error; please report it")))
+        {
+            Ok(state) => part.state = state,
+            Err(error) if error.is::<Interrupted>() => return Err(error),
+            Err(error) => {
+                progress.judged.missing_tool =
+                    error.downcast_ref::<MissingTool>().map(ToString::to_string);
+                part.doubts.push(Doubt::Ungraded(format!("{error:#}")));
+                part.state = PartState::Ungraded(Verdict::HarnessError);
+            }
+        }
+        progress.judged.parts.push(part);
+    }
+    Ok(progress.judged)
+}
+
+fn before_any_part(bench: Bench, approach: Approach, work: &Submission) -> JudgedWork {
+    let student = &work.student;
+    let mut judged = JudgedWork {
+        id: student.id.clone(),
+        name: student.name.clone(),
+        number: student.number.clone(),
+        email: student.email.clone(),
+        fingerprint: work.fingerprint(),
+        is_outputs: approach == Approach::Outputs,
+        doubts: work.refused.iter().cloned().map(Doubt::Refused).collect(),
+        notes: work.notes.clone(),
+        ..JudgedWork::default()
+    };
+    if judged.is_outputs {
+        let small = work
+            .files
+            .iter()
+            .filter(|(_, bytes)| bytes.len() < LARGEST_OUTPUT_SHOWN);
+        judged.files = small
+            .take(MOST_OUTPUTS_SHOWN)
+            .map(|(path, bytes)| (path.clone(), bytes.clone()))
+            .collect();
+    } else if !work.files.is_empty() && !bench.assignment.suite.report_extensions.is_empty() {
+        let wanted = bench.assignment.wanted();
+        judged.lacks_report = !work.paths().any(|path| wanted.is_report(path));
+    }
+    judged
+}
+
+impl Progress<'_> {
+    fn judge_part(&mut self, index: usize, judged: &mut JudgedPart) -> Result<PartState> {
+        let (bench, work) = (self.bench, self.work);
+        if self.approach == Approach::Outputs {
+            let outcome = judge::outputs::judge(bench, index, &work.files)?;
+            return Ok(outcome.map_or(PartState::Absent, |outcome| {
+                PartState::Judged(vec![outcome])
+            }));
+        }
+        let part = bench.assignment.spec(index);
+        let selection = bench.builder.select(part, &work.files);
+        let Some(sources) = selection.sources else {
+            return Ok(missing(part, work, judged));
+        };
+        self.judged.files.extend(sources.files.clone());
+        // Small functions come out alike by themselves.
+        if part.driver.is_none() || bench.assignment.suite.parts.len() == 1 {
+            judged.code_fingerprint = Some(selection.code_fingerprint);
+        }
+        let is_name_free = work.student.has_lone_file && work.files.len() == 1;
+        if !is_name_free {
+            judged.doubts = selection.doubts;
+        }
+
+        let mut outcomes = self.outcomes(index, &sources)?;
+        if let Some(criterion) = &part.file_criterion {
+            for outcome in &mut outcomes {
+                outcome.judgement.reach(criterion);
+                if let (false, Some(name), Some(wanted)) =
+                    (is_name_free, &selection.misnamed, &part.file)
+                {
+                    let finding = Finding::new(
+                        criterion,
+                        Fault::Misnamed,
+                        Cost::Percent(MISNAMED_PERCENT),
+                        "a file has the wrong name",
+                    );
+                    outcome
+                        .judgement
+                        .findings
+                        .push(finding.saying(format!("{name} should be named {wanted}")));
+                }
+            }
+        }
+        Ok(PartState::Judged(outcomes))
+    }
+
+    /// A file that has lost points as an earlier part must not lose more in a part that uses it.
+    /// So the program is also judged with each such file put right, and scoring takes the best.
+    fn outcomes(&self, index: usize, sources: &Sources) -> Result<Vec<PartOutcome>> {
+        let assignment = self.bench.assignment;
+        let part = assignment.spec(index);
+        let mut outcomes = vec![self.outcome(index, sources.clone())?];
+        for (earlier, judged) in self.judged.parts.iter().enumerate() {
+            let lender = assignment.spec(earlier);
+            let has_lost = matches!(&judged.state, PartState::Judged(its_outcomes) if !is_any_flawless(lender, its_outcomes));
+            if !has_lost || is_any_flawless(part, &outcomes) {
+                continue;
+            }
+            let Some(mended) = assignment.with_reference_of(earlier, sources) else {
+                continue;
+            };
+            let mut outcome = self.outcome(index, mended)?;
+            let file = lender.file.as_deref().unwrap_or_default();
+            outcome.accommodations.insert(format!(
+                "used a right {file} for {}, so that its fault costs once",
+                part.name
+            ));
+            outcome.lender = Some(lender.name.clone());
+            outcomes.push(outcome);
+        }
+        Ok(outcomes)
+    }
+
+    fn outcome(&self, index: usize, sources: Sources) -> Result<PartOutcome> {
+        let examiner = self.bench.examiner(index, sources)?;
+        let mut outcome = examiner.outcome(self.bench.jobs)?;
+        if self.approach != Approach::ProgramsAndShrinking {
+            return Ok(outcome);
+        }
+        for findings in outcome.judgement.faults().iter().take(MOST_SHRUNK) {
+            let example = findings[0];
+            let case = example
+                .case
+                .as_ref()
+                .and_then(|name| examiner.part.case(name));
+            // A shorter form of a hidden case would still give it away.
+            if case.is_some_and(|case| !case.hidden)
+                && let Some(script) = shrink::shrink(self.bench, index, &examiner, example)?
+            {
+                outcome
+                    .shrunk
+                    .insert((example.criterion.clone(), example.fault.clone()), script);
+            }
+        }
+        Ok(outcome)
+    }
+}
+
+fn is_any_flawless(part: &JudgeSpec, outcomes: &[PartOutcome]) -> bool {
+    outcomes.iter().any(|PartOutcome { judgement, .. }| {
+        judgement.findings.is_empty()
+            && part
+                .criteria
+                .iter()
+                .all(|id| judgement.reached.contains(id))
+    })
+}
+
+fn missing(part: &JudgeSpec, work: &Submission, judged: &mut JudgedPart) -> PartState {
+    if !work.refused.is_empty() {
+        // It may be inside what could not be opened.
+        return PartState::Ungraded(Verdict::Missing);
+    }
+    let summary = format!(
+        "{} was not handed in",
+        part.file.as_deref().unwrap_or("a program")
+    );
+    let mut message = summary.clone();
+    if work.paths().next().is_some() {
+        message += &format!("; there is only {}", list(work.paths()));
+        if work.files.is_empty() {
+            judged.doubts.push(Doubt::NoSource(message.clone()));
+        }
+    }
+    PartState::Judged(vec![judge::forfeit(
+        part,
+        Verdict::Missing,
+        summary,
+        message,
+    )])
+}

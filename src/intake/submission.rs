@@ -1,0 +1,103 @@
+//! What each student handed in.
+
+use serde::Serialize;
+
+use super::entries::Content;
+use crate::files::Files;
+
+const MOST_KEPT_PER_STUDENT: usize = 32 << 20;
+
+/// Whose a submission is, as far as the archive says.
+#[derive(Clone, Default, Serialize)]
+pub struct Student {
+    pub id: String,
+    pub name: String,
+    /// Whatever the LMS knows the student by.
+    pub number: Option<String>,
+    pub email: Option<String>,
+    /// As the archive wrote it.
+    pub submitted: Option<String>,
+    /// Canvas says only whether work was late.
+    pub marked_late: Option<bool>,
+    /// The work is one file named after the student, so it cannot have the name that the suite asks for.
+    pub has_lone_file: bool,
+}
+
+/// All that one student handed in.
+#[derive(Default, Serialize)]
+pub struct Submission {
+    pub student: Student,
+    pub files: Files,
+    pub other_files: Vec<String>,
+    /// Entries that could not be taken, each with its cause.
+    pub refused: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+/// Every submission of one download.
+pub struct Class {
+    /// Sorted by id.
+    pub submissions: Vec<Submission>,
+    /// Entries that are nobody's.
+    pub review: Vec<String>,
+}
+
+impl Student {
+    pub fn new(name: &str, number: Option<&str>) -> Self {
+        let id = number.map_or(name.into(), |number| format!("{name}_{number}"));
+        Self {
+            id,
+            name: name.into(),
+            number: number.map(String::from),
+            ..Self::default()
+        }
+    }
+}
+
+impl Submission {
+    pub(super) fn add(&mut self, path: String, content: Content) {
+        match content {
+            Content::Refused(cause) => self.refused.push(format!("{path} {cause}")),
+            _ if path.is_empty() => {}
+            Content::Folder => {}
+            Content::Listed => self.other_files.push(path),
+            Content::Kept(bytes)
+                if self.files.values().map(Vec::len).sum::<usize>() + bytes.len()
+                    > MOST_KEPT_PER_STUDENT =>
+            {
+                self.refused.push(format!(
+                    "{path} takes this submission past the limit of 32 MiB of files to grade"
+                ));
+            }
+            Content::Kept(bytes) => {
+                // A folder and an archive of one student can hold the same path.
+                let mut paths = (0..).map(|copy| {
+                    if copy == 0 {
+                        path.clone()
+                    } else {
+                        format!("copy-{copy}/{path}")
+                    }
+                });
+                let path = paths
+                    .find(|path| self.files.get(path).is_none_or(|known| *known == bytes))
+                    .unwrap_or_default();
+                self.files.insert(path, bytes);
+            }
+        }
+    }
+
+    /// Of every file that was handed in, whether or not grading reads it.
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.files.keys().chain(&self.other_files)
+    }
+
+    /// Changes when the content of the files does, however they were packed.
+    pub fn fingerprint(&self) -> String {
+        let hashes: std::collections::BTreeSet<_> = self
+            .files
+            .values()
+            .map(|bytes| *blake3::hash(bytes).as_bytes())
+            .collect();
+        blake3::hash(&Vec::from_iter(hashes).concat()).to_hex()[..12].into()
+    }
+}

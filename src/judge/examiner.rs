@@ -1,0 +1,286 @@
+//! Judging one program for one part: build it, run every case, and ask the oracle.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Result;
+
+use super::patience::{self, Patience};
+use super::{conclude, exhibit};
+use crate::cache::Key;
+use crate::judgement::{Ability, Cost, Doubt, Fault, Finding, Judgement, PartOutcome, Verdict};
+use crate::lang::Flavour;
+use crate::oracle::{Oracle, Trial};
+use crate::recording::{Ending, Recording};
+use crate::run::{Run, Runner, ScriptedRun, Setup};
+use crate::suite::{Case, JudgeSpec};
+use crate::{parallel, rules};
+
+/// One program before one part's oracle. Its fields are all that judging sees, and they are also
+/// the judgement's key in the cache.
+pub struct Examiner<'a> {
+    pub part: &'a JudgeSpec,
+    pub part_key: Key,
+    /// Made from `part` alone.
+    pub oracle: &'a dyn Oracle,
+    pub runner: Runner<'a>,
+    pub seed: u64,
+}
+
+/// A case with its runs.
+pub struct Tried<'a> {
+    pub setup: Setup<'a>,
+    pub run: Arc<Run>,
+    pub sanitized: Option<Arc<Run>>,
+}
+
+impl Tried<'_> {
+    pub fn trial(&self) -> Trial<'_> {
+        Trial {
+            setup: self.setup,
+            recording: &self.run.recording,
+            ruling: &self.run.ruling,
+            sanitized: self.sanitized.as_ref().map(|run| &run.recording),
+        }
+    }
+
+    fn has_hung(&self) -> bool {
+        patience::time_lost(self.setup, self.run.recording.ending).is_some()
+    }
+}
+
+/// A part that scores nothing because it could not be run at all.
+pub fn forfeit(
+    part: &JudgeSpec,
+    verdict: Verdict,
+    summary: String,
+    message: String,
+) -> PartOutcome {
+    let finding = Finding::new(
+        &part.criteria[0],
+        Fault::NoResult(verdict),
+        Cost::Part,
+        summary,
+    );
+    let judgement = Judgement {
+        cases: part
+            .cases
+            .iter()
+            .map(|case| conclude::result_of(case, verdict, None))
+            .collect(),
+        findings: vec![finding.saying(message)],
+        ..Judgement::default()
+    };
+    PartOutcome {
+        judgement,
+        ..PartOutcome::default()
+    }
+}
+
+impl<'a> Examiner<'a> {
+    pub fn key(&self) -> Key {
+        let Self {
+            part: _,
+            part_key,
+            oracle: _,
+            runner,
+            seed,
+        } = self;
+        Key::of(&("outcome", part_key, runner.key(), seed))
+    }
+
+    /// The whole judgement, from the cache if it is there.
+    pub fn outcome(&self, jobs: usize) -> Result<PartOutcome> {
+        self.runner.builder.cache.get_or_make(self.key(), || {
+            let built = self.runner.built()?;
+            let outcome = if let Some(message) = &built.failure {
+                let summary = format!(
+                    "{} does not build",
+                    self.part.file.as_deref().unwrap_or("the program")
+                );
+                forfeit(self.part, Verdict::BuildFailed, summary, message.clone())
+            } else {
+                let tried = self.try_all(jobs)?;
+                let trials: Vec<_> = tried.iter().map(Tried::trial).collect();
+                exhibit::gather(self.oracle, &trials, self.judge_all(&tried)?)?
+            };
+            Ok(PartOutcome {
+                accommodations: built.accommodations.clone(),
+                is_batch: self.part.batch,
+                seed: self.seed,
+                ..outcome
+            })
+        })
+    }
+
+    pub fn setup<'c>(&self, case: &'c Case) -> Setup<'c>
+    where
+        'a: 'c,
+    {
+        Setup::new(self.part, case, self.seed)
+    }
+
+    /// Runs a case, and again under the sanitizer where the part or a crash calls for it.
+    pub fn try_case<'c>(&self, setup: Setup<'c>) -> Result<Tried<'c>> {
+        let mut tried = self.try_without_sanitizer(setup)?;
+        if self.wants_sanitizer(setup.case, tried.run.recording.ending) {
+            tried.sanitized =
+                Some(self.repeat_as(Flavour::Sanitized, setup, &tried.run.recording)?);
+        }
+        Ok(tried)
+    }
+
+    pub fn try_without_sanitizer<'c>(&self, setup: Setup<'c>) -> Result<Tried<'c>> {
+        Ok(Tried {
+            setup,
+            run: self.oracle.run(&self.runner, setup)?,
+            sanitized: None,
+        })
+    }
+
+    /// Types the very same lines into another build.
+    pub fn repeat_as(
+        &self,
+        flavour: Flavour,
+        setup: Setup,
+        recording: &Recording,
+    ) -> Result<Arc<Run>> {
+        self.runner
+            .run_as(flavour, &ScriptedRun::repeating(setup, recording))
+    }
+
+    fn wants_sanitizer(&self, case: &Case, ending: Ending) -> bool {
+        let is_possible = self.part.memory_criterion.is_some()
+            && self.runner.can(Ability::MemoryChecks)
+            && ending.limit().is_none();
+        let has_crashed = matches!(ending, Ending::Signalled(_));
+        let is_chosen = || {
+            case.memory
+                || self.part.case(&case.name).is_none()
+                || self.part.cases.iter().all(|case| !case.memory)
+        };
+        is_possible && (has_crashed || is_chosen())
+    }
+
+    /// The cases that were run, in order. The rest were given up on.
+    pub fn try_all(&self, jobs: usize) -> Result<Vec<Tried<'a>>> {
+        let setups: Vec<_> = self
+            .part
+            .cases
+            .iter()
+            .map(|case| self.setup(case))
+            .collect();
+        let mut patience = Patience::default();
+        let mut all = Vec::new();
+        for (&setup, ahead) in setups.iter().zip(self.try_ahead(&setups, jobs)) {
+            if patience.is_gone() {
+                break;
+            }
+            let tried = if patience.is_short() {
+                self.try_case(patience::hurried(setup))?
+            } else {
+                ahead.unwrap_or_else(|| self.try_case(setup))?
+            };
+            if patience.accepts(setup, tried.run.recording.ending) {
+                all.push(tried);
+            }
+        }
+        Ok(all)
+    }
+
+    /// Cases run side by side only until one hangs, since from then on their order decides their limits.
+    fn try_ahead(&self, setups: &[Setup<'a>], jobs: usize) -> Vec<Option<Result<Tried<'a>>>> {
+        let must_stop = AtomicBool::new(jobs <= 1);
+        parallel::map(setups, jobs, |&setup| {
+            if must_stop.load(Ordering::Relaxed) {
+                return None;
+            }
+            let tried = self.try_case(setup);
+            if tried.as_ref().map_or(true, Tried::has_hung) {
+                must_stop.store(true, Ordering::Relaxed);
+            }
+            Some(tried)
+        })
+    }
+
+    /// Judges some runs by themselves, without the source rules.
+    pub fn judge(&self, tried: &[Tried]) -> Result<Judgement> {
+        let trials: Vec<_> = tried.iter().map(Tried::trial).collect();
+        conclude::judge(self.oracle, &trials)
+    }
+
+    /// Judges what was run, and adds the cases that were not, and the source rules.
+    pub fn judge_all(&self, tried: &[Tried]) -> Result<Judgement> {
+        let mut judgement = self.judge(tried)?;
+        self.add_skipped_cases(tried, &mut judgement);
+        if let Some(criterion) = &self.part.memory_criterion
+            && !self.runner.can(Ability::MemoryChecks)
+        {
+            judgement.reach(criterion);
+        }
+        if !self.part.rules.is_empty() {
+            self.add_source_rules(&mut judgement)?;
+        }
+        self.oracle.reconcile(&mut judgement);
+        Ok(judgement)
+    }
+
+    fn add_skipped_cases(&self, tried: &[Tried], judgement: &mut Judgement) {
+        const REASON: &str = "the program had hung too often to be given the full time";
+        let was_run: BTreeSet<_> = tried.iter().map(|tried| &tried.setup.case.name).collect();
+        for case in self
+            .part
+            .cases
+            .iter()
+            .filter(|case| !was_run.contains(&case.name))
+        {
+            judgement.cases.push(conclude::result_of(
+                case,
+                Verdict::Skipped,
+                Some(REASON.into()),
+            ));
+            if self.oracle.nature().criteria.is_empty() {
+                let finding = Finding::new(
+                    &case.criterion,
+                    Fault::NoResult(Verdict::Timeout),
+                    Cost::Case,
+                    REASON,
+                );
+                judgement.findings.push(finding.in_case(&case.name));
+            }
+        }
+        judgement.cases.sort_by(|a, b| a.name.cmp(&b.name));
+    }
+
+    fn add_source_rules(&self, judgement: &mut Judgement) -> Result<()> {
+        let sources = self.runner.sources();
+        if !self.runner.can(Ability::SourceRules) {
+            let of_whole_program = self.part.rules.iter().filter(|rule| rule.within.is_none());
+            for criterion in of_whole_program.filter_map(|rule| rule.criterion.as_ref()) {
+                judgement.reach(criterion);
+            }
+            judgement.doubts.push(Doubt::Unable {
+                ability: Ability::SourceRules,
+                file: sources.main_path().into(),
+            });
+            return Ok(());
+        }
+        for rule in &self.part.rules {
+            let Some(id) = &rule.criterion else { continue };
+            // A rule about one function is no evidence that the function works.
+            let is_also_run = self.oracle.nature().criteria.contains(&id.as_str())
+                || self.part.cases.iter().any(|case| case.criterion == *id);
+            if rule.within.is_none() || !is_also_run {
+                judgement.reach(id);
+            }
+        }
+        let main_file = sources.text_of(sources.main_path(), self.part.code_page);
+        rules::check(
+            self.part,
+            &self.runner.built()?.expanded,
+            &main_file,
+            judgement,
+        )
+    }
+}

@@ -1,0 +1,138 @@
+//! The runs that a report shows: expected beside actual, folded around the difference.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use crate::judgement::{Exhibit, Frame, Judgement, PartOutcome};
+use crate::oracle::{Oracle, Trial};
+use crate::text::diff::fold_texts;
+use crate::text::{screen, shorten};
+
+const MOST_EXHIBITS: usize = 8;
+const MOST_STEPS: usize = 80;
+const STEPS_AFTER_FOCUS: usize = 5;
+const MOST_FILES: usize = 10;
+const LONGEST_SCRIPT: usize = 64 << 10;
+
+/// A judgement together with the runs that show its faults.
+pub fn gather(oracle: &dyn Oracle, trials: &[Trial], judgement: Judgement) -> Result<PartOutcome> {
+    let mut exhibits = Vec::new();
+    for (trial, focus) in worth_showing(trials, &judgement)
+        .into_iter()
+        .take(MOST_EXHIBITS)
+    {
+        exhibits.push(exhibit(oracle, trial, focus)?);
+    }
+    let with_findings: BTreeSet<_> = judgement
+        .findings
+        .iter()
+        .filter_map(|finding| finding.case.as_deref())
+        .collect();
+    let mut scripts = BTreeMap::new();
+    for trial in trials
+        .iter()
+        .filter(|trial| with_findings.contains(trial.name()))
+    {
+        let script = trial.setup.input_of(trial.recording);
+        if script.len() <= LONGEST_SCRIPT {
+            scripts.insert(trial.name().to_string(), script);
+        }
+    }
+    Ok(PartOutcome {
+        judgement,
+        exhibits,
+        scripts,
+        ..PartOutcome::default()
+    })
+}
+
+/// The example of each fault, with the step at which it shows.
+fn worth_showing<'a>(trials: &[Trial<'a>], judgement: &Judgement) -> Vec<(Trial<'a>, usize)> {
+    let mut chosen: Vec<(Trial, usize)> = Vec::new();
+    for findings in judgement.faults() {
+        let example = findings[0];
+        let is_its_case = |trial: &Trial| example.case.as_deref() == Some(trial.name());
+        if !chosen.iter().any(|(trial, _)| is_its_case(trial)) {
+            let trial = trials.iter().find(|trial| is_its_case(trial));
+            chosen.extend(trial.map(|&trial| (trial, example.step.unwrap_or(0))));
+        }
+    }
+    if chosen.is_empty() {
+        // So that a reviewer can see a program with no faults at work, too.
+        let with_files = trials
+            .iter()
+            .find(|trial| !trial.recording.files.is_empty());
+        chosen.extend(with_files.or(trials.first()).map(|&trial| (trial, 0)));
+    }
+    chosen
+}
+
+fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: usize) -> Result<Exhibit> {
+    let (part, case, actual) = (trial.setup.part, trial.setup.case, trial.recording);
+    let expected = oracle.expected(trial)?;
+    let has_expected = expected.is_some();
+    let expected = expected.unwrap_or_default();
+    let text = |bytes: Option<&Vec<u8>>| {
+        bytes.map_or(String::new(), |bytes| {
+            screen::text_of(bytes, part.code_page)
+        })
+    };
+    let frame = |title: String, step, expected, actual| {
+        let (expected, actual) = fold_texts(&text(expected), &text(actual));
+        Frame {
+            title,
+            step,
+            expected,
+            actual,
+        }
+    };
+
+    let mut frames = Vec::new();
+    let first = focus
+        .min(actual.steps.len())
+        .saturating_sub(MOST_STEPS - STEPS_AFTER_FOCUS);
+    for (index, step) in actual.steps.iter().enumerate().skip(first).take(MOST_STEPS) {
+        let wanted = expected.steps.get(index).map(|step| &step.output);
+        frames.push(frame(
+            title_of_step(trial, index),
+            Some(index),
+            wanted,
+            Some(&step.output),
+        ));
+    }
+    let names: BTreeSet<_> = expected
+        .files
+        .keys()
+        .chain(actual.files.keys())
+        .take(MOST_FILES)
+        .collect();
+    for name in names {
+        frames.push(frame(
+            name.clone(),
+            None,
+            expected.files.get(name),
+            actual.files.get(name),
+        ));
+    }
+    Ok(Exhibit {
+        case: part.case_id(&case.name),
+        input: part.batch.then(|| fold_texts(&case.script, &case.script).0),
+        has_expected,
+        frames,
+        errors: fold_texts("", &text(Some(&actual.stderr))).1,
+        ending: format!("The program {}.", actual.ending.explain()),
+    })
+}
+
+fn title_of_step(trial: Trial, index: usize) -> String {
+    match index
+        .checked_sub(1)
+        .map(|before| trial.recording.steps[before].line())
+    {
+        None if trial.setup.part.batch => "Output".into(),
+        None => "At the start".into(),
+        Some(None) => "After typing the end of input".into(),
+        Some(Some(line)) => format!("After typing “{}”", shorten(line, 100)),
+    }
+}

@@ -1,0 +1,103 @@
+//! Findings that do not depend on the oracle: crashes, limits, exit codes and memory faults.
+
+use crate::judgement::{Cost, Fault, Finding, Verdict};
+use crate::oracle::{MemoryScope, Trial};
+use crate::recording::Ending;
+use crate::text::shorten;
+
+const LEAK_PERCENT: u32 = 40;
+const INVALID_ACCESS_PERCENT: u32 = 60;
+const INVALID_ACCESS: &str = "the program uses memory that is not its own";
+
+/// A way in which a run went wrong, whatever it printed. Its finding costs the case.
+pub struct Mishap {
+    pub verdict: Verdict,
+    pub finding: Finding,
+}
+
+/// For a run that did not come to its end by itself.
+pub fn breakdown(trial: &Trial) -> Option<Mishap> {
+    let recording = trial.recording;
+    if recording.has_ended_well() {
+        return None;
+    }
+    let verdict = Verdict::of_ending(recording.ending).unwrap_or(Verdict::Crash);
+    let finding = |summary: String| {
+        Finding::new(
+            &trial.setup.case.criterion,
+            Fault::NoResult(verdict),
+            Cost::Case,
+            summary,
+        )
+    };
+    let access = recording.memory_faults.iter().find(|fault| !fault.is_leak);
+    let finding = if let Some(error) = &recording.uncaught_error {
+        let kind = error.split(':').next().unwrap_or_default();
+        finding(format!("the program ended with {}", shorten(kind, 80)))
+            .saying(format!("the program ended with {}", shorten(error, 200)))
+    } else if let Some(access) = access {
+        finding(INVALID_ACCESS.into())
+            .saying(access.to_string())
+            .at(access.place.clone())
+    } else {
+        finding(format!("the program {}", recording.ending.explain()))
+    };
+    // What matters is the last line that it was given.
+    Some(Mishap {
+        verdict,
+        finding: finding.at_step(recording.steps.len() - 1),
+    })
+}
+
+/// For a case that states its exit code. Where that is 0, another is how some programs crash.
+pub fn wrong_exit_code(trial: &Trial) -> Option<Mishap> {
+    let case = trial.setup.case;
+    let Ending::Exited(actual) = trial.recording.ending else {
+        return None;
+    };
+    let wanted = case.exit_code.filter(|&wanted| wanted != actual)?;
+    let finding = Finding::new(
+        &case.criterion,
+        Fault::ExitCode,
+        Cost::Case,
+        "the exit code is wrong",
+    );
+    Some(Mishap {
+        verdict: if wanted == 0 {
+            Verdict::Crash
+        } else {
+            Verdict::Fail
+        },
+        finding: finding.saying(format!("the exit code is {actual}, not {wanted}")),
+    })
+}
+
+/// What the run under the sanitizer shows.
+pub fn memory_faults(trial: &Trial, criterion: &str, scope: MemoryScope) -> Vec<Finding> {
+    let Some(run) = trial.sanitized else {
+        return Vec::new();
+    };
+    let mut findings = Vec::new();
+    for fault in &run.memory_faults {
+        let finding = if fault.is_leak && scope.counts_leaks {
+            Finding::new(
+                criterion,
+                Fault::Leak,
+                Cost::Percent(LEAK_PERCENT),
+                "memory is allocated and never freed",
+            )
+        } else if !fault.is_leak && scope.counts_access_in(run) {
+            Finding::new(
+                criterion,
+                Fault::InvalidAccess,
+                Cost::Percent(INVALID_ACCESS_PERCENT),
+                INVALID_ACCESS,
+            )
+            .at_step(run.steps.len() - 1)
+        } else {
+            continue;
+        };
+        findings.push(finding.saying(fault.to_string()).at(fault.place.clone()));
+    }
+    findings
+}

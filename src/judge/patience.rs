@@ -1,0 +1,68 @@
+//! How long to go on with a program that hangs.
+//!
+//! Once it has used its allowance in timeouts, its other cases get a short limit; once it has used
+//! as much again, they are not run. Counting limits, not measured time, keeps this repeatable.
+
+use crate::recording::{Ending, Limit};
+use crate::run::Setup;
+use crate::sandbox::Limits;
+
+const ALLOWANCE_MS: u64 = 3000;
+const FLOOD_BYTES_PER_MS: u64 = 1024;
+const SHORT_LIMIT_DIVISOR: u64 = 10;
+const LEAST_COST_MS: u64 = 20;
+
+/// The time that one program's hangs have used so far.
+#[derive(Default)]
+pub struct Patience {
+    spent: u64,
+    spent_in_haste: u64,
+}
+
+/// What a run that hung counts against the allowance. Flooding a pipe takes no time; a terminal does.
+pub fn time_lost(setup: Setup, ending: Ending) -> Option<u64> {
+    match ending {
+        Ending::Exceeded(Limit::CpuTime | Limit::WallTime, milliseconds) => Some(milliseconds),
+        Ending::Exceeded(Limit::Output, bytes) if !setup.part.batch => {
+            Some(bytes / FLOOD_BYTES_PER_MS)
+        }
+        _ => None,
+    }
+}
+
+/// The same case under the short limit.
+pub fn hurried(setup: Setup) -> Setup {
+    let cpu_ms = setup.limits.cpu_ms / SHORT_LIMIT_DIVISOR;
+    let mut limits = Limits {
+        cpu_ms,
+        wall_ms: cpu_ms,
+        ..setup.limits
+    };
+    if !setup.part.batch {
+        limits.output_bytes /= SHORT_LIMIT_DIVISOR;
+    }
+    Setup { limits, ..setup }
+}
+
+impl Patience {
+    pub fn is_short(&self) -> bool {
+        self.spent >= ALLOWANCE_MS
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.spent_in_haste >= ALLOWANCE_MS
+    }
+
+    /// Counts a run, and says whether it stands. A hang under the short limit proves nothing.
+    pub fn accepts(&mut self, setup: Setup, ending: Ending) -> bool {
+        let Some(lost) = time_lost(setup, ending) else {
+            return true;
+        };
+        if self.is_short() {
+            self.spent_in_haste += lost.max(LEAST_COST_MS);
+            return false;
+        }
+        self.spent += lost;
+        true
+    }
+}

@@ -1,0 +1,178 @@
+//! What the model or the reference solution makes of each case.
+
+use anyhow::{Result, bail};
+
+use super::assignment::Assignment;
+use super::bench::Bench;
+use super::examiner::Examiner;
+use crate::files::Files;
+use crate::recording::{Ending, Recording};
+use crate::rng::DEFAULT_SEED;
+use crate::run::Setup;
+use crate::suite::expected::{self, Expected};
+use crate::suite::{Case, JudgeSpec};
+use crate::text::{decode, screen};
+use crate::{compare, parallel};
+
+/// A run of the reference, with no checker asked and no cache trusted.
+pub fn record(reference: &Examiner, setup: Setup) -> Result<Recording> {
+    reference.oracle.run_reference(&reference.runner, setup)
+}
+
+/// Whether a batch program wanted more than it got: then more input changes its output, which it
+/// does not do for the whole case.
+pub fn reads_past_end(reference: &Examiner, setup: Setup, recording: &Recording) -> Result<bool> {
+    if !setup.part.batch {
+        return Ok(false);
+    }
+    let is_changed_by_more = |case: &Case, recording: &Recording| {
+        let longer = Case {
+            script: format!("{}7 7 7\n", case.script),
+            ..case.clone()
+        };
+        anyhow::Ok(
+            record(
+                reference,
+                Setup {
+                    case: &longer,
+                    ..setup
+                },
+            )?
+            .console()
+                != recording.console(),
+        )
+    };
+    let Some(whole) = setup.part.case(&setup.case.name) else {
+        return Ok(false);
+    };
+    let Some(expected) = &whole.expected else {
+        return Ok(false);
+    };
+    Ok(is_changed_by_more(setup.case, recording)?
+        && !is_changed_by_more(whole, &expected.recording)?)
+}
+
+/// A run of the reference as what others must match.
+pub fn expectation(reference: &Examiner, recording: Recording) -> Expected {
+    let (part, builder) = (reference.part, reference.runner.builder);
+    let outputs = recording
+        .steps
+        .iter()
+        .map(|step| &step.output)
+        .chain(recording.files.values());
+    let outputs: Vec<_> = outputs
+        .map(|bytes| screen::text_of(bytes, part.code_page))
+        .collect();
+
+    let sources = reference.runner.sources();
+    let driver = part.driver.iter().map(|driver| &driver.bytes);
+    let files = sources
+        .files
+        .values()
+        .chain(part.supplied.values())
+        .chain(driver);
+    let texts: Vec<_> = files
+        .map(|bytes| decode(bytes, part.code_page).text)
+        .collect();
+    let literals: Vec<_> = texts
+        .iter()
+        .flat_map(|text| builder.language_of(sources).literals(text))
+        .collect();
+    Expected {
+        computed: Some(compare::computed_words(&outputs.join("\n"), &literals)),
+        ..Expected::of(recording)
+    }
+}
+
+fn add_case(outputs: &mut Files, part: &JudgeSpec, case: &Case, files: Files) {
+    let id = part.case_id(&case.name);
+    outputs.extend(
+        files
+            .into_iter()
+            .map(|(name, bytes)| (format!("{id}/{name}"), bytes)),
+    );
+}
+
+/// The expected outputs of the parts whose oracles solve their cases, which needs no compiler.
+pub fn outputs_of_oracles(assignment: &Assignment) -> Result<Files> {
+    let mut outputs = Files::new();
+    for index in assignment.indices() {
+        let part = assignment.spec(index);
+        for case in &part.cases {
+            if let Some(recording) = assignment
+                .oracle(index)
+                .solve(Setup::new(part, case, DEFAULT_SEED), None)?
+            {
+                add_case(&mut outputs, part, case, expected::outputs(&recording));
+            }
+        }
+    }
+    Ok(outputs)
+}
+
+/// The expected outputs of the other parts.
+pub fn outputs_of_references(bench: Bench) -> Result<Files> {
+    let mut outputs = Files::new();
+    for index in bench.assignment.indices() {
+        let (part, nature) = (
+            bench.assignment.spec(index),
+            bench.assignment.oracle(index).nature(),
+        );
+        let has_reference = !bench.assignment.part(index).reference.is_empty();
+        if nature.solves_itself || !(has_reference || nature.needs_expected) {
+            continue;
+        }
+        let reference = bench.reference(index)?;
+        reference.runner.program()?;
+        let rounds = part
+            .cases
+            .iter()
+            .filter_map(|case| Some(case.expected.as_ref()?.round));
+        let next_round = rounds.max().map_or(0, |last| last + 1);
+        let files_of = |case: &Case| {
+            let recording = record(&reference, Setup::new(part, case, DEFAULT_SEED))?;
+            ensure_clean(&part.case_id(&case.name), case, &recording)?;
+            if !nature.needs_expected {
+                return Ok(expected::outputs(&recording));
+            }
+            let round = case
+                .expected
+                .as_ref()
+                .map_or(next_round, |earlier| earlier.round);
+            expected::to_files(&Expected {
+                round,
+                ..expectation(&reference, recording)
+            })
+        };
+        for (case, files) in part
+            .cases
+            .iter()
+            .zip(parallel::map(&part.cases, bench.jobs, files_of))
+        {
+            add_case(&mut outputs, part, case, files?);
+        }
+    }
+    Ok(outputs)
+}
+
+/// Students must not be held to the output of a run that went wrong.
+pub fn ensure_clean(id: &str, case: &Case, recording: &Recording) -> Result<()> {
+    match (recording.ending, &recording.uncaught_error) {
+        (_, Some(exception)) => bail!("in case {id} the reference ended with {exception}"),
+        (Ending::Exited(code), _) if case.exit_code.is_some_and(|wanted| wanted != code) => {
+            bail!("in case {id} the reference exits with {code}, which is not the case's exit_code")
+        }
+        (Ending::Exited(_), _) => Ok(()),
+        (Ending::WantsMoreInput, _) if !case.end_of_input => {
+            bail!(
+                "in case {id} the reference asks for more input than the script has\nAdd the missing lines or, if it reads to the end of input, set end_of_input = true in suite.toml."
+            )
+        }
+        (ending, _) => match recording.memory_faults.first() {
+            Some(fault) => {
+                bail!("in case {id} the reference has a memory error: {fault}")
+            }
+            None => bail!("in case {id} the reference {}", ending.explain()),
+        },
+    }
+}

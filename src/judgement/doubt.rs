@@ -1,0 +1,85 @@
+//! The reasons why a person should look at a mark.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::list;
+
+/// Something that retake can do for programs in some languages only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ability {
+    /// Running under the address sanitizer.
+    MemoryChecks,
+    SourceRules,
+    /// Counting the lines that a case runs.
+    Coverage,
+    Mutants,
+}
+
+/// What retake could not settle. It is displayed as the sentence that the teacher reads.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Doubt {
+    /// Something that was handed in could not be taken; the text says what, and why.
+    Refused(String),
+    /// Files were handed in, but none is source code.
+    NoSource(String),
+    /// None of the handed-in outputs belongs to a case.
+    NoKnownOutput,
+    /// The file that the suite names is missing, and another was graded.
+    StandIn { wanted: String, graded: String },
+    /// Several files could be the program.
+    RivalFiles { graded: String, rivals: Vec<String> },
+    /// The suite asks for something that cannot be done in this file's language.
+    Unable { ability: Ability, file: String },
+    /// A source rule may be broken, but the code leaves it open.
+    Rule(String),
+    /// The teacher's referee asked for a person.
+    Referee { case: String, reason: String },
+    /// A model could not follow the program's dialogue.
+    LostThread { case: String, reason: String },
+    /// A model could not make out a file that the program wrote.
+    UnreadableOutput(String),
+    /// retake's own trouble left the work without a mark.
+    Ungraded(String),
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused(text)
+            | Self::NoSource(text)
+            | Self::Rule(text)
+            | Self::UnreadableOutput(text) => f.write_str(text),
+            Self::NoKnownOutput => {
+                f.write_str("none of the files is an output that the suite knows")
+            }
+            Self::StandIn { wanted, graded } => write!(
+                f,
+                "there is no {wanted}, so {graded} was graded in its place"
+            ),
+            Self::RivalFiles { graded, rivals } => write!(
+                f,
+                "{graded} was graded, but it could also have been {}",
+                list(rivals)
+            ),
+            Self::Unable { ability, file } => match ability {
+                Ability::MemoryChecks => write!(
+                    f,
+                    "{file} is not built by retake's own C or C++, so its use of memory was not checked"
+                ),
+                Ability::SourceRules => {
+                    write!(f, "{file} is not C, so the source rules were not checked")
+                }
+                Ability::Coverage => write!(
+                    f,
+                    "lines can be counted only in C and C++, and {file} is neither"
+                ),
+                Ability::Mutants => write!(f, "mutants can be made only of C, and {file} is not"),
+            },
+            Self::Referee { case, reason } => write!(f, "{case}: {reason}"),
+            Self::LostThread { case, reason } => write!(f, "{reason} (case {case})"),
+            Self::Ungraded(cause) => write!(f, "could not be graded: {cause}"),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! One sighting of a fault.
+
+use serde::{Deserialize, Serialize};
+
+use super::fault::Fault;
+use crate::recording::Place;
+
+/// How much of its criterion a fault costs. Only scoring turns this into points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cost {
+    /// This much of the criterion, once, however many cases show the fault.
+    Percent(u32),
+    /// The weight of its case within the criterion.
+    Case,
+    /// One percent of what the criterion has left, up to the part's cap on wording.
+    Wording,
+    /// Every point of the part.
+    Part,
+}
+
+/// A fault as one case, or the source, shows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// Without the part's name.
+    pub criterion: String,
+    pub fault: Fault,
+    /// Other faults that would look the same on this evidence.
+    pub lookalikes: Vec<Fault>,
+    /// The fault in general terms, true of every student who has it.
+    pub summary: String,
+    /// What happened in this run.
+    pub message: String,
+    pub cost: Cost,
+    /// The case's name, without the part's.
+    pub case: Option<String>,
+    /// An index into the recording's steps.
+    pub step: Option<usize>,
+    /// The output file at fault, when it is not the screen.
+    pub file: Option<String>,
+    /// The first difference: expected, then actual.
+    pub difference: Option<(String, String)>,
+    pub place: Option<Place>,
+}
+
+impl Finding {
+    pub fn new(
+        criterion: &str,
+        fault: impl Into<Fault>,
+        cost: Cost,
+        summary: impl Into<String>,
+    ) -> Self {
+        let summary = summary.into();
+        Self {
+            criterion: criterion.into(),
+            fault: fault.into(),
+            lookalikes: Vec::new(),
+            message: summary.clone(),
+            summary,
+            cost,
+            case: None,
+            step: None,
+            file: None,
+            difference: None,
+            place: None,
+        }
+    }
+
+    pub fn saying(self, message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            ..self
+        }
+    }
+
+    pub fn in_case(self, case: &str) -> Self {
+        Self {
+            case: Some(case.into()),
+            ..self
+        }
+    }
+
+    pub fn at_step(self, step: usize) -> Self {
+        Self {
+            step: Some(step),
+            ..self
+        }
+    }
+
+    pub fn in_file(self, file: &str) -> Self {
+        Self {
+            file: Some(file.into()),
+            ..self
+        }
+    }
+
+    pub fn differing(self, expected: &str, actual: &str) -> Self {
+        Self {
+            difference: Some(crate::text::diff::fold_pair(expected, actual)),
+            ..self
+        }
+    }
+
+    pub fn at(self, place: Option<Place>) -> Self {
+        Self { place, ..self }
+    }
+
+    /// Whether this could be the fault that `other` reports.
+    pub fn shows(&self, other: &Self) -> bool {
+        let mut could_be = self.lookalikes.iter().chain([&self.fault]);
+        self.criterion == other.criterion && could_be.any(|fault| fault.is_same_as(&other.fault))
+    }
+}

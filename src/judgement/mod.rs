@@ -1,0 +1,15 @@
+//! What judging found, before any points are attached. This is the data between judging and scoring.
+
+mod doubt;
+mod fault;
+mod finding;
+mod part;
+mod verdict;
+mod work;
+
+pub use doubt::{Ability, Doubt};
+pub use fault::Fault;
+pub use finding::{Cost, Finding};
+pub use part::{CaseResult, Judgement};
+pub use verdict::Verdict;
+pub use work::{Exhibit, Frame, JudgedPart, JudgedWork, PartOutcome, PartState};

@@ -1,0 +1,34 @@
+//! C++.
+
+use super::native::{Dialect, Native};
+use crate::judgement::Ability;
+use crate::syntax::Grammar;
+
+const GRAMMAR: Grammar = Grammar {
+    language: || tree_sitter_cpp::LANGUAGE.into(),
+    strings: &["string_literal", "raw_string_literal"],
+    characters: &["char_literal"],
+};
+
+pub fn language() -> Native {
+    Native::new(Dialect {
+        name: "C++",
+        extensions: &["cpp", "cc", "cxx", "c++"],
+        grammar: GRAMMAR,
+        abilities: &[Ability::MemoryChecks, Ability::Coverage],
+        compiler_variable: "CXX",
+        compilers: &["g++", "c++"],
+        gcc_language: "c++",
+        has_only_free_functions: false,
+        standard,
+    })
+}
+
+fn standard(gcc_version: Option<u32>, _strict: bool) -> Vec<&'static str> {
+    let is_old = gcc_version.is_some_and(|version| version < 10);
+    vec![if is_old {
+        "-std=gnu++17"
+    } else {
+        "-std=gnu++20"
+    }]
+}

@@ -1,0 +1,139 @@
+//! What retake asks of a language.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::source::{Gathered, Gathering, SourceFile};
+use super::spec::{BuildSpec, Built, Flavour};
+use super::toolchain::{Toolchain, Tools};
+use crate::judgement::Ability;
+use crate::recording::Recording;
+use crate::sandbox::{Finished, Limits};
+use crate::syntax::Grammar;
+use crate::syntax::tokens::{self, Kind};
+
+/// One language: how to recognise, build and start its programs, and how to read their errors.
+pub trait Language: Send + Sync {
+    fn name(&self) -> &str;
+
+    /// Of its source files, in lower case and without the dot.
+    fn extensions(&self) -> Vec<String>;
+
+    /// Of the files that its sources include.
+    fn included_extensions(&self) -> &[&str] {
+        &[]
+    }
+
+    /// Whatever a suite asks for that is not listed here reaches the teacher as a doubt.
+    fn abilities(&self) -> &[Ability] {
+        &[]
+    }
+
+    fn grammar(&self) -> Option<Grammar>;
+
+    /// Whether a file is a program to start, rather than a piece of one.
+    fn is_program(&self, file: &SourceFile, handed_in: &[SourceFile]) -> bool;
+
+    /// Whether a file holds what a teacher's driver calls.
+    fn serves(&self, _file: &SourceFile, _driver: &str) -> bool {
+        true
+    }
+
+    /// The files that belong with the main one.
+    fn gather(&self, gathering: &Gathering) -> Gathered;
+
+    fn find_toolchain(&self) -> Result<Toolchain>;
+
+    /// Fails only for retake's own trouble. A program that does not build has `Built::failure`.
+    fn build(&self, spec: &BuildSpec, tools: Tools) -> Result<Built>;
+
+    fn start(&self, program: Installation) -> Result<Start>;
+
+    /// The recording of a run, with what the language's own errors say about it.
+    fn explain(&self, finished: Finished, _program: Installation) -> Result<Recording> {
+        Ok(finished.recording)
+    }
+
+    /// A source's text without its comments and spacing, in pieces.
+    fn essence<'a>(&self, source: &'a str) -> Vec<&'a str> {
+        match self.grammar() {
+            Some(grammar) => tokens::code(grammar, source)
+                .iter()
+                .map(|token| token.text)
+                .collect(),
+            None => source.split_whitespace().collect(),
+        }
+    }
+
+    /// The stretches of a source that may be printed as they stand. Without a grammar, all of it.
+    fn literals<'a>(&self, source: &'a str) -> Vec<&'a str> {
+        let Some(grammar) = self.grammar() else {
+            return vec![source];
+        };
+        let strings = tokens::code(grammar, source)
+            .into_iter()
+            .filter(|token| token.kind == Kind::String);
+        // As the f of Python's f"…".
+        strings
+            .map(|token| token.text.trim_start_matches(char::is_alphanumeric))
+            .collect()
+    }
+}
+
+/// A built program on disk.
+#[derive(Clone, Copy)]
+pub struct Installation<'a> {
+    pub folder: &'a Path,
+    /// The file or class to run.
+    pub entry: &'a str,
+    pub flavour: Flavour,
+    pub tools: Tools<'a>,
+}
+
+/// How to start a built program.
+pub struct Start {
+    pub executable: PathBuf,
+    /// Starts with the name that the program sees as its own.
+    pub arguments: Vec<String>,
+    pub environment: Vec<String>,
+    pub allowance: Allowance,
+}
+
+/// What a language needs beyond a suite's limits, which are meant for C.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub time_factor: f64,
+    pub start_up_ms: u64,
+    pub memory_factor: u64,
+    pub extra_memory_bytes: u64,
+    pub extra_threads: u64,
+}
+
+impl Allowance {
+    pub const NONE: Self = Self {
+        time_factor: 1.0,
+        start_up_ms: 0,
+        memory_factor: 1,
+        extra_memory_bytes: 0,
+        extra_threads: 0,
+    };
+
+    pub fn added_to(self, limits: Limits) -> Limits {
+        let scale =
+            |milliseconds: u64| (milliseconds as f64 * self.time_factor) as u64 + self.start_up_ms;
+        Limits {
+            cpu_ms: scale(limits.cpu_ms),
+            wall_ms: scale(limits.wall_ms),
+            memory_bytes: limits.memory_bytes * self.memory_factor + self.extra_memory_bytes,
+            processes: limits.processes + self.extra_threads,
+            ..limits
+        }
+    }
+}
+
+impl Installation<'_> {
+    pub fn path_of(&self, name: &str) -> String {
+        self.folder.join(name).display().to_string()
+    }
+}

@@ -1,0 +1,24 @@
+//! One `Language` each for C, C++, Python, Java and the languages that a suite adds.
+//!
+//! No other module asks which language a program is in. It asks the language what it can do.
+
+mod c;
+mod cpp;
+mod custom;
+mod java;
+mod language;
+mod native;
+mod python;
+mod registry;
+mod source;
+mod spec;
+mod staging;
+mod toolchain;
+
+pub use c::GRAMMAR as C_GRAMMAR;
+pub use custom::{Amount, CustomLanguage};
+pub use language::{Installation, Language, Start};
+pub use registry::Languages;
+pub use source::{Gathering, SourceFile, is_named, original_name, rank};
+pub use spec::{BuildSpec, Built, Flavour, LanguageId, Options, Rand, Sources};
+pub use toolchain::{MissingTool, Toolchain, Tools};

@@ -1,0 +1,143 @@
+//! What C and C++ share: gcc, the sanitizer, and the habits of Visual Studio.
+
+mod compile;
+mod dialect;
+mod expand;
+mod gather;
+mod msvc;
+mod outline;
+mod sanitizer;
+
+use std::collections::BTreeSet;
+use std::env;
+
+use anyhow::{Context, Result};
+
+pub use dialect::Dialect;
+
+use super::language::{Allowance, Installation, Language, Start};
+use super::source::{Gathered, Gathering, SourceFile};
+use super::spec::{BuildSpec, Built, Flavour};
+use super::toolchain::{Toolchain, Tools, ask, on_path};
+use crate::judgement::Ability;
+use crate::recording::Recording;
+use crate::sandbox::Finished;
+use crate::syntax::Grammar;
+
+/// A language that gcc compiles to machine code.
+pub struct Native {
+    dialect: Dialect,
+    shared: compile::Shared,
+}
+
+impl Native {
+    pub fn new(dialect: Dialect) -> Self {
+        Self {
+            dialect,
+            shared: compile::Shared::default(),
+        }
+    }
+}
+
+impl Language for Native {
+    fn name(&self) -> &str {
+        self.dialect.name
+    }
+
+    fn extensions(&self) -> Vec<String> {
+        self.dialect
+            .extensions
+            .iter()
+            .map(ToString::to_string)
+            .collect()
+    }
+
+    fn included_extensions(&self) -> &[&str] {
+        &gather::HEADERS
+    }
+
+    fn abilities(&self) -> &[Ability] {
+        self.dialect.abilities
+    }
+
+    fn grammar(&self) -> Option<Grammar> {
+        Some(self.dialect.grammar)
+    }
+
+    fn is_program(&self, file: &SourceFile, _: &[SourceFile]) -> bool {
+        outline::defines_main(self.dialect.grammar, &file.text)
+    }
+
+    fn serves(&self, file: &SourceFile, driver: &str) -> bool {
+        let called = BTreeSet::from_iter(self.essence(driver));
+        let defined = outline::defined_functions(self.dialect.grammar, &file.text);
+        defined
+            .iter()
+            .any(|&name| name != "main" && called.contains(name))
+    }
+
+    fn gather(&self, gathering: &Gathering) -> Gathered {
+        gather::gather(&self.dialect, gathering)
+    }
+
+    fn find_toolchain(&self) -> Result<Toolchain> {
+        let Dialect {
+            name,
+            compiler_variable: variable,
+            compilers,
+            ..
+        } = self.dialect;
+        let advice = || {
+            format!(
+                "no {name} compiler was found; install {0} (apt install {0}), or set {variable}",
+                compilers[0]
+            )
+        };
+        let path = match env::var(variable) {
+            Ok(chosen) if !chosen.is_empty() => on_path(&chosen).with_context(|| {
+                format!("{variable} names `{chosen}`, which was not found; install gcc, or unset {variable}")
+            })?,
+            _ => compilers.iter().find_map(|name| on_path(name)).with_context(advice)?,
+        };
+        let version = ask(&path, &["--version"]).with_context(advice)?;
+        Ok(Toolchain::new(path.clone(), path, &version, []))
+    }
+
+    fn build(&self, spec: &BuildSpec, tools: Tools) -> Result<Built> {
+        compile::Compiler {
+            dialect: &self.dialect,
+            shared: &self.shared,
+            tools,
+        }
+        .build(spec)
+    }
+
+    fn start(&self, program: Installation) -> Result<Start> {
+        let (settings, memory_factor) = match program.flavour {
+            Flavour::Sanitized => (&[sanitizer::OPTIONS][..], 2),
+            Flavour::Coverage => (&["GCOV_PREFIX=.", "GCOV_PREFIX_STRIP=99"][..], 1),
+            Flavour::Plain | Flavour::Optimized => (&[][..], 1),
+        };
+        Ok(Start {
+            executable: program.folder.join(program.entry),
+            arguments: vec![format!("./{}", program.entry)],
+            environment: settings.iter().map(ToString::to_string).collect(),
+            allowance: Allowance {
+                memory_factor,
+                ..Allowance::NONE
+            },
+        })
+    }
+
+    fn explain(&self, finished: Finished, program: Installation) -> Result<Recording> {
+        let mut recording = finished.recording;
+        if program.flavour == Flavour::Sanitized {
+            sanitizer::attach_report(
+                program,
+                &String::from_utf8_lossy(&finished.notes),
+                &mut recording,
+            )?;
+        }
+        Ok(recording)
+    }
+}

@@ -1,0 +1,124 @@
+//! Handed-in source files, and the names that they had before an LMS changed them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::spec::LanguageId;
+use crate::files::{base_name, extension, folder_of, stem};
+
+/// What an LMS or a file manager adds to a repeated name: `-1`, ` (2)`, or a UUID.
+static COPY_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{1,3})| ?\((\d{1,3})\))+$")
+        .expect("the pattern is valid")
+});
+
+/// Folders that rarely hold the program itself.
+const ASIDE: [&str; 8] = [
+    "debug", "release", "x64", "old", "bak", "backup", "test", "tests",
+];
+
+/// One of a submission's files, in a language that the suite knows.
+pub struct SourceFile<'a> {
+    pub path: &'a str,
+    pub language: LanguageId,
+    pub text: String,
+    pub is_program: bool,
+}
+
+/// A main file, and what could belong with it.
+pub struct Gathering<'a> {
+    pub main: &'a SourceFile<'a>,
+    /// The other sources in its language, those in its own folder first.
+    pub others: Vec<&'a SourceFile<'a>>,
+    /// Every file that the teacher's do not replace.
+    pub paths: Vec<&'a str>,
+    /// The text of the teacher's driver, if there is one.
+    pub driver: &'a str,
+    /// The suite names the main file, so files beside it may belong to other parts.
+    pub is_main_named: bool,
+}
+
+/// The paths of one program's files.
+#[derive(Default)]
+pub struct Gathered {
+    /// To compile; the main file first.
+    pub units: Vec<String>,
+    /// Only to be included.
+    pub included: Vec<String>,
+}
+
+impl<'a> Gathering<'a> {
+    /// The other sources, without the further copies of a name for which `is_copy` holds.
+    pub fn without_copies(&self, is_copy: impl Fn(&SourceFile) -> bool) -> Vec<&'a SourceFile<'a>> {
+        let mut names = BTreeSet::from([original_name(self.main.path).0]);
+        let mut others = self.others.clone();
+        others.retain(|other| names.insert(original_name(other.path).0) || !is_copy(other));
+        others
+    }
+
+    pub fn is_below_main(&self, other: &SourceFile) -> bool {
+        other.path.starts_with(folder_of(self.main.path))
+    }
+
+    pub fn main_with(&self, others: &[&SourceFile]) -> Gathered {
+        let paths = [self.main]
+            .into_iter()
+            .chain(others.iter().copied())
+            .map(|file| file.path.into());
+        Gathered {
+            units: paths.collect(),
+            included: Vec::new(),
+        }
+    }
+}
+
+/// A file's name in lower case without a copy suffix, and which copy it is.
+pub fn original_name(path: &str) -> (String, u32) {
+    let stem = stem(path).to_lowercase();
+    let Some(suffix) = COPY_SUFFIX.captures(&stem) else {
+        return (base_name(path).to_lowercase(), 0);
+    };
+    let number = suffix.get(1).or(suffix.get(2));
+    let copy = number
+        .and_then(|number| number.as_str().parse().ok())
+        .unwrap_or(u32::MAX);
+    let original_stem = &stem[..stem.len() - suffix[0].len()];
+    (format!("{original_stem}.{}", extension(path)), copy)
+}
+
+pub fn is_named(path: &str, wanted: &str) -> bool {
+    base_name(path).eq_ignore_ascii_case(wanted) || original_name(path).0 == wanted.to_lowercase()
+}
+
+/// Lower is likelier to be the file that the student meant.
+pub fn rank(path: &str) -> impl Ord + use<> {
+    let is_aside = folder_of(path)
+        .to_lowercase()
+        .split('/')
+        .any(|folder| ASIDE.contains(&folder));
+    let (name, copy) = original_name(path);
+    let depth = path.matches('/').count();
+    (
+        is_aside,
+        stem(&name) != "main",
+        depth,
+        Reverse(copy),
+        path.to_string(),
+    )
+}
+
+/// For languages in which any file can be run: whether another file loads this one.
+pub fn is_imported(module: &SourceFile, handed_in: &[SourceFile]) -> bool {
+    let imports_it = |line: &str| {
+        let mut words = line
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .filter(|word| !word.is_empty());
+        let is_import = matches!(words.next(), Some("import" | "from")) || line.contains("require");
+        is_import && words.any(|word| word == stem(module.path))
+    };
+    let mut others = handed_in.iter().filter(|other| other.path != module.path);
+    others.any(|other| other.text.lines().any(imports_it))
+}

@@ -1,0 +1,100 @@
+//! What goes into a build, and what comes out of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::files::{Files, NamedFile};
+use crate::text::{CodePage, decode};
+
+/// A language's place among a suite's `Languages`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LanguageId(pub(super) usize);
+
+/// What a build is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Flavour {
+    Plain,
+    /// Stops at an invalid access to memory, and lists leaks.
+    Sanitized,
+    /// Counts the lines that run.
+    Coverage,
+    /// Only for telling whether two sources mean the same.
+    Optimized,
+}
+
+/// The files of one program, as they were handed in.
+#[derive(Clone, Debug, Serialize)]
+pub struct Sources {
+    pub language: LanguageId,
+    pub files: Files,
+    /// The paths to compile; the first is the main file.
+    pub units: Vec<String>,
+}
+
+/// Whose `rand` C programs get.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rand {
+    /// The sequence of this machine's C library.
+    #[default]
+    Native,
+    /// Visual Studio's sequence, with RAND_MAX 32767.
+    Msvc,
+}
+
+/// The choices that hold for every build of one command.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Options {
+    /// No allowances for code written on Visual Studio.
+    pub strict: bool,
+    pub rand: Rand,
+    pub code_page: CodePage,
+}
+
+/// All that a language sees when it builds, and so also the build's key in the cache.
+#[derive(Clone, Serialize)]
+pub struct BuildSpec {
+    pub sources: Sources,
+    /// Changes when the language's tools or commands do.
+    pub toolchain: String,
+    pub options: Options,
+    pub flavour: Flavour,
+    /// The teacher's files, which replace the student's of the same names.
+    pub supplied: Files,
+    /// The teacher's main file, which calls the student's functions.
+    pub driver: Option<NamedFile>,
+    /// The name by which a driver knows the student's file.
+    pub file_name: Option<String>,
+    pub optimize: bool,
+    /// Memory faults are charged from a sanitized run, so here they should not also spoil the output.
+    pub forgives_memory_faults: bool,
+    /// Source rules will need `Built::expanded`.
+    pub keeps_expanded: bool,
+}
+
+/// A finished build, as plain data.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Built {
+    /// The compiler's message, if it failed.
+    pub failure: Option<String>,
+    pub files: Files,
+    /// The file or class to run.
+    pub entry: String,
+    pub accommodations: BTreeSet<String>,
+    /// The student's own lines after preprocessing, by file.
+    pub expanded: BTreeMap<String, String>,
+}
+
+impl Sources {
+    pub fn main_path(&self) -> &str {
+        &self.units[0]
+    }
+
+    pub fn text_of(&self, path: &str, code_page: CodePage) -> String {
+        decode(&self.files[path], code_page).text
+    }
+}

@@ -1,0 +1,107 @@
+//! Laying out the files of a program that is built from, or run as, its sources.
+
+use anyhow::Result;
+
+use super::spec::{BuildSpec, Built};
+use super::toolchain::{Tools, failure_of};
+use crate::files::{Files, base_name, extension, folder_of};
+use crate::text::decode;
+
+/// One file as it goes into the build folder.
+pub struct StagedFile {
+    pub name: String,
+    pub text: String,
+}
+
+/// The files of a build, which a language may rename or edit before it compiles them.
+pub struct Staged {
+    /// The one to start comes first.
+    pub files: Vec<StagedFile>,
+    accommodations: Vec<String>,
+}
+
+impl Staged {
+    /// Any driver, then the student's files relative to the main one, then the supplied files.
+    pub fn of(spec: &BuildSpec) -> Self {
+        let mut staged = Self {
+            files: Vec::new(),
+            accommodations: Vec::new(),
+        };
+        let mut add = |name: &str, bytes: &[u8]| {
+            let decoded = decode(bytes, spec.options.code_page);
+            if let Some(encoding) = decoded.encoding {
+                staged
+                    .accommodations
+                    .push(format!("read {} as {encoding}", base_name(name)));
+            }
+            // Such a name would be read as an option.
+            let guard = if name.starts_with(['-', '@']) {
+                "_"
+            } else {
+                ""
+            };
+            staged.files.push(StagedFile {
+                name: format!("{guard}{name}"),
+                text: decoded.text,
+            });
+        };
+        if let Some(driver) = &spec.driver {
+            add(&driver.name, &driver.bytes);
+        }
+        let root = folder_of(spec.sources.main_path());
+        for path in &spec.sources.units {
+            let relative = path
+                .strip_prefix(root)
+                .unwrap_or(path)
+                .trim_start_matches('/');
+            add(relative, &spec.sources.files[path]);
+        }
+        for (name, bytes) in &spec.supplied {
+            add(name, bytes);
+        }
+        staged
+    }
+
+    /// A driver imports the student's file by the name that the suite gives it.
+    pub fn name_for_driver(&mut self, spec: &BuildSpec) {
+        if let (Some(_), Some(name)) = (&spec.driver, &spec.file_name) {
+            self.files[1].name.clone_from(name);
+        }
+    }
+
+    /// The names of the files in the first one's language.
+    pub fn source_names(&self) -> Vec<String> {
+        let main_extension = extension(&self.files[0].name);
+        let names = self.files.iter().map(|file| file.name.clone());
+        names
+            .filter(|name| extension(name) == main_extension)
+            .collect()
+    }
+
+    /// The files as they are, as a program that starts with the first.
+    pub fn into_built(self) -> Built {
+        Built {
+            entry: self.files[0].name.clone(),
+            files: self
+                .files
+                .into_iter()
+                .map(|file| (file.name, file.text.into_bytes()))
+                .collect(),
+            accommodations: self.accommodations.into_iter().collect(),
+            ..Built::default()
+        }
+    }
+
+    /// Runs the compiler among the files, and adds what it made to them.
+    pub fn compile(self, tools: Tools, arguments: &[String]) -> Result<Built> {
+        let mut built = self.into_built();
+        let result = tools.run(&tools.toolchain.compiler, arguments, &built.files, &[])?;
+        built.failure = failure_of(&result);
+        if built.failure.is_some() {
+            built.files = Files::new();
+        } else {
+            built.files.extend(result.files);
+        }
+        Ok(built)
+    }
+}

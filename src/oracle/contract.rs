@@ -1,0 +1,100 @@
+//! What retake asks of an oracle.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::assessment::{Assessment, Trial};
+use crate::build::Builder;
+use crate::files::Files;
+use crate::judgement::Judgement;
+use crate::recording::Recording;
+use crate::rng::Rng;
+use crate::run::{Ruling, Run, Runner, ScriptedRun, Setup, Typist};
+
+/// How heavy a script is, most telling measure first. Lower is simpler.
+pub type Weight = [usize; 3];
+
+/// One way of telling right from wrong, chosen once for a part.
+///
+/// Only `nature` and `assess` are required. The defaults type each case's script, and leave the
+/// answers to the reference solution.
+pub trait Oracle: Send + Sync {
+    fn nature(&self) -> Nature;
+
+    /// Judges all of one program's trials together. It starts no process.
+    fn assess(&self, trials: &[Trial]) -> Result<Assessment>;
+
+    /// Runs a case the way that grading does.
+    fn run(&self, runner: &Runner, setup: Setup) -> Result<Arc<Run>> {
+        runner.run(&ScriptedRun::of(setup))
+    }
+
+    /// Runs a case against the reference solution, for its outputs. No cache is trusted.
+    fn run_reference(&self, reference: &Runner, setup: Setup) -> Result<Recording> {
+        Ok(reference.run_afresh(&ScriptedRun::of(setup))?.recording)
+    }
+
+    /// Rules on an output that was handed in, as `run` would have.
+    fn rule_on(&self, _builder: &Builder, _setup: Setup, _output: &Recording) -> Result<Ruling> {
+        Ok(Ruling::default())
+    }
+
+    /// A right run of a case, if the oracle can make one itself. Without a typist, it uses its own.
+    fn solve(&self, _setup: Setup, _typist: Option<&mut dyn Typist>) -> Result<Option<Recording>> {
+        Ok(None)
+    }
+
+    /// What a right program would have shown in this trial, if that is known.
+    fn expected(&self, trial: Trial) -> Result<Option<Recording>> {
+        Ok(trial
+            .setup
+            .case
+            .expected
+            .as_ref()
+            .map(|expected| expected.recording.clone()))
+    }
+
+    /// Fails for a case that it cannot use.
+    fn validate(&self, _setup: Setup) -> Result<()> {
+        Ok(())
+    }
+
+    /// Judges output files that do not belong to any case. `None` if they are judged case by case.
+    fn judge_loose_outputs(&self, _outputs: &Files) -> Option<Judgement> {
+        None
+    }
+
+    /// Drops findings of the source rules that repeat a fault in behaviour.
+    fn reconcile(&self, _judgement: &mut Judgement) {}
+
+    /// A random, valid script, if it can make one.
+    fn generate(&self, _rng: &mut Rng) -> Option<String> {
+        None
+    }
+
+    /// Valid scripts that are simpler than this one, the simplest first. `None` if it cannot tell
+    /// which are valid; lines are then left out, and the reference decides.
+    fn simpler(&self, _script: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    fn weigh(&self, script: &str) -> Weight {
+        [0, script.lines().count(), 0]
+    }
+}
+
+/// What the rest of retake needs to know about an oracle.
+#[derive(Clone, Copy, Default)]
+pub struct Nature {
+    /// Each case needs the reference's blessed outputs.
+    pub needs_expected: bool,
+    /// A right program must give those very outputs, so the reference must not vary.
+    pub demands_expected: bool,
+    /// `solve` and `generate` give answers.
+    pub solves_itself: bool,
+    /// It decides what to type as the run goes, so no script can stand in for it.
+    pub needs_live_program: bool,
+    /// The criteria that its findings go to. Empty if they go to each case's own.
+    pub criteria: &'static [&'static str],
+}

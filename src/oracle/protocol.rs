@@ -1,0 +1,126 @@
+//! What a teacher's checker or referee is told of a case, and how its exit code is read.
+//!
+//! Any answer outside the protocol is an error, which leaves the work ungraded.
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use crate::files::Files;
+use crate::judgement::{Cost, Fault, Finding};
+use crate::recording::{Ending, Recording};
+use crate::run::{Ruling, Setup};
+use crate::suite::Tool;
+use crate::text::{CodePage, decode_output, shorten};
+
+const ICPC_ACCEPTED: i32 = 42;
+const ICPC_REJECTED: i32 = 43;
+
+/// A checker or referee, with all that it may know of one case.
+#[derive(Serialize)]
+pub struct Brief<'a> {
+    pub tool: &'a Tool,
+    pub case: &'a str,
+    pub script: &'a str,
+    /// The case's own criterion.
+    pub criterion: &'a str,
+    answer: Vec<u8>,
+    case_arguments: &'a [String],
+}
+
+impl<'a> Brief<'a> {
+    pub fn new(tool: &'a Tool, setup: Setup<'a>) -> Self {
+        let case = setup.case;
+        Self {
+            tool,
+            case: &case.name,
+            script: &case.script,
+            criterion: &case.criterion,
+            answer: case
+                .expected
+                .as_ref()
+                .map(|expected| expected.recording.output())
+                .unwrap_or_default(),
+            case_arguments: &case.checker_args,
+        }
+    }
+
+    /// The files that both contest protocols start from.
+    pub fn files(&self) -> Files {
+        Files::from([
+            ("input".into(), self.script.into()),
+            ("answer".into(), self.answer.clone()),
+            ("feedback/.keep".into(), Vec::new()),
+        ])
+    }
+
+    pub fn icpc_arguments(&self) -> Vec<String> {
+        let files = ["input", "answer", "feedback/"].map(String::from);
+        [&files[..], &self.tool.args, self.case_arguments].concat()
+    }
+
+    pub fn testlib_arguments(&self) -> Vec<String> {
+        let files = ["input", "output", "answer"].map(String::from);
+        [&files[..], &self.tool.args].concat()
+    }
+
+    /// `what` names the tool in an error.
+    pub fn icpc_ruling(&self, what: &str, run: &Recording) -> Result<Ruling> {
+        let message = ["feedback/teammessage.txt", "feedback/judgemessage.txt"]
+            .iter()
+            .find_map(|&name| run.files.get(name));
+        match run.ending {
+            Ending::Exited(ICPC_ACCEPTED) => Ok(Ruling::default()),
+            Ending::Exited(ICPC_REJECTED) => Ok(self.rejection(message.unwrap_or(&run.stderr))),
+            _ => self.broken(what, run, "exit code 42 or 43"),
+        }
+    }
+
+    pub fn testlib_ruling(&self, run: &Recording) -> Result<Ruling> {
+        match run.ending {
+            Ending::Exited(0) => Ok(Ruling::default()),
+            // Interpreters also exit with 1 when the checker itself throws.
+            Ending::Exited(1 | 2 | 4 | 8) if run.uncaught_error.is_none() => {
+                Ok(self.rejection(&run.stderr))
+            }
+            _ => self.broken("checker", run, "exit code 0, 1, 2, 4 or 8"),
+        }
+    }
+
+    fn rejection(&self, reason: &[u8]) -> Ruling {
+        let mut finding = Finding::new(
+            self.criterion,
+            Fault::Rejected,
+            Cost::Case,
+            "the checker rejects the output",
+        );
+        let reason = said(reason);
+        if !reason.is_empty() {
+            finding = finding.saying(format!("the checker says: {reason}"));
+        }
+        Ruling {
+            findings: vec![finding],
+            ..Ruling::default()
+        }
+    }
+
+    fn broken(&self, what: &str, run: &Recording, expected_codes: &str) -> Result<Ruling> {
+        let last_words = if run.stderr.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", said(&run.stderr))
+        };
+        let ending = if run.ending == Ending::Exited(0) {
+            "ended with exit code 0".into()
+        } else {
+            run.ending.explain()
+        };
+        bail!(
+            "on case {} the suite's {what} {ending}, where its protocol wants {expected_codes}{last_words}",
+            self.case
+        )
+    }
+}
+
+fn said(bytes: &[u8]) -> String {
+    shorten(decode_output(bytes, CodePage::default()).trim(), 400)
+}

@@ -1,0 +1,229 @@
+//! A whole class's marks, as they stand in `report.json`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::entry::Entry;
+use crate::judgement::Verdict;
+use crate::points::Points;
+use crate::score::{FindingReport, RubricEntry, SubmissionReport};
+use crate::text::CodePage;
+
+pub const FORMAT: u32 = 1;
+pub const FILE_NAME: &str = "report.json";
+
+/// The marks of a class. It holds no measured time and no absolute path.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "retake report.json")]
+pub struct Report {
+    pub format: u32,
+    pub suite: String,
+    pub title: String,
+    pub seed: u64,
+    /// False when programs ran without confinement, under --allow-unconfined.
+    pub confined: bool,
+    /// The options that change how programs are built, such as "--strict".
+    pub options: Vec<String>,
+    /// "K/N" when this is one shard of a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<String>,
+    pub rubric: Vec<RubricEntry>,
+    pub submissions: Vec<SubmissionReport>,
+    /// Students who share a fault, starting with the fault that cost the class most.
+    pub groups: Vec<Group>,
+    /// Programs that are the same apart from comments and spacing.
+    pub identical: Vec<Identical>,
+    /// What needs a person and concerns no one submission.
+    pub review: Vec<String>,
+}
+
+/// Students who share a fault.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Group {
+    pub id: String,
+    pub criterion: String,
+    pub summary: String,
+    pub submissions: Vec<String>,
+    /// The submission whose finding is shown.
+    pub example: String,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shrunk: Option<String>,
+}
+
+/// Students whose code for one part is the same.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Identical {
+    /// Empty when the suite has one unnamed part.
+    pub part: String,
+    pub submissions: Vec<String>,
+}
+
+impl Report {
+    /// Reads `report.json`, or the one in a folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        let path = if path.is_dir() {
+            path.join(FILE_NAME)
+        } else {
+            path.into()
+        };
+        let text = crate::text::decode(&crate::files::read(&path)?, CodePage::default()).text;
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let not_a_report = || format!("{} is not a report of retake's", path.display());
+        ensure!(
+            serde_json::from_str::<Versioned>(&text)
+                .with_context(not_a_report)?
+                .format
+                <= FORMAT,
+            "{} needs a newer retake",
+            path.display()
+        );
+        serde_json::from_str(&text).with_context(not_a_report)
+    }
+
+    /// Fills in the class from its entries, and returns their packed details in the same order.
+    pub fn fill(&mut self, mut entries: Vec<Entry>, overridden_groups: &[String]) -> Vec<Vec<u8>> {
+        entries.sort_by(|a, b| a.report.id.cmp(&b.report.id));
+        self.identical = identical(&entries);
+        let details;
+        (self.submissions, details) = entries
+            .into_iter()
+            .map(|entry| (entry.report, entry.details))
+            .unzip();
+        self.groups = groups(&self.submissions);
+        // A shard has only some of the students.
+        if self.shard.is_none() {
+            for id in overridden_groups {
+                if !self.has_use_for_override_of(id) {
+                    self.review.push(format!(
+                        "an override names the group `{id}`, but nobody has that fault"
+                    ));
+                }
+            }
+        }
+        details
+    }
+
+    fn has_use_for_override_of(&self, group: &str) -> bool {
+        let mut applied = self.submissions.iter().flat_map(|work| &work.overrides);
+        self.groups.iter().any(|known| known.id == group)
+            || applied.any(|made| made.group.as_deref() == Some(group))
+    }
+
+    /// The code page that the class's files were read in.
+    pub fn code_page(&self) -> CodePage {
+        let named = |option: &String| option.strip_prefix("--encoding ")?.parse().ok();
+        self.options.iter().find_map(named).unwrap_or_default()
+    }
+
+    /// The marks of those who have one.
+    pub fn scores(&self) -> Vec<Points> {
+        self.submissions
+            .iter()
+            .filter_map(|work| work.score)
+            .collect()
+    }
+
+    pub fn mean(&self) -> Points {
+        let scores = self.scores();
+        scores
+            .iter()
+            .copied()
+            .sum::<Points>()
+            .share(1, scores.len() as i64)
+    }
+
+    /// A criterion's title, unless it only repeats the id.
+    pub fn title_of(&self, id: &str) -> &str {
+        self.rubric
+            .iter()
+            .find(|entry| entry.id == id && entry.title != id)
+            .map_or("", |entry| &entry.title)
+    }
+
+    pub fn max_score(&self) -> Points {
+        self.rubric.iter().map(|entry| entry.max_score).sum()
+    }
+
+    pub fn has_harness_error(&self) -> bool {
+        self.submissions
+            .iter()
+            .flat_map(|submission| &submission.cases)
+            .any(|case| case.verdict == Verdict::HarnessError)
+    }
+}
+
+fn identical(entries: &[Entry]) -> Vec<Identical> {
+    let mut by_code: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for entry in entries {
+        for code in &entry.code {
+            by_code
+                .entry(code)
+                .or_default()
+                .push(entry.report.id.clone());
+        }
+    }
+    let mut sets = Vec::new();
+    for ((part, _), submissions) in by_code {
+        if submissions.len() > 1 {
+            sets.push(Identical {
+                part: part.clone(),
+                submissions,
+            });
+        }
+    }
+    sets.sort_by(|a, b| a.submissions.cmp(&b.submissions));
+    sets
+}
+
+/// The group that cost the class most comes first.
+fn groups(submissions: &[SubmissionReport]) -> Vec<Group> {
+    let mut by_group: BTreeMap<&str, Vec<(&String, &FindingReport)>> = BTreeMap::new();
+    for work in submissions {
+        for finding in &work.findings {
+            by_group
+                .entry(&finding.group)
+                .or_default()
+                .push((&work.id, finding));
+        }
+    }
+    let mut all: Vec<_> = by_group.into_values().collect();
+    all.sort_by_cached_key(|members| {
+        let cost: Points = members.iter().map(|(_, finding)| finding.points).sum();
+        Reverse((cost, members.len()))
+    });
+    all.iter().filter_map(|members| group_of(members)).collect()
+}
+
+/// Its example is the member with the shortest input.
+fn group_of(members: &[(&String, &FindingReport)]) -> Option<Group> {
+    let input_length = |finding: &FindingReport| {
+        (
+            finding.shrunk.as_ref().map_or(usize::MAX, String::len),
+            finding.typed.len(),
+        )
+    };
+    let &(example, finding) = members
+        .iter()
+        .min_by_key(|(_, finding)| input_length(finding))?;
+    Some(Group {
+        id: finding.group.clone(),
+        criterion: finding.criterion.clone(),
+        summary: finding.summary.clone(),
+        submissions: members.iter().map(|(id, _)| id.to_string()).collect(),
+        example: example.clone(),
+        message: finding.message.clone(),
+        replay: finding.replay.clone(),
+        shrunk: finding.shrunk.clone(),
+    })
+}

@@ -1,0 +1,60 @@
+//! One scored submission, with what its pages need beyond `report.json`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cache;
+use crate::decisions::Decisions;
+use crate::files::Files;
+use crate::judgement::{Exhibit, JudgedWork};
+use crate::score::{Scheme, SubmissionReport};
+
+/// A scored submission on its way into a report.
+pub struct Entry {
+    pub report: SubmissionReport,
+    /// Packed `Details`, which keeps a large class small in memory.
+    pub details: Vec<u8>,
+    /// For each part, its name and a fingerprint of the code without comments and spacing.
+    pub code: Vec<(String, String)>,
+}
+
+/// What a report's folder holds of a submission besides its marks.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Details {
+    pub files: Files,
+    pub scripts: Files,
+    pub exhibits: Vec<Exhibit>,
+}
+
+impl Entry {
+    pub fn new(scheme: &Scheme, work: &JudgedWork, decisions: &Decisions) -> Self {
+        let report = scheme.score(work, decisions);
+        let mut details = Details {
+            files: work.files.clone(),
+            ..Details::default()
+        };
+        for (part, outcome) in scheme.counted(work) {
+            details.exhibits.extend_from_slice(&outcome.exhibits);
+            for (case, script) in &outcome.scripts {
+                let id = part.case_id(case);
+                let is_replayed = report
+                    .findings
+                    .iter()
+                    .any(|finding| finding.replay.is_some() && finding.case.as_ref() == Some(&id));
+                if is_replayed {
+                    details
+                        .scripts
+                        .insert(format!("{id}.in"), script.clone().into_bytes());
+                }
+            }
+        }
+        let parts = scheme.rubric.iter().zip(&work.parts);
+        let code = parts.filter_map(|(part, judged)| {
+            Some((part.name.clone(), judged.code_fingerprint.clone()?))
+        });
+        Self {
+            report,
+            details: cache::pack(&details),
+            code: code.collect(),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Running cases against one program. It is built only when a run is not in the cache.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Result, bail};
+
+use super::spec::{Run, RunSpec};
+use crate::build::{Builder, Program};
+use crate::cache::Key;
+use crate::judgement::Ability;
+use crate::lang::{BuildSpec, Built, Flavour, Sources};
+use crate::parallel::lock;
+use crate::suite::JudgeSpec;
+
+type Runs = BTreeMap<Key, Arc<Run>>;
+
+/// One program, with its builds and its runs so far.
+pub struct Runner<'a> {
+    pub builder: &'a Builder<'a>,
+    /// The build that behaviour is judged on.
+    spec: BuildSpec,
+    builds: Mutex<Vec<(Flavour, Arc<Built>)>>,
+    programs: Mutex<Vec<(Flavour, Arc<Program>)>>,
+    /// All of a program's runs are one cache entry: a file each would cost as much as a small run.
+    key: Key,
+    case_count: usize,
+    stored: OnceLock<Runs>,
+    used: Mutex<Runs>,
+    has_new_runs: AtomicBool,
+}
+
+impl<'a> Runner<'a> {
+    /// Runs are kept together for each part and `seed`, so that those of others do not crowd them out.
+    pub fn new(
+        builder: &'a Builder<'a>,
+        part: &JudgeSpec,
+        sources: Sources,
+        seed: u64,
+    ) -> Result<Self> {
+        let spec = builder.spec_for(part, sources)?;
+        Ok(Self {
+            builder,
+            key: Key::of(&("runs", &spec, builder.machine(), &part.name, seed)),
+            spec,
+            builds: Mutex::default(),
+            programs: Mutex::default(),
+            case_count: part.cases.len(),
+            stored: OnceLock::new(),
+            used: Mutex::default(),
+            has_new_runs: AtomicBool::new(false),
+        })
+    }
+
+    /// Stands for the program, its tools and this machine.
+    pub fn key(&self) -> Key {
+        self.key
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.spec.sources
+    }
+
+    pub fn can(&self, ability: Ability) -> bool {
+        self.builder.can(self.sources(), ability)
+    }
+
+    /// The build that behaviour is judged on.
+    pub fn built(&self) -> Result<Arc<Built>> {
+        self.built_as(self.spec.flavour)
+    }
+
+    pub fn built_as(&self, flavour: Flavour) -> Result<Arc<Built>> {
+        let mut builds = lock(&self.builds);
+        if let Some((_, built)) = builds.iter().find(|(known, _)| *known == flavour) {
+            return Ok(built.clone());
+        }
+        let built = Arc::new(self.builder.build(&self.spec_as(flavour))?);
+        builds.push((flavour, built.clone()));
+        Ok(built)
+    }
+
+    /// Fails, with the compiler's message, for a program that does not build.
+    pub fn program(&self) -> Result<Arc<Program>> {
+        self.program_as(self.spec.flavour)
+    }
+
+    pub fn run(&self, run: &impl RunSpec) -> Result<Arc<Run>> {
+        self.run_as(self.spec.flavour, run)
+    }
+
+    pub fn run_as(&self, flavour: Flavour, spec: &impl RunSpec) -> Result<Arc<Run>> {
+        let key = Key::of(&(flavour, std::any::type_name_of_val(spec), spec));
+        let stored = self
+            .stored
+            .get_or_init(|| self.builder.cache.get(self.key).unwrap_or_default());
+        let known = stored
+            .get(&key)
+            .cloned()
+            .or_else(|| lock(&self.used).get(&key).cloned());
+        let run = match known {
+            Some(run) => run,
+            None => {
+                let run = spec.run(self.builder, &*self.program_as(flavour)?)?;
+                self.builder.runs_made.fetch_add(1, Ordering::Relaxed);
+                self.has_new_runs.store(true, Ordering::Relaxed);
+                Arc::new(run)
+            }
+        };
+        lock(&self.used).insert(key, run.clone());
+        Ok(run)
+    }
+
+    /// A run that no cache is trusted for.
+    pub fn run_afresh(&self, spec: &impl RunSpec) -> Result<Run> {
+        spec.run(self.builder, &*self.program()?)
+    }
+
+    fn spec_as(&self, flavour: Flavour) -> BuildSpec {
+        let keeps_expanded = self.spec.keeps_expanded && flavour == self.spec.flavour;
+        BuildSpec {
+            flavour,
+            keeps_expanded,
+            ..self.spec.clone()
+        }
+    }
+
+    fn program_as(&self, flavour: Flavour) -> Result<Arc<Program>> {
+        let mut programs = lock(&self.programs);
+        if let Some((_, program)) = programs.iter().find(|(known, _)| *known == flavour) {
+            return Ok(program.clone());
+        }
+        let built = self.built_as(flavour)?;
+        if let Some(message) = &built.failure {
+            let how = if flavour == self.spec.flavour {
+                ""
+            } else {
+                " with instrumentation"
+            };
+            bail!(
+                "{} does not build{how}:\n{message}",
+                self.sources().main_path()
+            );
+        }
+        let program = Arc::new(self.builder.install(&self.spec_as(flavour), &built)?);
+        programs.push((flavour, program.clone()));
+        Ok(program)
+    }
+}
+
+impl Drop for Runner<'_> {
+    /// Also runs after Ctrl-C, which is how an interrupted run resumes.
+    fn drop(&mut self) {
+        let cache = self.builder.cache;
+        if *self.has_new_runs.get_mut() && cache.folder().is_some() {
+            let mut runs = std::mem::take(&mut *lock(&self.used));
+            // Runs of cases that are gone stay only while they are not the greater part.
+            let room = 2 * self.case_count.max(runs.len());
+            runs.extend(self.stored.take().into_iter().flatten().take(room));
+            cache.put(self.key, &runs);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! What goes into a run, and what comes out of it.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::typist::{ScriptTypist, Typist};
+use crate::build::{Builder, Program};
+use crate::files::Files;
+use crate::judgement::Finding;
+use crate::recording::Recording;
+use crate::sandbox::{Limits, Pins, Session, Wiring};
+use crate::suite::spec::Protocol;
+use crate::suite::{Case, JudgeSpec, JudgedBy};
+
+/// The pinned clock lies within some years of this moment, 2020-01-01.
+const EARLIEST_CLOCK: u64 = 1_577_836_800;
+const TEACHERS_LIMITS: Limits = Limits {
+    cpu_ms: 10_000,
+    wall_ms: 10_000,
+    ..Limits::COMPILER
+};
+
+/// One way to run a program. Its fields are all that the run can see, and they are also its key
+/// in the cache; so nothing that matters can be left out of the key.
+pub trait RunSpec: Serialize {
+    fn run(&self, builder: &Builder, program: &Program) -> Result<Run>;
+}
+
+/// A finished run.
+#[derive(Serialize, Deserialize)]
+pub struct Run {
+    pub recording: Recording,
+    pub ruling: Ruling,
+}
+
+/// What a teacher's checker or referee said about one run. Empty where there is neither.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub findings: Vec<Finding>,
+    /// Criteria that the run gave no evidence for.
+    pub unreached: Vec<String>,
+    /// Reasons why a person should look.
+    pub review: Vec<String>,
+    /// The referee ended the run on purpose.
+    pub stopped: bool,
+}
+
+/// A case with its seed, clock and limits. Run specs are made from it.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub part: &'a JudgeSpec,
+    pub case: &'a Case,
+    pub pins: Pins,
+    pub limits: Limits,
+}
+
+/// Everything about a process but the program and the typist.
+#[derive(Serialize)]
+pub struct Conditions<'a> {
+    pub arguments: Vec<String>,
+    /// Put in its folder before it starts.
+    pub files: Cow<'a, Files>,
+    pub wiring: Wiring<'a>,
+    pub limits: Limits,
+    pub pins: Pins,
+}
+
+/// A run in which the lines of a script are typed.
+#[derive(Serialize)]
+pub struct ScriptedRun<'a> {
+    pub conditions: Conditions<'a>,
+    script: Cow<'a, str>,
+    end_of_input: bool,
+}
+
+impl From<Recording> for Run {
+    fn from(recording: Recording) -> Self {
+        Self {
+            recording,
+            ruling: Ruling::default(),
+        }
+    }
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(part: &'a JudgeSpec, case: &'a Case, run_seed: u64) -> Self {
+        let seed = crate::rng::derive(run_seed, &part.case_id(&case.name));
+        let pins = Pins {
+            seed,
+            clock: EARLIEST_CLOCK + seed % (1 << 28),
+        };
+        Self {
+            part,
+            case,
+            pins,
+            limits: case.limits,
+        }
+    }
+
+    /// The part's data, with the case's own files over it.
+    pub fn inputs(&self) -> Cow<'a, Files> {
+        if self.case.files.is_empty() {
+            return Cow::Borrowed(&self.part.data);
+        }
+        let mut inputs = self.part.data.clone();
+        inputs.extend(self.case.files.clone());
+        Cow::Owned(inputs)
+    }
+
+    pub fn conditions(&self) -> Conditions<'a> {
+        let is_contest_dialogue = matches!(&self.part.judged_by, JudgedBy::Referee(tool) if tool.protocol == Protocol::Icpc);
+        let wiring = if self.part.batch {
+            Wiring::Batch(self.case.script.as_bytes())
+        } else if is_contest_dialogue {
+            Wiring::Interactive
+        } else {
+            Wiring::Terminal
+        };
+        Conditions {
+            arguments: self.case.args.clone(),
+            files: self.inputs(),
+            wiring,
+            limits: self.limits,
+            pins: self.pins,
+        }
+    }
+
+    /// The input that a run of this case was given, whoever typed it.
+    pub fn input_of(&self, recording: &Recording) -> String {
+        if self.part.batch {
+            self.case.script.clone()
+        } else {
+            recording.script()
+        }
+    }
+}
+
+impl<'a> Conditions<'a> {
+    /// For one of the teacher's programs.
+    pub fn of_tool(arguments: Vec<String>, files: Files, wiring: Wiring<'a>, pins: Pins) -> Self {
+        Self {
+            arguments,
+            files: Cow::Owned(files),
+            wiring,
+            limits: TEACHERS_LIMITS,
+            pins,
+        }
+    }
+
+    pub fn start<'s>(&self, builder: &Builder<'s>, program: &Program) -> Result<Session<'s>> {
+        let launch = program.launch(
+            &self.arguments,
+            &self.files,
+            self.wiring,
+            self.limits,
+            self.pins,
+        );
+        Session::start(builder.sandbox, &launch)
+    }
+
+    pub fn record(
+        &self,
+        builder: &Builder,
+        program: &Program,
+        typist: &mut dyn Typist,
+    ) -> Result<Recording> {
+        let mut session = self.start(builder, program)?;
+        while session.wait()? {
+            let Some(typed) = typist.answer(session.screen())? else {
+                break;
+            };
+            session.answer(typed)?;
+        }
+        builder.explain(program, session.finish()?)
+    }
+
+    /// Runs a program that is typed nothing.
+    pub fn record_alone(&self, builder: &Builder, program: &Program) -> Result<Recording> {
+        self.record(builder, program, &mut ScriptTypist::new(""))
+    }
+}
+
+impl<'a> ScriptedRun<'a> {
+    pub fn of(setup: Setup<'a>) -> Self {
+        Self {
+            conditions: setup.conditions(),
+            script: setup.case.script.as_str().into(),
+            end_of_input: setup.case.end_of_input,
+        }
+    }
+
+    /// Types the very same lines as in an earlier run.
+    pub fn repeating(setup: Setup<'a>, recording: &Recording) -> Self {
+        Self {
+            conditions: setup.conditions(),
+            script: recording.script().into(),
+            end_of_input: recording.had_end_of_input(),
+        }
+    }
+}
+
+impl RunSpec for ScriptedRun<'_> {
+    fn run(&self, builder: &Builder, program: &Program) -> Result<Run> {
+        let mut typist = if self.end_of_input {
+            ScriptTypist::with_end_of_input(&self.script)
+        } else {
+            ScriptTypist::new(&self.script)
+        };
+        self.conditions
+            .record(builder, program, &mut typist)
+            .map(Run::from)
+    }
+}

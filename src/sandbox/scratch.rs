@@ -1,0 +1,145 @@
+//! The scratch folder, in which programs are installed and run.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
+
+use super::protections::Protections;
+use super::{reach, sys};
+use crate::files::Files;
+
+const PIN_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/pin.so"));
+
+/// The scratch folder and the protections that all processes of one command share.
+pub struct Sandbox {
+    pub protections: Protections,
+    scratch: TempDir,
+    /// `scratch` with links resolved, as programs see it.
+    root: PathBuf,
+    pub(super) pin_library: PathBuf,
+    pub(super) system: reach::SystemPaths,
+    folders_made: AtomicUsize,
+    pub(super) empty_folders: Mutex<Vec<PathBuf>>,
+}
+
+/// Files that programs may read and run, removed when this is dropped.
+pub struct Installed(PathBuf);
+
+impl Installed {
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Installed {
+    fn drop(&mut self) {
+        // Whatever is left goes with the scratch folder.
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+impl Sandbox {
+    pub fn new(allow_unconfined: bool) -> Result<Self> {
+        let protections = Protections::probe();
+        if !allow_unconfined && let Some(missing) = protections.missing() {
+            bail!(
+                "this machine has no {missing}, so programs could read and change your files\n\
+                 Use Linux 5.13 or later with Landlock enabled (`retake doctor` shows what is missing),\n\
+                 or pass --allow-unconfined if you trust the programs."
+            );
+        }
+        let scratch = tempfile::Builder::new()
+            .prefix("retake-")
+            .permissions(fs::Permissions::from_mode(0o700))
+            .tempdir()
+            .context(
+                "cannot make a scratch folder; set TMPDIR to a folder that you can write to",
+            )?;
+        let root = scratch.path().canonicalize()?;
+        // The loader splits LD_PRELOAD at these, and would carry on without pinning anything.
+        if root.to_str().is_none_or(|path| path.contains([' ', ':']))
+            || !sys::allows_programs(&root)
+        {
+            bail!(
+                "programs cannot be run from {}\nSet TMPDIR to a folder that is not mounted noexec and has no space or colon in its path.",
+                std::env::temp_dir().display()
+            );
+        }
+        let pin_library = root.join("pin.so");
+        fs::write(&pin_library, PIN_LIBRARY).context("cannot write to the scratch folder")?;
+        sys::adopt_orphans();
+        Ok(Self {
+            protections,
+            system: reach::SystemPaths::open(&pin_library),
+            pin_library,
+            scratch,
+            root,
+            folders_made: AtomicUsize::new(0),
+            empty_folders: Mutex::default(),
+        })
+    }
+
+    pub fn install(&self, files: &Files) -> Result<Installed> {
+        let installed = Installed(self.new_folder('p')?);
+        fill(&installed.0, files, 0o700)?;
+        Ok(installed)
+    }
+
+    /// Names have one length, so that a path never moves a program's stack.
+    pub(super) fn new_folder(&self, kind: char) -> Result<PathBuf> {
+        let path = self.root.join(format!(
+            "{kind}{:09}",
+            self.folders_made.fetch_add(1, Ordering::Relaxed)
+        ));
+        fs::create_dir(&path)
+            .with_context(|| format!("cannot write to {}", self.scratch.path().display()))?;
+        Ok(path)
+    }
+
+    /// Takes scratch paths out of what a program printed, since they differ from run to run.
+    pub(super) fn without_scratch_paths(&self, output: Vec<u8>) -> Vec<u8> {
+        let root = self.root.as_os_str().as_encoded_bytes();
+        let find = |text: &[u8]| memchr::memmem::find(text, root);
+        if find(&output).is_none() {
+            return output;
+        }
+        let (mut cleaned, mut rest) = (Vec::new(), &output[..]);
+        while let Some(at) = find(rest) {
+            cleaned.extend(&rest[..at]);
+            rest = &rest[at + root.len()..];
+            cleaned.push(b'.');
+            if rest.len() >= 11 && rest[2..11].iter().all(u8::is_ascii_digit) {
+                rest = &rest[11..];
+            }
+        }
+        cleaned.extend(rest);
+        cleaned
+    }
+}
+
+pub fn fill(folder: &Path, files: &Files, mode: u32) -> Result<()> {
+    for (name, bytes) in files {
+        let path = folder.join(name);
+        let write = || {
+            if name.contains('/')
+                && let Some(parent) = path.parent()
+            {
+                fs::create_dir_all(parent)?;
+            }
+            OpenOptions::new()
+                .write(true)
+                .create_new(true)
+                .mode(mode)
+                .open(&path)?
+                .write_all(bytes)
+        };
+        write().with_context(|| format!("cannot write {name} to the scratch folder"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! The `retake replay` commands that let a person see a deduction happen.
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::safe_name;
+use crate::judgement::{Finding, PartOutcome};
+use crate::rng::DEFAULT_SEED;
+use crate::text::shell_word;
+
+/// What all the replay commands of one grading share.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Replay {
+    /// How they name the suite.
+    pub suite: String,
+    /// The options that they must repeat, such as `--strict`.
+    pub options: Vec<String>,
+    /// Where they find the work, when not in a report's `sources` folder.
+    pub submission: Option<String>,
+}
+
+impl Replay {
+    /// `input` is the words that name a case or a script.
+    pub fn command(
+        &self,
+        input: &[&str],
+        student: &str,
+        outcome: &PartOutcome,
+        finding: &Finding,
+    ) -> String {
+        let submission = self
+            .submission
+            .clone()
+            .unwrap_or_else(|| format!("sources/{}", safe_name(student)));
+        let mut words = vec!["retake replay".into(), shell_word(&self.suite)];
+        words.extend(input.iter().map(|word| shell_word(word)));
+        words.extend(["--submission".into(), shell_word(&submission)]);
+        if outcome.seed != DEFAULT_SEED {
+            words.push(format!("--seed {}", outcome.seed).into());
+        }
+        words.extend(self.options.iter().map(|option| option.into()));
+        if let Some(lender) = &outcome.lender {
+            words.push(format!("--reference-for {lender}").into());
+        }
+        if finding.fault.is_of_memory() {
+            words.push("--sanitize".into());
+        }
+        words.join(" ")
+    }
+}

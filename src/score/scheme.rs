@@ -1,0 +1,284 @@
+//! One submission's marks: its parts, then a person's changes, then lateness.
+
+use serde::{Deserialize, Serialize};
+
+use super::criteria;
+use super::describe::Describer;
+use super::marks::{
+    CaseReport, CriterionReport, LateReport, OverrideReport, RubricEntry, SubmissionReport,
+};
+use super::replay::Replay;
+use crate::decisions::Decisions;
+use crate::decisions::lateness::Lateness;
+use crate::decisions::overrides::{Change, Override};
+use crate::judgement::{Doubt, JudgedWork, PartOutcome, PartState, Verdict};
+use crate::points::Points;
+use crate::suite::PartRubric;
+
+/// What scoring needs that is the same for the whole class.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Scheme {
+    /// One for each part of the suite.
+    pub rubric: Vec<PartRubric>,
+    pub replay: Replay,
+}
+
+impl Scheme {
+    pub fn entries(&self) -> Vec<RubricEntry> {
+        let mut entries = Vec::new();
+        for part in &self.rubric {
+            for criterion in &part.criteria {
+                entries.push(RubricEntry {
+                    id: part.criterion_id(&criterion.id),
+                    title: criterion.title.clone(),
+                    max_score: criterion.points,
+                });
+            }
+        }
+        entries
+    }
+
+    /// The outcome that counts for each part that was judged.
+    pub fn counted<'a>(
+        &'a self,
+        work: &'a JudgedWork,
+    ) -> impl Iterator<Item = (&'a PartRubric, &'a PartOutcome)> {
+        self.rubric
+            .iter()
+            .zip(&work.parts)
+            .filter_map(|(part, judged)| match &judged.state {
+                PartState::Judged(outcomes) => Some((part, best_of(part, outcomes)?)),
+                _ => None,
+            })
+    }
+
+    pub fn score(&self, work: &JudgedWork, decisions: &Decisions) -> SubmissionReport {
+        let mut report = SubmissionReport {
+            id: work.id.clone(),
+            name: work.name.clone(),
+            number: work.number.clone(),
+            email: work.email.clone(),
+            fingerprint: work.fingerprint.clone(),
+            notes: work.notes.clone(),
+            files: work.files.keys().cloned().collect(),
+            ..SubmissionReport::default()
+        };
+        add_doubts(&mut report, &work.doubts);
+        report.review.extend(decisions.lateness.review.clone());
+        for (part, judged) in self.rubric.iter().zip(&work.parts) {
+            add_doubts(&mut report, &judged.doubts);
+            match &judged.state {
+                PartState::Judged(outcomes) => {
+                    if let Some(outcome) = best_of(part, outcomes) {
+                        self.add_part(&mut report, work, part, outcome);
+                    }
+                }
+                PartState::Ungraded(verdict) => add_ungraded(&mut report, part, *verdict),
+                PartState::Absent => {}
+            }
+        }
+        if report.criteria.is_empty() {
+            self.add_unknown_outputs(&mut report, work);
+        }
+        if work.lacks_report {
+            report.notes.push("there is no written report".into());
+        }
+        report.accommodations.sort();
+        report.accommodations.dedup();
+        apply_overrides(&mut report, decisions);
+        add_up(&mut report, &decisions.lateness);
+        report
+    }
+
+    fn add_part(
+        &self,
+        report: &mut SubmissionReport,
+        work: &JudgedWork,
+        part: &PartRubric,
+        outcome: &PartOutcome,
+    ) {
+        let replay = (!work.is_outputs).then_some(&self.replay);
+        let describer = Describer {
+            student: &work.id,
+            part,
+            outcome,
+            replay,
+        };
+        for mark in criteria::marks(part, &outcome.judgement) {
+            // Of outputs, only what they can show is marked.
+            if mark.is_unreached && work.is_outputs {
+                continue;
+            }
+            if mark.is_unreached && mark.criterion.points > Points::ZERO {
+                report.findings.push(describer.unreached(mark.criterion));
+            }
+            report.findings.extend(
+                mark.deductions
+                    .iter()
+                    .map(|deduction| describer.deduction(deduction)),
+            );
+            report.criteria.push(CriterionReport {
+                id: part.criterion_id(&mark.criterion.id),
+                score: Some(mark.score),
+                max_score: mark.criterion.points,
+            });
+        }
+        report.cases.extend(describer.cases());
+        add_doubts(report, &outcome.judgement.doubts);
+        report.notes.extend_from_slice(&outcome.judgement.notes);
+        report
+            .accommodations
+            .extend(outcome.accommodations.iter().cloned());
+    }
+
+    fn add_unknown_outputs(&self, report: &mut SubmissionReport, work: &JudgedWork) {
+        add_doubts(report, &[Doubt::NoKnownOutput]);
+        // They may be inside what could not be opened.
+        let was_refused = work
+            .doubts
+            .iter()
+            .any(|doubt| matches!(doubt, Doubt::Refused(_)));
+        let score = (!was_refused).then_some(Points::ZERO);
+        for entry in self.entries() {
+            report.criteria.push(CriterionReport {
+                id: entry.id,
+                score,
+                max_score: entry.max_score,
+            });
+        }
+    }
+}
+
+/// The first of those that earn most, so a reference stands in for a student's file only where it helps.
+fn best_of<'a>(part: &PartRubric, outcomes: &'a [PartOutcome]) -> Option<&'a PartOutcome> {
+    if let [only] = outcomes {
+        return Some(only);
+    }
+    let earned = |outcome: &&PartOutcome| -> Points {
+        criteria::marks(part, &outcome.judgement)
+            .iter()
+            .map(|mark| mark.score)
+            .sum()
+    };
+    outcomes.iter().rev().max_by_key(earned)
+}
+
+fn add_doubts(report: &mut SubmissionReport, doubts: &[Doubt]) {
+    report.review.extend(doubts.iter().map(Doubt::to_string));
+}
+
+fn add_ungraded(report: &mut SubmissionReport, part: &PartRubric, verdict: Verdict) {
+    for criterion in &part.criteria {
+        report.criteria.push(CriterionReport {
+            id: part.criterion_id(&criterion.id),
+            score: None,
+            max_score: criterion.points,
+        });
+    }
+    for name in part.cases.keys() {
+        report
+            .cases
+            .push(CaseReport::new(part.case_id(name), verdict));
+    }
+}
+
+fn apply_overrides(report: &mut SubmissionReport, decisions: &Decisions) {
+    let overrides: Vec<_> = decisions
+        .overrides
+        .iter()
+        .filter(|made| holds_for(made, report))
+        .collect();
+    for manual in &decisions.manual_criteria {
+        let id = &manual.criterion.id;
+        if manual.default.is_none() && overrides.iter().all(|made| made.criterion != *id) {
+            report.review.push(format!("{id} has not been marked yet"));
+        }
+        report.criteria.push(CriterionReport {
+            id: id.clone(),
+            score: Some(manual.default.unwrap_or_default()),
+            max_score: manual.criterion.points,
+        });
+    }
+    for made in overrides {
+        let Some(marked) = report
+            .criteria
+            .iter_mut()
+            .find(|known| known.id == made.criterion)
+        else {
+            continue;
+        };
+        let to = match (made.change, marked.score) {
+            (Change::Set(score), _) => score,
+            (Change::Adjust(points), Some(from)) => {
+                (from + points).clamp(Points::ZERO, marked.max_score)
+            }
+            // An adjustment needs a mark to start from.
+            (Change::Adjust(_), None) => continue,
+        };
+        if made.is_stale {
+            report.review.push(format!(
+                "the files have changed since the override of {}; edit the override to confirm it",
+                made.criterion
+            ));
+        }
+        report.overrides.push(OverrideReport {
+            criterion: made.criterion.clone(),
+            from: marked.score.replace(to),
+            to,
+            comment: made.comment.clone(),
+            group: made.group.clone(),
+            stale: made.is_stale,
+        });
+    }
+}
+
+fn holds_for(made: &Override, report: &SubmissionReport) -> bool {
+    let Some(group) = &made.group else {
+        return true;
+    };
+    // The signature in an id follows the outputs, which an edited case changes. The same code
+    // with the same kind of fault is then still what the teacher decided about.
+    let is_successor = |other: &str| {
+        made.was_member
+            && without_signature(group).is_some()
+            && without_signature(group) == without_signature(other)
+    };
+    report
+        .findings
+        .iter()
+        .any(|finding| finding.group == *group || is_successor(&finding.group))
+}
+
+/// `output/wording` for `output/wording-1a2b3c4d`; `None` for an id with no signature.
+fn without_signature(group: &str) -> Option<&str> {
+    let (kind, signature) = group.rsplit_once('-')?;
+    let is_signature =
+        signature.len() == 8 && signature.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_signature.then_some(kind)
+}
+
+fn add_up(report: &mut SubmissionReport, lateness: &Lateness) {
+    report.max_score = report
+        .criteria
+        .iter()
+        .map(|criterion| criterion.max_score)
+        .sum();
+    let earned: Option<Points> = report
+        .criteria
+        .iter()
+        .map(|criterion| criterion.score)
+        .sum();
+    let penalty = earned.unwrap_or_default().percent(lateness.percent);
+    report.score = earned.map(|earned| earned - penalty);
+    if lateness.seconds > 0
+        && let Some((submitted, due)) = lateness.times.clone()
+    {
+        report.late = Some(LateReport {
+            submitted,
+            due,
+            seconds: lateness.seconds,
+            percent: lateness.percent,
+            points: penalty,
+        });
+    }
+}

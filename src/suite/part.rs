@@ -1,0 +1,181 @@
+//! One part of a suite: one program to build, run and judge.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::expected::Expected;
+use super::rubric::{self, CaseRubric, Criterion, PartRubric, qualified};
+use super::spec::{Comparison, Protocol, Rule};
+use crate::files::{Files, NamedFile};
+use crate::sandbox::Limits;
+use crate::text::CodePage;
+use crate::text::toml_file::TomlFile;
+
+pub const DEFAULT_LIMITS: Limits = Limits {
+    cpu_ms: 2000,
+    wall_ms: 3000,
+    memory_bytes: 256 << 20,
+    output_bytes: 1 << 20,
+    file_bytes: 8 << 20,
+    files: 100,
+    processes: 16,
+};
+
+/// A part, divided by the stages that may see it.
+pub struct Part {
+    pub spec: JudgeSpec,
+    pub rubric: PartRubric,
+    /// The source files of a correct solution.
+    pub reference: Files,
+    pub generator: Option<Tool>,
+    /// Where `suite.toml` describes it, for errors.
+    pub span: Range<usize>,
+    /// The same for each case that has a plan.
+    pub plan_spans: BTreeMap<String, Range<usize>>,
+}
+
+/// All that judging sees of a part. With a program and a seed, it is the judgement's key in the cache.
+#[derive(Default, Serialize)]
+pub struct JudgeSpec {
+    /// Empty for a lone, unnamed part.
+    pub name: String,
+    pub judged_by: JudgedBy,
+    /// The file that students hand in.
+    pub file: Option<String>,
+    pub file_criterion: Option<String>,
+    pub supplied: Files,
+    pub fallback: Files,
+    pub driver: Option<NamedFile>,
+    /// Every run gets a copy of these.
+    pub data: Files,
+    pub batch: bool,
+    pub optimize: bool,
+    pub sanitized: bool,
+    pub memory_criterion: Option<String>,
+    pub compare_files: BTreeMap<String, Comparison>,
+    /// The ids of its criteria.
+    pub criteria: Vec<String>,
+    /// Sorted by name.
+    pub cases: Vec<Case>,
+    pub rules: Vec<Rule>,
+    /// What a script that is not one of the cases runs with.
+    pub template: Case,
+    pub code_page: CodePage,
+}
+
+/// The oracle that a part names. After loading, only the choice of oracle looks at this.
+#[derive(Default, Serialize)]
+pub enum JudgedBy {
+    #[default]
+    StoredOutputs,
+    Checker(Tool),
+    Referee(Tool),
+    Model {
+        name: String,
+        settings: Option<TomlFile>,
+    },
+}
+
+/// One input for a program, and how to run and judge it.
+#[derive(Clone, Serialize)]
+pub struct Case {
+    pub name: String,
+    /// With LF line ends.
+    pub script: String,
+    /// Instructions for a model.
+    pub plan: Option<Vec<String>>,
+    pub args: Vec<String>,
+    pub files: Files,
+    pub exit_code: Option<i32>,
+    pub end_of_input: bool,
+    pub criterion: String,
+    pub hidden: bool,
+    /// It is among those that run again under the sanitizer.
+    pub memory: bool,
+    pub compare: Comparison,
+    pub checker_args: Vec<String>,
+    pub limits: Limits,
+    pub expected: Option<Expected>,
+}
+
+/// One of the teacher's own programs: a checker, a referee or a generator.
+#[derive(Clone, Serialize)]
+pub struct Tool {
+    pub files: Files,
+    pub protocol: Protocol,
+    pub args: Vec<String>,
+}
+
+impl Default for Case {
+    fn default() -> Self {
+        Self {
+            name: "script".into(),
+            script: String::new(),
+            plan: None,
+            args: Vec::new(),
+            files: Files::new(),
+            exit_code: None,
+            end_of_input: false,
+            criterion: rubric::DEFAULT_CRITERION.into(),
+            hidden: false,
+            memory: false,
+            compare: Comparison::default(),
+            checker_args: Vec::new(),
+            limits: DEFAULT_LIMITS,
+            expected: None,
+        }
+    }
+}
+
+impl Part {
+    /// A part with one criterion, in which every case weighs the same.
+    pub fn with_default_rubric(mut spec: JudgeSpec) -> Self {
+        spec.criteria = vec![rubric::DEFAULT_CRITERION.into()];
+        let of_case = |case: &Case| {
+            let rubric = CaseRubric {
+                criterion: case.criterion.clone(),
+                weight: rubric::DEFAULT_WEIGHT,
+                hint: None,
+            };
+            (case.name.clone(), rubric)
+        };
+        let rubric = PartRubric {
+            name: spec.name.clone(),
+            criteria: vec![Criterion::of_output(rubric::DEFAULT_POINTS)],
+            wording_percent: rubric::DEFAULT_WORDING_PERCENT,
+            cases: spec.cases.iter().map(of_case).collect(),
+        };
+        Self {
+            spec,
+            rubric,
+            reference: Files::new(),
+            generator: None,
+            span: 0..0,
+            plan_spans: BTreeMap::new(),
+        }
+    }
+}
+
+impl JudgeSpec {
+    pub fn case_id(&self, case: &str) -> String {
+        qualified(&self.name, '/', case)
+    }
+
+    pub fn cases_folder(&self) -> String {
+        if self.name.is_empty() {
+            "cases".into()
+        } else {
+            format!("cases/{}", self.name)
+        }
+    }
+
+    pub fn case(&self, name: &str) -> Option<&Case> {
+        let index = self
+            .cases
+            .binary_search_by(|case| case.name.as_str().cmp(name))
+            .ok()?;
+        Some(&self.cases[index])
+    }
+}

@@ -1,0 +1,73 @@
+//! What a part is worth. Only scoring sees this, so changing it costs no build and no run.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::points::Points;
+
+pub const DEFAULT_CRITERION: &str = "output";
+pub const DEFAULT_POINTS: Points = Points::whole(100);
+pub const DEFAULT_WEIGHT: Points = Points::whole(1);
+pub const DEFAULT_WORDING_PERCENT: u32 = 5;
+
+/// The points of one part, and what students are told about its cases.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PartRubric {
+    /// Empty for a lone, unnamed part.
+    pub name: String,
+    pub criteria: Vec<Criterion>,
+    /// The most that wording can cost.
+    pub wording_percent: u32,
+    pub cases: BTreeMap<String, CaseRubric>,
+}
+
+/// One line of a rubric.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Criterion {
+    pub id: String,
+    pub title: String,
+    pub points: Points,
+}
+
+/// What one case is worth within its criterion.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CaseRubric {
+    pub criterion: String,
+    pub weight: Points,
+    pub hint: Option<String>,
+}
+
+impl Criterion {
+    /// The one criterion of a part that lists none.
+    pub fn of_output(points: Points) -> Self {
+        Self {
+            id: DEFAULT_CRITERION.into(),
+            title: "Output".into(),
+            points,
+        }
+    }
+}
+
+impl PartRubric {
+    pub fn points(&self) -> Points {
+        self.criteria.iter().map(|criterion| criterion.points).sum()
+    }
+
+    pub fn case_id(&self, case: &str) -> String {
+        qualified(&self.name, '/', case)
+    }
+
+    pub fn criterion_id(&self, criterion: &str) -> String {
+        qualified(&self.name, '.', criterion)
+    }
+}
+
+/// A name after its part's, if the part has one.
+pub fn qualified(part: &str, separator: char, name: &str) -> String {
+    if part.is_empty() {
+        name.into()
+    } else {
+        format!("{part}{separator}{name}")
+    }
+}

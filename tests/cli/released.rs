@@ -1,0 +1,99 @@
+//! What users stored with an earlier release still opens, whole.
+//!
+//! `tests/released/87d74b2` was written by that release: a blessed suite, and the report of a class
+//! with the overrides in its folder.
+
+use crate::support::*;
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.copy("tests/released/87d74b2", ".");
+    desk
+}
+
+/// Each student's id and score, and the comments of the overrides that reached them.
+fn marks(report: &Report) -> Vec<String> {
+    let of = |id| {
+        format!(
+            "{id} {} {:?}",
+            report.of(id)["score"],
+            column(&report.of(id)["overrides"], "comment")
+        )
+    };
+    report.ids().into_iter().map(of).collect()
+}
+
+#[test]
+fn a_blessed_suite_still_matches_and_grades() {
+    let desk = desk();
+    desk.run("check suite").ok().says("files match");
+    desk.run("check suite --submission class/right.c").ok();
+}
+
+#[test]
+fn a_report_is_still_compared_and_exported() {
+    let desk = desk();
+    desk.run("compare report report")
+        .ok()
+        .says("0 of 7 submissions changed");
+    desk.write(
+        "book.csv",
+        "Student,ID,Scores (1)\nright,1,\ninteger-mean,2,\n",
+    );
+    desk.run("export gradebook report book.csv --out upload.csv")
+        .ok();
+    assert_has(
+        &desk.read("upload.csv"),
+        "right,1,110\r\ninteger-mean,2,100\r\n",
+    );
+}
+
+#[test]
+fn overrides_find_the_same_students_with_or_without_their_report() {
+    let desk = desk();
+    let stored = marks(&Report(desk.json("report/report.json")));
+    assert_eq!(
+        stored.iter().filter(|marks| !marks.ends_with("[]")).count(),
+        6
+    );
+
+    desk.write("alone.toml", desk.read("report/overrides.toml"));
+    assert_eq!(
+        marks(&desk.grade("suite class --overrides alone.toml")),
+        stored
+    );
+    desk.run("grade suite class --out report").ok();
+    let regraded = Report(desk.json("report/report.json"));
+    assert_eq!(marks(&regraded), stored);
+    assert!(
+        regraded.0["review"] == serde_json::json!([]),
+        "{}",
+        regraded.0["review"]
+    );
+}
+
+#[test]
+fn a_groups_id_survives_new_cases_and_its_override_survives_an_edited_one() {
+    let desk = Desk::with_sum_suite();
+    desk.write("class/subtracts.c", edited(SUM, "a + b => a - b"));
+    desk.write("class/multiplies.c", edited(SUM, "a + b => a * b"));
+    let group = desk.grade("sum class").faults("subtracts")[0].to_string();
+    for name in ["a-first", "z-last"] {
+        desk.write(&format!("sum/cases/{name}.in"), "9 4\n");
+        desk.run("check sum --bless").ok();
+        assert_eq!(desk.grade("sum class").faults("subtracts"), [&group]);
+    }
+
+    let made =
+        format!("[[override]]\ngroup = '{group}'\ncriterion = 'output'\nset = 90\ncomment = ''");
+    desk.write("retake-report/overrides.toml", made);
+    desk.write("sum/cases/small.in", "5 1\n");
+    desk.run("check sum --bless").ok();
+    for _ in 0..2 {
+        let report = desk.grade("sum class");
+        report.assert_scores(&[("subtracts", 90.0), ("multiplies", 0.0)]);
+        assert!(
+            report.faults("subtracts") != [&group] && report.0["review"] == serde_json::json!([])
+        );
+    }
+}
