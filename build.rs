@@ -15,7 +15,14 @@ fn main() -> Result<()> {
         println!("cargo::rerun-if-changed={watched}");
     }
     let runtime = root.join("src/runtime");
-    let pin = ["pin_clock.c", "pin_random.c", "pin_process.c"].map(|name| runtime.join(name));
+    let pin = [
+        "pin_clock.c",
+        "pin_random.c",
+        "pin_process.c",
+        "pin_jvm.c",
+        "stand_ins.c",
+    ]
+    .map(|name| runtime.join(name));
     compile(&pin, &["-shared", "-s", "-ldl"], &out.join("pin.so"))?;
     let compat = [
         "msvc_console.c",
@@ -68,13 +75,17 @@ fn compile(sources: &[PathBuf], flags: &[&str], output: &Path) -> Result<()> {
     }
 }
 
-/// Rust source for a table of (path, bytes). Sample classes are left out: grading never reads them.
+/// Rust source for a table of (path, bytes). Sample programs are left out: grading never reads them.
 fn suite_table(root: &Path) -> Result<String> {
     let mut table = String::from("&[\n");
     for top in ["fixtures", "expected"] {
         for file in files_under(&root.join(top))? {
             let path = file.strip_prefix(root)?;
-            if path.iter().nth(2).is_none_or(|folder| folder != "class") {
+            if path
+                .iter()
+                .nth(2)
+                .is_none_or(|folder| folder != "class" && folder != "other-solution")
+            {
                 writeln!(table, "({path:?}, include_bytes!({file:?})),")?;
             }
         }

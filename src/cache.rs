@@ -99,8 +99,8 @@ impl Cache {
         // Recently used entries are the last to be trimmed.
         let _ = file.set_modified(SystemTime::now());
         // The limit may have been lowered, so even a run that only reads ends with a trim.
-self.written_since_trim.fetch_max(1, Ordering::Relaxed);
-// The key is stored too, so an entry under the wrong name is not believed.
+        self.written_since_trim.fetch_max(1, Ordering::Relaxed);
+        // The key is stored too, so an entry under the wrong name is not believed.
         unpack::<(Key, T)>(&bytes)
             .filter(|(stored, _)| *stored == key)
             .map(|(_, value)| value)

@@ -86,7 +86,7 @@ pub fn stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// What the system leaves beside people's files.
+/// What systems and tools leave beside people's files.
 pub fn is_litter(name: &str) -> bool {
     name.starts_with("._")
         || name.starts_with(".retake-")
@@ -101,6 +101,10 @@ pub fn is_litter(name: &str) -> bool {
             ".vscode",
             ".idea",
             "__pycache__",
+            ".ipynb_checkpoints",
+            "site-packages",
+            "node_modules",
+            "CMakeFiles",
         ]
         .contains(&name)
 }

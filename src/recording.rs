@@ -21,6 +21,10 @@ pub struct Recording {
     pub memory_faults: Vec<MemoryFault>,
     /// The line in which the program's language names the error that ended the run.
     pub uncaught_error: Option<String>,
+    /// Its language's errors cannot be read, so an exit code other than 0 may be all that shows of one.
+    pub is_exit_code_an_error: bool,
+    /// The file that the program was started as, which it may print in a usage message.
+    pub own_name: String,
 }
 
 /// What a program showed before it waited, and the answer that it got.
@@ -72,9 +76,24 @@ pub enum Limit {
 /// An invalid access or a leak that the sanitizer found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MemoryFault {
-    pub is_leak: bool,
+    pub kind: MemoryFaultKind,
     pub description: String,
     pub place: Option<Place>,
+}
+
+/// What the sanitizer stopped for, or listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MemoryFaultKind {
+    Leak,
+    InvalidAccess,
+    /// A crash that is no misuse of memory, such as a division by zero.
+    OtherCrash,
+}
+
+impl MemoryFault {
+    pub fn is_leak(&self) -> bool {
+        self.kind == MemoryFaultKind::Leak
+    }
 }
 
 /// A line of a student's source.

@@ -3,12 +3,13 @@
 use anyhow::{Result, ensure};
 
 use crate::engine::Engine;
-use crate::judge::{Assignment, reference};
+use crate::judge::Assignment;
+use crate::judge::reference::{self, Purpose};
 use crate::rng::DEFAULT_SEED;
 use crate::suite::Layout;
 use crate::suite::bless::Regenerated;
 
-pub fn outputs(assignment: &Assignment, engine: Engine) -> Result<Regenerated> {
+pub fn outputs(assignment: &Assignment, engine: Engine, purpose: Purpose) -> Result<Regenerated> {
     let suite = &assignment.suite;
     ensure!(
         suite.layout == Layout::Manifest,
@@ -23,12 +24,9 @@ pub fn outputs(assignment: &Assignment, engine: Engine) -> Result<Regenerated> {
         .indices()
         .any(|index| !assignment.oracle(index).nature().solves_itself);
     if needs_programs {
-        fresh.extend(engine.with_bench(
-            assignment,
-            DEFAULT_SEED,
-            &[],
-            reference::outputs_of_references,
-        )?);
+        fresh.extend(engine.with_bench(assignment, DEFAULT_SEED, &[], |bench| {
+            reference::outputs_of_references(bench, purpose)
+        })?);
     }
     Ok(Regenerated {
         stored: suite.expected_store.read_folder("")?,

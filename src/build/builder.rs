@@ -60,6 +60,7 @@ impl<'a> Builder<'a> {
         (
             protections.missing(),
             protections.fixed_addresses,
+            self.sandbox.shell_limits,
             self.custom_languages,
         )
     }
@@ -94,7 +95,7 @@ impl<'a> Builder<'a> {
             files,
             wanted: part.file.as_deref(),
             files_of_parts: &self.files_of_parts,
-            supplied: part.supplied.keys().map(String::as_str).collect(),
+            supplied: &part.supplied,
             driver: part.driver.as_ref(),
             custom_languages: self.custom_languages,
             code_page: self.options.code_page,

@@ -1,5 +1,6 @@
 //! A built program, ready to start.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -17,6 +18,8 @@ pub struct Program {
     language: LanguageId,
     flavour: Flavour,
     entry: String,
+    /// Its files, where each run's folder needs a copy.
+    copied: Option<Files>,
     installed: Installed,
     toolchain: Arc<Toolchain>,
     start: Start,
@@ -35,6 +38,7 @@ impl Program {
         let mut start = languages.get(language).start(Installation {
             folder: installed.path(),
             entry: &built.entry,
+            is_in_run_folder: built.is_in_run_folder,
             flavour: spec.flavour,
             tools: Tools {
                 sandbox,
@@ -50,10 +54,19 @@ impl Program {
             language,
             flavour: spec.flavour,
             entry: built.entry.clone(),
+            copied: built.is_in_run_folder.then(|| built.files.clone()),
             installed,
             toolchain,
             start,
         })
+    }
+
+    /// What a run's folder starts with, given the suite's files for it.
+    pub fn folder_with<'a>(&self, inputs: &'a Files) -> Cow<'a, Files> {
+        match &self.copied {
+            Some(own) => Cow::Owned(inputs.clone().into_iter().chain(own.clone()).collect()),
+            None => Cow::Borrowed(inputs),
+        }
     }
 
     /// `limits` are a suite's, which this scales for the program's language.
@@ -87,12 +100,19 @@ impl Program {
         let installation = Installation {
             folder: self.installed.path(),
             entry: &self.entry,
+            is_in_run_folder: self.copied.is_some(),
             flavour: self.flavour,
             tools: Tools {
                 sandbox,
                 toolchain: &self.toolchain,
             },
         };
-        languages.get(self.language).explain(finished, installation)
+        let recording = languages
+            .get(self.language)
+            .explain(finished, installation)?;
+        Ok(Recording {
+            own_name: self.entry.clone(),
+            ..recording
+        })
     }
 }

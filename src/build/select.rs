@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{Cache, Key};
-use crate::files::{NamedFile, base_name, folder_of};
+use crate::files::{Files, NamedFile, base_name, extension, folder_of};
 use crate::judgement::Doubt;
 use crate::lang::{
-    CustomLanguage, Gathering, LanguageId, Languages, SourceFile, Sources, is_named, rank,
+    CustomLanguage, Gathering, Language, LanguageId, Languages, SourceFile, Sources, is_named, rank,
 };
 use crate::text::{CodePage, decode};
 
@@ -20,7 +20,7 @@ pub struct SelectSpec<'a> {
     pub wanted: Option<&'a str>,
     /// The same for every part of the suite.
     pub files_of_parts: &'a [Option<&'a str>],
-    pub supplied: Vec<&'a str>,
+    pub supplied: &'a Files,
     pub driver: Option<&'a NamedFile>,
     pub custom_languages: &'a [CustomLanguage],
     pub code_page: CodePage,
@@ -111,8 +111,12 @@ impl SelectSpec<'_> {
             });
         }
 
+        if main.text.contains('\0') {
+            doubts.push(Doubt::NotText(main.path.into()));
+        }
+
         let language = languages.get(main.language);
-        let gathered = language.gather(&self.gathering(main, &all, &driver));
+        let gathered = language.gather(&self.gathering(main, &all, &driver, language));
         let mut hasher = blake3::Hasher::new();
         for unit in gathered
             .units
@@ -138,13 +142,24 @@ impl SelectSpec<'_> {
         let mut all = Vec::new();
         for (&path, bytes) in &self.files {
             if let Some(language) = languages.of_path(path) {
+                let text = decode(bytes, self.code_page).text;
                 all.push(SourceFile {
                     path,
                     language,
-                    text: decode(bytes, self.code_page).text,
+                    text,
                     is_program: false,
                 });
             }
+        }
+        // A student's own tests are neither the program nor a piece of it, unless they are all there is.
+        let is_test = |file: &SourceFile| {
+            languages.get(file.language).is_test(file)
+                && !self
+                    .wanted
+                    .is_some_and(|wanted| is_named(file.path, wanted))
+        };
+        if !all.iter().all(is_test) {
+            all.retain(|file| !is_test(file));
         }
         all.sort_by_cached_key(|file| rank(file.path));
         for index in 0..all.len() {
@@ -187,8 +202,8 @@ impl SelectSpec<'_> {
     fn is_teachers(&self, path: &str) -> bool {
         let driver = self.driver.map(|driver| driver.name.as_str());
         self.supplied
-            .iter()
-            .copied()
+            .keys()
+            .map(String::as_str)
             .chain(driver)
             .any(|name| is_named(path, name))
     }
@@ -197,7 +212,8 @@ impl SelectSpec<'_> {
         &'f self,
         main: &'f SourceFile<'f>,
         all: &'f [SourceFile<'f>],
-        driver: &'f str,
+        driver: &str,
+        language: &dyn Language,
     ) -> Gathering<'f> {
         let could_belong = |other: &&SourceFile| {
             other.language == main.language
@@ -206,16 +222,30 @@ impl SelectSpec<'_> {
         };
         let mut others: Vec<_> = all.iter().filter(could_belong).collect();
         others.sort_by_key(|other| folder_of(other.path) != folder_of(main.path));
+        let mut headers = Vec::new();
+        for (&path, bytes) in &self.files {
+            if language
+                .included_extensions()
+                .contains(&extension(path).as_str())
+                && !self.is_teachers(path)
+            {
+                headers.push(SourceFile {
+                    path,
+                    language: main.language,
+                    text: decode(bytes, self.code_page).text,
+                    is_program: false,
+                });
+            }
+        }
+        let mut teachers_code = driver.to_string();
+        for bytes in self.supplied.values() {
+            teachers_code.extend(["\n", &decode(bytes, self.code_page).text]);
+        }
         Gathering {
             main,
             others,
-            paths: self
-                .files
-                .keys()
-                .copied()
-                .filter(|path| !self.is_teachers(path))
-                .collect(),
-            driver,
+            headers,
+            teachers_code,
             is_main_named: self.wanted.is_some(),
         }
     }

@@ -8,7 +8,8 @@ use crate::author::package::{self, Agreement};
 use crate::author::regenerate;
 use crate::export::gradescope;
 use crate::grade::one;
-use crate::judge::Assignment;
+use crate::judge::reference::Purpose;
+use crate::judge::{Assignment, vetting};
 use crate::report::feedback;
 use crate::rng::DEFAULT_SEED;
 use crate::suite::bless::Change;
@@ -68,7 +69,7 @@ impl Check {
             bail!("{advice}");
         }
         say(&feedback::render(report, work, true));
-        for reason in &work.review {
+        for reason in report.review.iter().chain(&work.review) {
             say(&format!("Needs review: {reason}"));
         }
         for text in &work.notes {
@@ -117,7 +118,15 @@ impl Check {
         if self.bless && assignment.suite.layout == Layout::Manifest {
             assignment.suite.editable_folder()?;
         }
-        let outputs = regenerate::outputs(assignment, self.engine.engine())?;
+        for warning in vetting::loose_tolerances(assignment) {
+            note(&format!("Warning: {warning}."));
+        }
+        let purpose = if self.bless {
+            Purpose::Blessing
+        } else {
+            Purpose::Checking
+        };
+        let outputs = regenerate::outputs(assignment, self.engine.engine(), purpose)?;
         let changes = outputs.changes();
         for &(path, change) in &changes {
             let label = match (change, self.bless) {

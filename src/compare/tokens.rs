@@ -1,6 +1,6 @@
 //! Comparing by token, as the ICPC default validator does.
 
-use crate::suite::spec::Comparison;
+use crate::suite::spec::{Comparison, Mode};
 
 /// Rust's own test leaves out the vertical tab.
 fn is_space(letter: char) -> bool {
@@ -11,8 +11,21 @@ fn number(token: &str) -> Option<f64> {
     token.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
-/// `None` when no tolerance is set or the expected token is not a number.
+/// A tolerance is for rounding, which a count does not suffer. The ICPC validator has no such rule.
+fn are_counts(expected: &str, actual: &str, how: &Comparison) -> bool {
+    let is_meant_for_counts = how.absolute_tolerance.is_some_and(|limit| limit >= 1.0);
+    how.mode != Mode::Tokens
+        && !is_meant_for_counts
+        && [expected, actual]
+            .iter()
+            .all(|token| token.parse::<i128>().is_ok())
+}
+
+/// `None` when no tolerance applies to these tokens.
 pub fn within_tolerance(expected: &str, actual: &str, how: &Comparison) -> Option<bool> {
+    if are_counts(expected, actual, how) {
+        return None;
+    }
     let (absolute, relative) = (
         how.absolute_tolerance.or(how.tolerance),
         how.relative_tolerance.or(how.tolerance),

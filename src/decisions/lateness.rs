@@ -2,19 +2,24 @@
 //!
 //! Lateness is elapsed time, so a day that daylight saving shortens or lengthens still counts 24 hours.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::intake::Class;
-use crate::intake::roster::{Directory, ID_HEADINGS};
+use crate::files::base_name;
+use crate::intake::directory::Directory;
+use crate::intake::matching::{ID_HEADINGS, People};
+use crate::intake::{Class, Submission};
 use crate::suite::spec::LatePolicy;
 use crate::text::sheet::{Row, Sheet};
 use crate::text::time::{Moment, zone_named};
-use crate::text::{CodePage, quoted};
+use crate::text::{CodePage, list, quoted};
 
 const DAY: i64 = 24 * 3600;
 const TIME_HEADINGS: [&str; 3] = ["submitted", "submitted at", "제출일시"];
@@ -38,132 +43,170 @@ pub struct Lateness {
     pub review: Option<String>,
 }
 
+/// A moment by which work is due.
+#[derive(Clone, Copy, PartialEq)]
+struct Due {
+    at: Timestamp,
+    /// It was given without seconds, so all of its minute is in time.
+    is_to_the_minute: bool,
+}
+
+impl Due {
+    /// Any doubt goes to the student: of two moments that the clock shows alike, the later.
+    fn parse(text: &str, zone: &TimeZone) -> Result<Self> {
+        static SECONDS: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\d:\d\d:\d\d").expect("the pattern is valid"));
+        let moment = Moment::parse(text)?;
+        Ok(Self {
+            at: moment.resolve(zone)?[1],
+            is_to_the_minute: moment.has_time && !SECONDS.is_match(text),
+        })
+    }
+
+    fn lateness_of(self, time: Timestamp, policy: &LatePolicy) -> Lateness {
+        let elapsed = (time.as_second() - self.at.as_second()).max(0);
+        let counted = if self.is_to_the_minute {
+            elapsed - elapsed % 60
+        } else {
+            elapsed
+        };
+        Lateness {
+            times: Some((time.to_string(), self.at.to_string())),
+            seconds: if counted == 0 { 0 } else { elapsed },
+            percent: penalty(policy, counted),
+            review: None,
+        }
+    }
+}
+
 impl Deadline<'_> {
-    /// One for each submission of the class, in order.
+    /// One for each submission of the class, in order. The members of a team share one.
     pub fn assess(&self, policy: &LatePolicy, class: &mut Class) -> Result<Vec<Lateness>> {
-        let due = Moment::parse(self.due).context("--due is wrong")?;
-        let named = self.timezone.map(zone_named).transpose()?.or(due.zone());
-        let zone = named.map_or_else(
-            || {
-                policy
-                    .timezone
-                    .as_deref()
-                    .map_or_else(|| Ok(TimeZone::system()), zone_named)
-            },
-            Ok,
-        )?;
-        // Any doubt goes to the student: the later deadline, and the earlier hand-in.
-        let due = due.resolve(&zone).context("--due is wrong")?[1];
+        let zone = self.zone(policy)?;
+        let due = Due::parse(self.due, &zone).context("--due is wrong")?;
         let handed_in = |text: &str| {
             let moment = Moment::parse(text)?;
             ensure!(moment.has_time, "{} has no time of day", quoted(text));
             Ok(moment.resolve(&zone)?[0])
         };
-        let mut times: Vec<Option<Timestamp>> = class
-            .submissions
-            .iter()
-            .map(|work| handed_in(work.student.submitted.as_ref()?).ok())
-            .collect();
-        let mut dues = vec![due; times.len()];
-        self.read_sheet(self.submitted, &TIME_HEADINGS, class, |sheet, row| {
+        let times = self.read_sheet(self.submitted, &TIME_HEADINGS, class, |sheet, row| {
             let text = row.get(sheet.require(&TIME_HEADINGS)?);
             (!text.is_empty()).then(|| handed_in(&text)).transpose()
-        })?
-        .into_iter()
-        .for_each(|(index, time)| times[index] = Some(time));
-        self.read_sheet(
+        })?;
+        let mut extensions = self.read_sheet(
             self.extensions,
             &["due", "days", "hours"],
             class,
             |sheet, row| extended(sheet, row, due, &zone),
-        )?
-        .into_iter()
-        .for_each(|(index, time)| dues[index] = time);
+        )?;
+        for (index, _) in extensions.extract_if(.., |_, own| own.at < due.at) {
+            let note = "the extension ends before the class's deadline, so that deadline was used";
+            class.submissions[index].notes.push(note.into());
+        }
 
-        let assess = |((work, time), own_due): (
-            (&crate::intake::Submission, Option<Timestamp>),
-            Timestamp,
-        )| {
-            let Some(time) = time else {
-                let review = match work.student.marked_late {
-                    Some(true) => Some(
-                        "Canvas marks this LATE but gives no time, so no penalty was applied; give the time with --submitted",
-                    ),
-                    None if !work.files.is_empty() => Some(
-                        "there is no time for this hand-in, so no late penalty was applied; give it with --submitted",
-                    ),
-                    _ => None,
-                };
-                return Lateness {
-                    review: review.map(String::from),
-                    ..Lateness::default()
-                };
-            };
-            let seconds = (time.as_second() - own_due.as_second()).max(0);
-            Lateness {
-                times: Some((time.to_string(), own_due.to_string())),
-                seconds,
-                percent: penalty(policy, seconds),
-                review: None,
-            }
-        };
-        Ok(class
-            .submissions
-            .iter()
-            .zip(times)
-            .zip(dues)
-            .map(assess)
-            .collect())
+        let mut all = Vec::new();
+        for index in 0..class.submissions.len() {
+            let owner = owner_of(&class.submissions, index);
+            let work = &class.submissions[owner];
+            let in_archive = || handed_in(work.student.submitted.as_ref()?).ok();
+            all.push(match times.get(&owner).copied().or_else(in_archive) {
+                Some(time) => extensions
+                    .get(&owner)
+                    .unwrap_or(&due)
+                    .lateness_of(time, policy),
+                None => unknown_lateness(work),
+            });
+        }
+        Ok(all)
     }
 
-    fn read_sheet(
+    fn zone(&self, policy: &LatePolicy) -> Result<TimeZone> {
+        let of_due = Moment::parse(self.due).context("--due is wrong")?.zone();
+        match (self.timezone, of_due, &policy.timezone) {
+            (Some(name), ..) => zone_named(name),
+            (None, Some(zone), _) => Ok(zone),
+            (None, None, Some(name)) => zone_named(name),
+            (None, None, None) => Ok(TimeZone::system()),
+        }
+    }
+
+    /// The value that a sheet gives for each submission that it lists.
+    fn read_sheet<T: Copy + PartialEq>(
         &self,
         path: Option<&Path>,
         value_headings: &[&str],
         class: &mut Class,
-        value: impl Fn(&Sheet, &Row) -> Result<Option<Timestamp>>,
-    ) -> Result<Vec<(usize, Timestamp)>> {
+        value_of: impl Fn(&Sheet, &Row) -> Result<Option<T>>,
+    ) -> Result<BTreeMap<usize, T>> {
+        let mut values = BTreeMap::new();
         let Some(path) = path else {
-            return Ok(Vec::new());
+            return Ok(values);
         };
         let sheet = Sheet::read(path, self.code_page, &ID_HEADINGS)?;
         sheet.require(value_headings)?;
-        let (id_column, directory) = (
-            sheet.require(&ID_HEADINGS)?,
-            Directory::of(&class.submissions),
-        );
-        let mut found: Vec<(usize, Timestamp)> = Vec::new();
-        for row in &sheet.rows {
-            let (id, place) = (row.get(id_column), sheet.place(row));
-            let Some(time) = value(&sheet, row).with_context(|| place.clone())? else {
+        let (people, directory) = (People::of(&sheet), Directory::of(&class.submissions));
+        for (row, found) in sheet
+            .rows
+            .iter()
+            .zip(people.matches(&sheet.rows, &directory))
+        {
+            let (id, place) = (people.id(row), sheet.place(row));
+            let Some(value) = value_of(&sheet, row).with_context(|| place.clone())? else {
                 continue;
             };
-            match directory.find_one(&id, &class.submissions, &place)? {
-                Some(index)
-                    if found
-                        .iter()
-                        .any(|&(other, earlier)| other == index && earlier != time) =>
-                {
-                    bail!("{place}: {id} is listed twice, with different times")
-                }
-                Some(index) => found.push((index, time)),
-                None => class.review.push(format!(
+            match found.submissions[..] {
+                [] => class.review.push(format!(
                     "{}: no submission matches {}",
-                    crate::files::base_name(&sheet.name),
+                    base_name(&sheet.name),
                     quoted(&id)
                 )),
+                [index] => {
+                    let earlier = values.insert(owner_of(&class.submissions, index), value);
+                    ensure!(
+                        earlier.is_none_or(|earlier| earlier == value),
+                        "{place}: {id} is listed twice, with different times"
+                    );
+                }
+                _ => bail!(
+                    "{place}: {} could be {}; use the whole id",
+                    quoted(&id),
+                    list(
+                        found
+                            .submissions
+                            .iter()
+                            .map(|&index| directory.students[index].id)
+                    )
+                ),
             }
         }
-        Ok(found)
+        Ok(values)
     }
 }
 
-fn extended(
-    sheet: &Sheet,
-    row: &Row,
-    due: Timestamp,
-    zone: &TimeZone,
-) -> Result<Option<Timestamp>> {
+/// The submission itself or, for a member of a team, the team's.
+fn owner_of(class: &[Submission], index: usize) -> usize {
+    let team = class[index].student.team.as_ref();
+    team.and_then(|id| class.binary_search_by(|work| work.student.id.cmp(id)).ok())
+        .unwrap_or(index)
+}
+
+fn unknown_lateness(work: &Submission) -> Lateness {
+    let review = match work.student.marked_late {
+        Some(true) => Some(
+            "Canvas marks this LATE but gives no time, so no penalty was applied; give the time with --submitted",
+        ),
+        None if !work.files.is_empty() => Some(
+            "there is no time for this hand-in, so no late penalty was applied; give it with --submitted",
+        ),
+        _ => None,
+    };
+    Lateness {
+        review: review.map(String::from),
+        ..Lateness::default()
+    }
+}
+
+fn extended(sheet: &Sheet, row: &Row, due: Due, zone: &TimeZone) -> Result<Option<Due>> {
     let cell = |heading| {
         sheet
             .column(&[heading])
@@ -171,30 +214,32 @@ fn extended(
             .filter(|text| !text.is_empty())
     };
     if let Some(text) = cell("due") {
-        return Ok(Some(Moment::parse(&text)?.resolve(zone)?[1]));
+        return Due::parse(&text, zone).map(Some);
     }
     let amount = |heading| {
         let parse = |text: String| {
             text.replace(',', ".")
-                .parse()
+                .parse::<f64>()
                 .ok()
                 .filter(|amount| (0.0..=9000.0).contains(amount))
                 .with_context(|| format!("{} is not a number of {heading}", quoted(&text)))
         };
         cell(heading).map(parse).transpose()
     };
-    let (days, hours): (Option<f64>, Option<f64>) = (amount("days")?, amount("hours")?);
+    let (days, hours) = match (amount("days")?, amount("hours")?) {
+        (None, None) => return Ok(None),
+        (days, hours) => (days.unwrap_or(0.0), hours.unwrap_or(0.0)),
+    };
     // Whole days keep the time on the clock, as a student would expect.
     let whole_days = due
+        .at
         .to_zoned_datetime(zone.clone())
-        .checked_add(jiff::Span::new().try_days(days.unwrap_or(0.0) as i64)?)?;
-    let rest = SignedDuration::from_secs(
-        ((days.unwrap_or(0.0).fract() * 24.0 + hours.unwrap_or(0.0)) * 3600.0) as i64,
-    );
-    Ok(days
-        .or(hours)
-        .map(|_| whole_days.timestamp().checked_add(rest))
-        .transpose()?)
+        .checked_add(jiff::Span::new().try_days(days as i64)?)?;
+    let rest = SignedDuration::from_secs(((days.fract() * 24.0 + hours) * 3600.0) as i64);
+    Ok(Some(Due {
+        at: whole_days.timestamp().checked_add(rest)?,
+        ..due
+    }))
 }
 
 fn penalty(policy: &LatePolicy, seconds: i64) -> u32 {

@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::overrides_lock::{Fingerprints, Lock};
 use crate::intake::Submission;
-use crate::intake::roster::Directory;
+use crate::intake::directory::Directory;
 use crate::points::Points;
 use crate::suite::{Criterion, PartRubric};
 use crate::text::toml_file::TomlFile;
@@ -113,7 +113,7 @@ struct Loader<'a> {
     /// Each criterion's id and maximum.
     maxima: Vec<(String, Points)>,
     class: &'a [Submission],
-    directory: Directory,
+    directory: Directory<'a>,
     seen: &'a LastSeen,
     old_lock: Lock,
     lock: Lock,
@@ -177,11 +177,15 @@ impl Overrides {
             .collect()
     }
 
-    /// Those that name this student, and those for groups.
+    /// Those that name this student or their team's work, and those for groups.
     pub fn bearing_on(&self, work: &Submission) -> Vec<Override> {
         let (id, fingerprint) = (&work.student.id, work.fingerprint());
         let mut overrides = Vec::new();
         for entry in &self.entries {
+            let id = match &entry.student {
+                Some(named) if work.student.team.as_ref() == Some(named) => named,
+                _ => id,
+            };
             if entry.student.as_ref().is_none_or(|student| student == id) {
                 let is_stale = entry
                     .fingerprints

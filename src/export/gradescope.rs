@@ -65,29 +65,41 @@ pub fn results(report: &Report, work: &SubmissionReport) -> Value {
             .iter()
             .find(|entry| entry.id == criterion.id)
             .map_or("", |entry| &entry.title);
-        json!({
+        let findings = work.findings_in(&criterion.id);
+        let mut test = json!({
             "name": format!("{}: {title}", criterion.id),
-            "score": criterion.score.unwrap_or_default(),
-            "max_score": criterion.max_score,
-            "status": if criterion.score == Some(criterion.max_score) { "passed" } else { "failed" },
-            "output": work.findings_in(&criterion.id).map(|finding| feedback::finding(finding, false)).collect::<String>(),
-        })
+            "output": findings.map(|finding| feedback::finding(finding, false)).collect::<String>(),
+        });
+        // Gradescope would add up the scores that there are, and show the sum as the mark.
+        if let (Some(score), Some(_)) = (criterion.score, work.score) {
+            test["score"] = json!(score);
+            test["max_score"] = json!(criterion.max_score);
+            test["status"] = json!(if score == criterion.max_score {
+                "passed"
+            } else {
+                "failed"
+            });
+        }
+        test
     };
     // Reasons for review can quote a hidden case, so they stay in the log, which only staff see.
     let output = match (work.score, work.review.is_empty()) {
         (None, _) => {
-            "Part of this work could not be graded, so this score is not final. Tell the course staff."
+            "This work could not be graded, so it has no score yet. Tell the course staff."
         }
         (_, false) => "The course staff should look at this submission, so this score may change.",
         (_, true) => "",
     };
-    json!({
-        "score": work.criteria.iter().filter_map(|criterion| criterion.score).sum::<crate::points::Points>(),
+    let mut results = json!({
         "output": output,
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
-        "tests": work.criteria.iter().map(test).collect::<Vec<_>>(),
-    })
+                "tests": work.criteria.iter().map(test).collect::<Vec<_>>(),
+    });
+    if let Some(score) = work.score {
+        results["score"] = json!(score);
+    }
+    results
 }

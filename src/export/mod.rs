@@ -1,6 +1,7 @@
 //! Files for other systems.
 
 pub mod gradebook;
+mod gradebook_columns;
 pub mod gradescope;
 pub mod similarity;
 pub mod slurm;

@@ -1,11 +1,27 @@
 //! A copy of a suite: whole, or for students, with no reference solution and no hidden case.
 
-use anyhow::Result;
-use toml_edit::{DocumentMut, Item};
+use anyhow::{Result, ensure};
+use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::files::{Files, extension};
 use crate::suite::edit::{remove_cases, tables};
-use crate::suite::{Layout, MANIFEST, Part, Suite};
+use crate::suite::{JudgeSpec, Layout, MANIFEST, Part, Suite, blessed};
+
+const READ_OF_A_PACKAGE: [&str; 5] = [
+    "problem.yaml",
+    ".timelimit",
+    "data/",
+    "output_validator",
+    "submissions/accepted/",
+];
+const SECRET_IN_A_PACKAGE: [&str; 2] = ["data/secret/", "submissions/"];
+
+/// A copy while it is being gathered.
+struct Copy<'a> {
+    suite: &'a Suite,
+    is_for_students: bool,
+    files: Files,
+}
 
 /// Everything that grading reads. Anything else in the folder, such as submissions, is left behind.
 pub fn whole(suite: &Suite) -> Result<Files> {
@@ -17,118 +33,121 @@ pub fn for_students(suite: &Suite) -> Result<Files> {
 }
 
 fn copy(suite: &Suite, is_for_students: bool) -> Result<Files> {
-    let mut files = Files::new();
-    let mut take = |path: &str| {
-        suite
-            .store
-            .read(path)
-            .map(|bytes| drop(files.insert(path.into(), bytes)))
+    let mut copy = Copy {
+        suite,
+        is_for_students,
+        files: Files::new(),
     };
-    let Some(manifest) = &suite.manifest else {
-        let is_needed = |path: &str| match suite.layout {
-            Layout::IcpcPackage
-                if is_for_students
-                    && (path.starts_with("data/secret/") || path.starts_with("submissions/")) =>
-            {
-                false
-            }
-            Layout::IcpcPackage => [
-                "problem.yaml",
-                ".timelimit",
-                "data/",
-                "output_validator",
-                "submissions/accepted/",
-            ]
-            .iter()
-            .any(|start| path.starts_with(start)),
-            _ => ["in", "out", "ans"].contains(&extension(path).as_str()),
-        };
-        suite
-            .store
-            .list("")?
-            .iter()
-            .filter(|path| is_needed(path))
-            .try_for_each(|path| take(path))?;
-        return Ok(files);
-    };
-    let mut document: DocumentMut = manifest.text.parse()?;
-    document["name"] = toml_edit::value(&suite.name);
-    let mut expected = Files::new();
-    for (
-        table,
-        Part {
-            spec: part, rubric, ..
-        },
-    ) in tables(document.get_mut("part"))
-        .into_iter()
-        .zip(&suite.parts)
-    {
-        let is_withheld =
-            |name: &str| is_for_students && part.case(name).is_some_and(|case| case.hidden);
-        if is_for_students {
-            ["reference", "generator"]
-                .iter()
-                .for_each(|key| drop(table.remove(key)));
-            remove_cases(table, &is_withheld);
-        }
-        let tools = ["checker", "referee", "generator"]
-            .into_iter()
-            .filter_map(|key| table.get(key)?.get("files"));
-        let listed = ["reference", "supplied", "fallback", "driver", "settings"]
-            .into_iter()
-            .filter_map(|key| table.get(key))
-            .chain(tools);
-        let paths = listed.flat_map(|item| {
-            item.as_array().map_or_else(
-                || vec![item.as_str()],
-                |array| array.iter().map(|value| value.as_str()).collect(),
-            )
-        });
-        paths
-            .flatten()
-            .try_for_each(|path| take(&path.replace('\\', "/")))?;
-        let data = table.get("data").and_then(Item::as_str).unwrap_or("data");
-        part.data
-            .keys()
-            .try_for_each(|name| take(&format!("{data}/{name}")))?;
-        let folder = part.cases_folder();
-        for path in suite.store.list(&folder)? {
-            let name = path
-                .split_once(".files/")
-                .map(|(name, _)| name)
-                .or_else(|| (extension(&path) == "in").then(|| &path[..path.len() - 3]));
-            name.filter(|name| !is_withheld(name))
-                .map(|_| take(&format!("{folder}/{path}")))
-                .transpose()?;
-        }
-        for id in part
-            .cases
-            .iter()
-            .filter(|case| !is_withheld(&case.name))
-            .map(|case| part.case_id(&case.name))
-        {
-            expected.extend(
-                suite
-                    .expected_store
-                    .read_folder(&id)?
-                    .into_iter()
-                    .map(|(name, bytes)| (format!("expected/{id}/{name}"), bytes)),
-            );
-        }
-        if is_for_students
-            && part.cases.iter().any(|case| case.hidden)
-            && table.get("criterion").is_none()
-        {
-            // Otherwise the total would shrink to the points of the cases that are left.
-            table.insert("points", toml_edit::value(rubric.points().as_f64()));
-        }
-        anyhow::ensure!(
-            part.cases.is_empty() || part.cases.iter().any(|case| !is_withheld(&case.name)),
-            "every case of {} is hidden, so students would have nothing to run",
-            folder
-        );
+    match &suite.manifest {
+        Some(manifest) => copy.take_listed(manifest.text.parse()?)?,
+        None => copy.take_by_layout()?,
     }
-    files.extend(expected);
-    files.insert(MANIFEST.into(), document.to_string().into_bytes());
-    Ok(files)
+    Ok(copy.files)
+}
+
+impl Copy<'_> {
+    fn take(&mut self, path: &str) -> Result<()> {
+        self.files.insert(path.into(), self.suite.store.read(path)?);
+        Ok(())
+    }
+
+    fn take_by_layout(&mut self) -> Result<()> {
+        for path in self.suite.store.list("")? {
+            let is_in = |places: &[&str]| places.iter().any(|place| path.starts_with(place));
+            let is_needed = match self.suite.layout {
+                Layout::IcpcPackage if self.is_for_students && is_in(&SECRET_IN_A_PACKAGE) => false,
+                Layout::IcpcPackage => is_in(&READ_OF_A_PACKAGE),
+                _ => ["in", "out", "ans"].contains(&extension(&path).as_str()),
+            };
+            if is_needed {
+                self.take(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_listed(&mut self, mut document: DocumentMut) -> Result<()> {
+        document["name"] = toml_edit::value(&self.suite.name);
+        for (table, part) in tables(document.get_mut("part"))
+            .into_iter()
+            .zip(&self.suite.parts)
+        {
+            if self.is_for_students {
+                withhold(table, part)?;
+            }
+            for path in named_files(table) {
+                self.take(&path.replace('\\', "/"))?;
+            }
+            let data = table.get("data").and_then(Item::as_str).unwrap_or("data");
+            for name in part.spec.data.keys() {
+                self.take(&format!("{data}/{name}"))?;
+            }
+            self.take_cases(&part.spec)?;
+        }
+        self.files
+            .insert(MANIFEST.into(), document.to_string().into_bytes());
+        Ok(())
+    }
+
+    fn take_cases(&mut self, part: &JudgeSpec) -> Result<()> {
+        let is_for_students = self.is_for_students;
+        let is_given = |name: &str| {
+            part.case(name)
+                .is_some_and(|case| !(is_for_students && case.hidden))
+        };
+        let folder = part.cases_folder();
+        for path in self.suite.store.list(&folder)? {
+            let case = match path.split_once(".files/") {
+                Some((case, _)) => case,
+                None if extension(&path) == "in" => &path[..path.len() - ".in".len()],
+                None => continue,
+            };
+            if is_given(case) {
+                self.take(&format!("{folder}/{path}"))?;
+            }
+        }
+        for case in part.cases.iter().filter(|case| is_given(&case.name)) {
+            let id = part.case_id(&case.name);
+            for (name, bytes) in blessed::files_of(part, &case.name, &self.suite.expected_store)? {
+                self.files.insert(format!("expected/{id}/{name}"), bytes);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Takes out of a part's table what students must not have.
+fn withhold(table: &mut dyn TableLike, Part { spec, rubric, .. }: &Part) -> Result<()> {
+    table.remove("reference");
+    table.remove("generator");
+    if spec.cases.iter().all(|case| !case.hidden) {
+        return Ok(());
+    }
+    ensure!(
+        spec.cases.iter().any(|case| !case.hidden),
+        "every case of {} is hidden, so students would have nothing to run",
+        spec.cases_folder()
+    );
+    remove_cases(table, &|name: &str| {
+        spec.case(name).is_some_and(|case| case.hidden)
+    });
+    if table.get("criterion").is_none() {
+        // Otherwise the total would shrink to the points of the cases that are left.
+        table.insert("points", toml_edit::value(rubric.points().as_f64()));
+    }
+    Ok(())
+}
+
+/// The paths that a part's table gives.
+fn named_files(table: &dyn TableLike) -> Vec<&str> {
+    let own = ["reference", "supplied", "fallback", "driver", "settings"].map(|key| table.get(key));
+    let of_tools = ["checker", "referee", "generator"].map(|key| table.get(key)?.get("files"));
+    let mut paths = Vec::new();
+    for item in own.into_iter().chain(of_tools).flatten() {
+        match item.as_array() {
+            Some(array) => paths.extend(array.iter().filter_map(|value| value.as_str())),
+            None => paths.extend(item.as_str()),
+        }
+    }
+    paths
 }

@@ -1,5 +1,6 @@
 //! A whole class, in parallel, or one shard of it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::atomic::Ordering;
@@ -15,10 +16,11 @@ use crate::decisions::lateness::{Deadline, Lateness};
 use crate::decisions::overrides::{self, LastSeen, Overrides};
 use crate::engine::Engine;
 use crate::intake::{self, Class, Wanted, roster};
-use crate::judge::{Assignment, Bench};
+use crate::judge::{Assignment, Bench, vetting};
 use crate::report::folder::{self, Contents};
 use crate::report::{Entry, Report, shard};
 use crate::score::{RubricEntry, Scheme};
+use crate::text::list;
 use crate::{files, parallel};
 
 /// Every `count`th submission of a class, from the one at `index`.
@@ -91,13 +93,14 @@ impl Request<'_> {
     ) -> Result<Graded> {
         // Outputs are only read.
         engine.allows_unconfined |= self.approach == Approach::Outputs;
-        let course = self.course(assignment, engine)?;
+        let mut course = self.course(assignment, engine)?;
         files::ensure_outside(self.out, self.submissions)?;
         engine.with_bench(
             assignment,
             self.seed,
             &[self.submissions, self.out],
             |bench| {
+                course.class.review.splice(0..0, vetting::warnings(bench)?);
                 folder::prepare(self.out)?;
                 self.grade_course(bench, &course, progress)
             },
@@ -118,13 +121,17 @@ impl Request<'_> {
             None => vec![Lateness::default(); class.submissions.len()],
         };
         let scheme = one::scheme(assignment, engine);
+        let earlier = Report::read(self.out).unwrap_or_default();
+        if earlier.suite == assignment.suite.name && self.shard.is_none() {
+            class.review.extend(self.dropped_decisions(&earlier));
+        }
         let in_report = self.out.join(overrides::FILE_NAME);
         let overrides = match self.overrides.or(in_report.exists().then_some(&in_report)) {
             Some(path) => Overrides::load(
                 path,
                 &scheme.rubric,
                 &class.submissions,
-                &self.last_seen(),
+                &last_seen(earlier),
                 engine.code_page,
             )?,
             None => Overrides::default(),
@@ -137,20 +144,46 @@ impl Request<'_> {
         })
     }
 
-    fn last_seen(&self) -> LastSeen {
-        let report = Report::read(self.out).unwrap_or_default();
-        LastSeen {
-            fingerprints: report
-                .submissions
-                .into_iter()
-                .map(|work| (work.id, work.fingerprint))
-                .collect(),
-            groups: report
-                .groups
-                .into_iter()
-                .map(|group| (group.id, group.submissions))
-                .collect(),
+    fn decisions(&self) -> Vec<String> {
+        let deadline = self.deadline.as_ref();
+        let options = [
+            ("--due", deadline.is_some()),
+            (
+                "--submitted",
+                deadline.is_some_and(|deadline| deadline.submitted.is_some()),
+            ),
+            (
+                "--extensions",
+                deadline.is_some_and(|deadline| deadline.extensions.is_some()),
+            ),
+            ("--roster", self.roster.is_some()),
+            ("--overrides", self.overrides.is_some()),
+        ];
+        let given = options.into_iter().filter(|&(_, is_given)| is_given);
+        given.map(|(option, _)| option.into()).collect()
+    }
+
+    /// A warning, if the report that is about to be replaced was made with options that are now left out.
+    fn dropped_decisions(&self, earlier: &Report) -> Option<String> {
+        let mut dropped: BTreeSet<_> = earlier.decisions.iter().map(String::as_str).collect();
+        // Reports of the first release show them only by their effects.
+        for work in &earlier.submissions {
+            if work.late.is_some() {
+                dropped.insert("--due");
+            }
+            if work.notes.iter().any(|note| note == roster::ABSENT_NOTE) {
+                dropped.insert("--roster");
+            }
         }
+        for option in self.decisions() {
+            dropped.remove(option.as_str());
+        }
+        (!dropped.is_empty()).then(|| {
+            format!(
+                "the last report in this folder was graded with {}, and this one without; to keep their effect, grade again with them",
+                list(dropped)
+            )
+        })
     }
 
     fn grade_course(
@@ -181,6 +214,7 @@ impl Request<'_> {
         }
 
         let mut report = course.header(bench);
+        report.decisions = self.decisions();
         let (entries, saved): (Vec<_>, Vec<_>) = finished
             .into_iter()
             .map(|one| (one.entry, one.saved))
@@ -280,6 +314,16 @@ impl Course {
         }
         report.review = [&self.class.review[..], &self.overrides.review].concat();
         report
+    }
+}
+
+fn last_seen(report: Report) -> LastSeen {
+    let (submissions, groups) = (report.submissions.into_iter(), report.groups.into_iter());
+    LastSeen {
+        fingerprints: submissions
+            .map(|work| (work.id, work.fingerprint))
+            .collect(),
+        groups: groups.map(|group| (group.id, group.submissions)).collect(),
     }
 }
 

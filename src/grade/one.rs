@@ -9,7 +9,7 @@ use crate::decisions::Decisions;
 use crate::engine::Engine;
 use crate::files::resolve;
 use crate::intake::{self, Submission};
-use crate::judge::{Assignment, Bench};
+use crate::judge::{Assignment, Bench, vetting};
 use crate::judgement::JudgedWork;
 use crate::lang::Sources;
 use crate::report::{self, Report};
@@ -25,8 +25,9 @@ pub struct Checked {
 pub fn grade(assignment: &Assignment, engine: Engine, path: &Path, seed: u64) -> Result<Checked> {
     engine.with_bench(assignment, seed, &[path], |bench| {
         let scheme = scheme_at(assignment, engine, path);
-        let judged: JudgedWork = work::judge(bench, Approach::Programs, &read(assignment, path)?)?;
         let mut report = empty_report(bench, &scheme);
+        report.review = vetting::warnings(bench)?;
+        let judged: JudgedWork = work::judge(bench, Approach::Programs, &read(assignment, path)?)?;
         report
             .submissions
             .push(scheme.score(&judged, &Decisions::default()));

@@ -74,7 +74,7 @@ impl Request<'_> {
             }
             Input::Script(path) => path,
         };
-        let script = with_final_line_end(read_file(path, assignment.code_page)?);
+        let script = read_file(path, assignment.code_page)?;
         let namesake = path
             .file_stem()
             .and_then(|name| suite.find_case(name.to_str()?, self.part).ok());
@@ -84,10 +84,15 @@ impl Request<'_> {
                 .part_index(self.part)
                 .map(|index| (index, &assignment.spec(index).template))?,
         };
+        let is_batch = assignment.spec(index).batch;
         Ok((
             index,
             Case {
-                script,
+                script: if is_batch {
+                    script
+                } else {
+                    with_final_line_end(script)
+                },
                 plan: None,
                 ..like.clone()
             },

@@ -72,7 +72,9 @@ fn before_any_part(bench: Bench, approach: Approach, work: &Submission) -> Judge
         id: student.id.clone(),
         name: student.name.clone(),
         number: student.number.clone(),
+        lms: student.lms,
         email: student.email.clone(),
+        team: student.team.clone(),
         fingerprint: work.fingerprint(),
         is_outputs: approach == Approach::Outputs,
         doubts: work.refused.iter().cloned().map(Doubt::Refused).collect(),
@@ -111,7 +113,8 @@ impl Progress<'_> {
         };
         self.judged.files.extend(sources.files.clone());
         // Small functions come out alike by themselves.
-        if part.driver.is_none() || bench.assignment.suite.parts.len() == 1 {
+        let is_distinctive = part.driver.is_none() || bench.assignment.suite.parts.len() == 1;
+        if is_distinctive && work.student.team.is_none() {
             judged.code_fingerprint = Some(selection.code_fingerprint);
         }
         let is_name_free = work.student.has_lone_file && work.files.len() == 1;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use super::directory::BETWEEN_MEMBERS;
 use super::entries::{Content, Entry, is_archive, is_unsupported_archive, without_archive_suffix};
 use super::names::{
     BLACKBOARD, CANVAS, CANVAS_ANONYMOUS, GRADESCOPE_METADATA, MOODLE, RECEIPT_NAME, is_metadata,
@@ -12,6 +13,7 @@ use super::names::{
 use super::submission::Student;
 use super::wanted::Wanted;
 use crate::files::{base_name, stem};
+use crate::judgement::Lms;
 use crate::text::decode;
 
 /// An entry's student, and its path within their work. An empty path is no file.
@@ -64,10 +66,7 @@ pub fn claims(
         if wrapper.is_empty()
             || !(holds_export || (is_archive && holds_several_students(inside(), wanted)))
         {
-            return Ok(entries
-                .iter()
-                .map(|entry| plain(entry, entries, wanted))
-                .collect());
+            return Ok(plain_claims(entries, wanted).collect());
         }
         entries.retain(|entry| entry.path != wrapper[..wrapper.len() - 1]);
         for entry in entries.iter_mut() {
@@ -131,18 +130,47 @@ fn of_any_lms(entries: &[Entry], wanted: &Wanted) -> Result<Option<Vec<Option<Cl
             .filter(|(_, claim)| claim.is_some())
             .map(|(entry, _)| top(&entry.path))
             .collect();
-        if !claimed.is_empty() && 2 * claimed.len() >= tops.len() {
+        let is_most = !claimed.is_empty() && 2 * claimed.len() >= tops.len();
+        if is_most && !merges_a_class(entries, &claims, wanted) {
             // Work that came by e-mail may have been dropped in beside the export.
             return Ok(Some(
-                entries
-                    .iter()
-                    .zip(claims)
-                    .map(|(entry, claim)| claim.or_else(|| plain(entry, entries, wanted)))
+                claims
+                    .into_iter()
+                    .zip(plain_claims(entries, wanted))
+                    .map(|(claim, plain)| claim.or(plain))
                     .collect(),
             ));
         }
     }
     Ok(None)
+}
+
+/// Names such as hw_3_20231234_kim.c only look like Canvas's. Read so, they would give one file
+/// twice to a student, or give everybody one name and some of them several programs.
+fn merges_a_class(entries: &[Entry], claims: &[Option<Claim>], wanted: &Wanted) -> bool {
+    let (mut names, mut files) = (BTreeSet::new(), BTreeSet::new());
+    let mut programs: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for (entry, claim) in entries.iter().zip(claims) {
+        let Some((student, path)) = claim else {
+            continue;
+        };
+        if student.lms != Some(Lms::Canvas) || student.name == "anon" {
+            return false;
+        }
+        names.insert(&student.name);
+        if !files.insert((&student.id, path)) {
+            return true;
+        }
+        let is_program =
+            text_of(entry, wanted).is_some_and(|text| wanted.languages.is_program(path, text));
+        if is_program && (wanted.file_names.len() < 2 || is_archive(top(path))) {
+            programs
+                .entry(&student.id)
+                .or_default()
+                .insert(top(&entry.path));
+        }
+    }
+    names.len() == 1 && programs.values().any(|hand_ins| hand_ins.len() > 1)
 }
 
 fn canvas(entry: &Entry) -> Option<Claim> {
@@ -158,6 +186,7 @@ fn canvas(entry: &Entry) -> Option<Claim> {
     };
     let student = Student {
         marked_late: Some(found.get(late).is_some()),
+        lms: Some(Lms::Canvas),
         ..Student::new(
             name.map_or("anon", |name| &found[name]),
             Some(&found[number]),
@@ -174,10 +203,11 @@ fn canvas(entry: &Entry) -> Option<Claim> {
 
 fn moodle(entry: &Entry) -> Option<Claim> {
     let found = MOODLE.captures(&entry.path)?;
-    Some((
-        Student::new(&found[1], found.get(2).map(|number| number.as_str())),
-        found[3].into(),
-    ))
+    let student = Student {
+        lms: Some(Lms::Moodle),
+        ..Student::new(&found[1], found.get(2).map(|number| number.as_str()))
+    };
+    Some((student, found[3].into()))
 }
 
 /// The length of the assignment's title with its underscore, as far as all names share it.
@@ -204,12 +234,12 @@ fn blackboard(entry: &Entry, receipts: &BTreeMap<&str, String>, title: usize) ->
         |named| Student::new(&named[1], Some(&named[2])),
     );
     // A receipt can be missing for one attempt and there for another.
-    if let Some(named) = receipts
-        .iter()
-        .filter(|(name, _)| {
-            receipt.is_empty() && name.starts_with(&format!("{}_attempt_", &found[1]))
-        })
-        .find_map(|(_, text)| RECEIPT_NAME.captures(text))
+    let attempts = format!("{}_attempt_", &found[1]);
+    let mut others = receipts
+        .range(attempts.as_str()..)
+        .take_while(|(name, _)| name.starts_with(&attempts));
+    if receipt.is_empty()
+        && let Some(named) = others.find_map(|(_, text)| RECEIPT_NAME.captures(text))
     {
         student = Student::new(&named[1], Some(&named[2]));
     }
@@ -261,7 +291,7 @@ fn gradescope(entries: &[Entry], metadata: &str) -> Result<Vec<Option<Claim>>> {
                     .iter()
                     .filter_map(|person| text(&person[key]))
                     .collect::<Vec<_>>()
-                    .join(" + "),
+                    .join(BETWEEN_MEMBERS),
             )
             .filter(|all| !all.is_empty())
         };
@@ -286,10 +316,56 @@ fn gradescope(entries: &[Entry], metadata: &str) -> Result<Vec<Option<Claim>>> {
             path.into(),
         ))
     };
-    Ok(entries.iter().map(claim).collect())
+    let mut claims: Vec<_> = entries.iter().map(claim).collect();
+    tell_namesakes_apart(entries, &mut claims);
+    Ok(claims)
 }
 
-fn plain(entry: &Entry, all: &[Entry], wanted: &Wanted) -> Option<Claim> {
+/// Without a student number, only the e-mail address or the folder tells two people of one name apart.
+fn tell_namesakes_apart(entries: &[Entry], claims: &mut [Option<Claim>]) {
+    let mark = |entry: &Entry, student: &Student| {
+        student
+            .email
+            .clone()
+            .unwrap_or_else(|| top(&entry.path).into())
+    };
+    let mut marks: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for (entry, claim) in entries.iter().zip(&*claims) {
+        if let Some((student, _)) = claim {
+            marks
+                .entry(student.id.clone())
+                .or_default()
+                .insert(mark(entry, student));
+        }
+    }
+    for (entry, claim) in entries.iter().zip(claims) {
+        if let Some((student, _)) = claim
+            && marks[&student.id].len() > 1
+        {
+            student.id = format!("{}_{}", student.id, mark(entry, student));
+        }
+    }
+}
+
+/// The claims of entries that students, or the teacher, named themselves.
+fn plain_claims<'a>(
+    entries: &'a [Entry],
+    wanted: &'a Wanted,
+) -> impl Iterator<Item = Option<Claim>> {
+    let mut by_owner: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for entry in entries {
+        let first = top(&entry.path);
+        for owner in [without_archive_suffix(first), stem(first)] {
+            by_owner.entry(owner).or_default().insert(first);
+        }
+    }
+    entries.iter().map(move |entry| {
+        let has_other_work = by_owner[stem(top(&entry.path))].len() > 1;
+        plain(entry, has_other_work, wanted)
+    })
+}
+
+fn plain(entry: &Entry, has_other_work: bool, wanted: &Wanted) -> Option<Claim> {
     let first = Some(top(&entry.path)).filter(|first| !first.starts_with('.'))?;
     let student = |name: &str| Student::new(name, None);
     if let Some((_, path)) = entry.path.split_once('/') {
@@ -329,17 +405,7 @@ fn plain(entry: &Entry, all: &[Entry], wanted: &Wanted) -> Option<Claim> {
                 },
             )
         }
-        _ => {
-            let has_other_work = all.iter().any(|other| {
-                other.path != first
-                    && [
-                        without_archive_suffix(top(&other.path)),
-                        stem(top(&other.path)),
-                    ]
-                    .contains(&stem(first))
-            });
-            (has_other_work || wanted.is_report(first))
-                .then(|| (student(stem(first)), first.into()))
-        }
+        _ => (has_other_work || wanted.is_report(first))
+            .then(|| (student(stem(first)), first.into())),
     }
 }

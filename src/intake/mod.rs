@@ -1,14 +1,16 @@
 //! From a folder or an archive to one submission for each student.
 
+pub mod directory;
 mod entries;
 mod layouts;
+pub mod matching;
 mod names;
 pub mod roster;
 mod submission;
 mod wanted;
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -16,11 +18,11 @@ pub use submission::{Class, Submission};
 pub use wanted::Wanted;
 
 use crate::text::count;
-use entries::Content;
+use entries::{Content, Entry};
 use submission::Student;
 
 pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
-    let mut entries = entries::read(source, wanted)?;
+    let mut entries = without_environments(entries::read(source, wanted)?);
     let claims = layouts::claims(&mut entries, wanted, source.is_file())?;
     let mut attempts: BTreeMap<String, BTreeMap<Option<String>, Submission>> = BTreeMap::new();
     let mut review = Vec::new();
@@ -93,8 +95,28 @@ pub fn one(source: &Path, wanted: &Wanted) -> Result<Submission> {
         student: Student::new(entries::without_archive_suffix(&name), None),
         ..Submission::default()
     };
-    for entry in entries::read(source, wanted)? {
+    for entry in without_environments(entries::read(source, wanted)?) {
         submission.add(entry.path, entry.content);
     }
     Ok(submission)
+}
+
+/// Leaves out what Python put in a virtual environment. Students do keep programs at its top.
+fn without_environments(mut entries: Vec<Entry>) -> Vec<Entry> {
+    const OWN_FOLDERS: [&str; 7] = [
+        "bin", "Scripts", "lib", "lib64", "Lib", "include", "Include",
+    ];
+    let mut litter = BTreeSet::new();
+    for root in entries
+        .iter()
+        .filter_map(|entry| entry.path.strip_suffix("pyvenv.cfg"))
+    {
+        litter.extend(OWN_FOLDERS.map(|folder| PathBuf::from(format!("{root}{folder}"))));
+    }
+    entries.retain(|entry| {
+        !Path::new(&entry.path)
+            .ancestors()
+            .any(|folder| litter.contains(folder))
+    });
+    entries
 }

@@ -1,186 +1,126 @@
-//! Matching the names and numbers in a teacher's files to students.
+//! Adding those on a roster whom no hand-in names: the members of teams, and the absent.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use unicode_normalization::UnicodeNormalization;
+use anyhow::Result;
 
+use super::directory::Directory;
+use super::matching::{ID_HEADINGS, People, names_agree};
 use super::submission::{Class, Student, Submission};
 use crate::text::sheet::Sheet;
-use crate::text::{CodePage, list, quoted};
+use crate::text::{CodePage, list};
 
-pub const ID_HEADINGS: [&str; 8] = [
-    "id",
-    "student id",
-    "sis user id",
-    "identifier",
-    "username",
-    "학번",
-    "student",
-    "name",
-];
-const NAME_HEADINGS: [&str; 5] = ["name", "full name", "student", "이름", "성명"];
+pub const ABSENT_NOTE: &str = "handed in nothing";
 
-/// Students by everything that they can be called, the surest keys first.
-#[derive(Default)]
-pub struct Directory([BTreeMap<String, BTreeSet<usize>>; 4]);
-
-/// Case, spacing, punctuation, and the leading zeros that spreadsheets drop, do not count.
-fn loose(text: &str) -> String {
-    let text = text
-        .trim()
-        .strip_suffix(".0")
-        .filter(|whole| whole.bytes().all(|byte| byte.is_ascii_digit()))
-        .unwrap_or(text);
-    let letters: String = text
-        .nfc()
-        .filter(|letter| letter.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect();
-    if letters.bytes().all(|byte| byte.is_ascii_digit()) && letters.len() > 1 {
-        letters.trim_start_matches('0').into()
-    } else {
-        letters
-    }
-}
-
-impl Directory {
-    /// Each student's id, and their name, number and e-mail address where known.
-    pub fn new<'a>(students: impl IntoIterator<Item = (&'a str, [Option<&'a str>; 3])>) -> Self {
-        let mut directory = Self::default();
-        for (index, (id, [name, number, email])) in students.into_iter().enumerate() {
-            // A plain folder is often named like 20231234_kim.
-            let inner_numbers = id
-                .split(|letter: char| !letter.is_ascii_digit())
-                .filter(|digits| digits.len() >= 5);
-            let team = |all: Option<&'a str>| all.into_iter().flat_map(|all| all.split(" + "));
-            let keys = [
-                vec![id.to_string()],
-                team(number)
-                    .chain(team(email))
-                    .chain([id])
-                    .map(loose)
-                    .collect(),
-                inner_numbers.map(loose).collect(),
-                team(name).map(loose).collect(),
-            ];
-            for (level, keys) in directory.0.iter_mut().zip(keys) {
-                for key in keys.into_iter().filter(|key| !key.is_empty()) {
-                    level.entry(key).or_default().insert(index);
-                }
-            }
-        }
-        directory
-    }
-
-    pub fn of(submissions: &[Submission]) -> Self {
-        Self::new(submissions.iter().map(|Submission { student, .. }| {
-            (
-                student.id.as_str(),
-                [
-                    Some(student.name.as_str()),
-                    student.number.as_deref(),
-                    student.email.as_deref(),
-                ],
-            )
-        }))
-    }
-
-    /// Every student whom `key` could mean.
-    pub fn find(&self, key: &str) -> Vec<usize> {
-        let loose = loose(key);
-        let found = self
-            .0
-            .iter()
-            .zip([key, &loose, &loose, &loose])
-            .find_map(|(level, key)| level.get(key));
-        found.into_iter().flatten().copied().collect()
-    }
-
-    /// Fails when `key` could mean several students. `place` says where it was written.
-    pub fn find_one(
-        &self,
-        key: &str,
-        submissions: &[Submission],
-        place: &str,
-    ) -> Result<Option<usize>> {
-        match &self.find(key)[..] {
-            [] => Ok(None),
-            &[index] => Ok(Some(index)),
-            several => bail!(
-                "{place}: {} could be {}; use the whole id",
-                quoted(key),
-                list(several.iter().map(|&index| &submissions[index].student.id))
-            ),
-        }
-    }
-}
-
-/// Adds an empty submission for everyone on the roster who handed in nothing.
 pub fn apply(path: &Path, class: &mut Class, code_page: CodePage) -> Result<()> {
     let sheet = Sheet::read(path, code_page, &ID_HEADINGS)?;
-    let (id_column, name_column) = (sheet.require(&ID_HEADINGS)?, sheet.column(&NAME_HEADINGS));
+    let people = People::of(&sheet);
     let directory = Directory::of(&class.submissions);
-    let ids: Vec<_> = ID_HEADINGS[..6]
-        .iter()
-        .filter_map(|heading| sheet.column(&[heading]))
-        .chain([id_column])
-        .collect();
-    let by_id = |row| {
-        ids.iter()
-            .map(|&column| directory.find(&crate::text::sheet::Row::get(row, column)))
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
-    };
-    let mut listed: BTreeSet<usize> = sheet.rows.iter().flat_map(by_id).collect();
-    let mut absent = BTreeMap::new();
-    for row in sheet
-        .rows
-        .iter()
-        .filter(|row| by_id(row).is_empty() && !row.get(id_column).is_empty())
-    {
-        let (id, name) = (
-            row.get(id_column),
-            name_column
-                .map(|column| row.get(column))
-                .filter(|name| !name.is_empty()),
-        );
-        // A namesake of someone who is already accounted for is another person.
-        match name
-            .iter()
-            .flat_map(|name| directory.find(name))
-            .find(|index| !listed.contains(index))
-        {
-            Some(index) => listed.extend([index]),
-            None => drop(absent.insert(
-                id.clone(),
-                Student {
-                    name: name.unwrap_or_else(|| id.clone()),
-                    number: Some(id.clone()),
-                    id,
-                    ..Student::default()
-                },
-            )),
+    let matches = people.matches(&sheet.rows, &directory);
+
+    let mut unlisted: BTreeSet<_> = (0..class.submissions.len()).collect();
+    let mut under_other_names = BTreeSet::new();
+    let mut added = BTreeMap::new();
+    for (row, found) in sheet.rows.iter().zip(&matches) {
+        let (id, name) = (people.id(row), people.name(row));
+        for index in &found.submissions {
+            unlisted.remove(index);
+            let student = directory.students[*index];
+            if student.lms.is_some()
+                && !found.is_by_team
+                && names_agree(student, &name) == Some(false)
+            {
+                under_other_names.insert(*index);
+            }
         }
+        if id.is_empty() || is_row_of_maxima(&id) {
+            continue;
+        }
+        let student = Student {
+            name: if name.is_empty() { id.clone() } else { name },
+            number: Some(id.clone()),
+            id: id.clone(),
+            ..Student::default()
+        };
+        let submission = match found.submissions[..] {
+            [] => absentee(student),
+            [team] if found.is_by_team => member_of(&class.submissions[team], student),
+            _ if found.is_by_team => {
+                let rivals = found
+                    .submissions
+                    .iter()
+                    .map(|&index| directory.students[index].id);
+                let doubt = format!("the team's work could be {}", list(rivals));
+                Submission {
+                    refused: vec![doubt],
+                    student,
+                    ..Submission::default()
+                }
+            }
+            _ => continue,
+        };
+        added.insert(id, submission);
     }
-    for (_, submission) in class
-        .submissions
-        .iter_mut()
-        .enumerate()
-        .filter(|(index, _)| !listed.contains(index))
-    {
-        submission.notes.push("not on the roster".into());
+
+    if people.has_groups() {
+        under_other_names.clear();
     }
-    class
+    let unexplained = list(
+        unlisted
+            .union(&under_other_names)
+            .map(|&index| directory.students[index].id),
+    );
+    if !unexplained.is_empty() && added.values().any(|work| work.student.team.is_none()) {
+        class.review.push(format!(
+            "some students have 0 for handing in nothing, while the roster has nobody called {unexplained}; if that is a team's work, give the roster a `group` column"
+        ));
+    }
+    for index in unlisted {
+        class.submissions[index]
+            .notes
+            .push("not on the roster".into());
+    }
+    let taken: BTreeSet<_> = class
         .submissions
-        .extend(absent.into_values().map(|student| Submission {
-            student,
-            notes: vec!["handed in nothing".into()],
-            ..Submission::default()
-        }));
+        .iter()
+        .map(|work| work.student.id.clone())
+        .collect();
+    for mut work in added.into_values() {
+        if taken.contains(&work.student.id) {
+            work.student.id += "_roster";
+        }
+        class.submissions.push(work);
+    }
     class
         .submissions
         .sort_by(|a, b| a.student.id.cmp(&b.student.id));
     Ok(())
+}
+
+/// Canvas puts this row among the students.
+pub fn is_row_of_maxima(first_cell: &str) -> bool {
+    first_cell == "Points Possible"
+}
+
+fn absentee(student: Student) -> Submission {
+    Submission {
+        student,
+        notes: vec![ABSENT_NOTE.into()],
+        ..Submission::default()
+    }
+}
+
+fn member_of(team: &Submission, student: Student) -> Submission {
+    let mut work = team.clone();
+    work.notes.push(format!(
+        "has the mark of the team's work, {}",
+        team.student.id
+    ));
+    work.student = Student {
+        team: Some(team.student.id.clone()),
+        has_lone_file: team.student.has_lone_file,
+        ..student
+    };
+    work
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::entries::Content;
 use crate::files::Files;
+use crate::judgement::Lms;
 
 const MOST_KEPT_PER_STUDENT: usize = 32 << 20;
 
@@ -14,7 +15,11 @@ pub struct Student {
     pub name: String,
     /// Whatever the LMS knows the student by.
     pub number: Option<String>,
+    /// Set where `number` is that LMS's own id.
+    pub lms: Option<Lms>,
     pub email: Option<String>,
+    /// The id of the submission that this student's team handed in under another name.
+    pub team: Option<String>,
     /// As the archive wrote it.
     pub submitted: Option<String>,
     /// Canvas says only whether work was late.
@@ -24,7 +29,7 @@ pub struct Student {
 }
 
 /// All that one student handed in.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Submission {
     pub student: Student,
     pub files: Files,

@@ -66,6 +66,9 @@ impl Conclusion {
         };
         let Some(mishap) = mishaps::breakdown(trial).or_else(|| mishaps::wrong_exit_code(trial))
         else {
+            if let Some(error) = mishaps::error_exit(trial) {
+                conclusion.add_to_reason(&error);
+            }
             return conclusion;
         };
         let is_afterthought =
@@ -97,6 +100,20 @@ impl Conclusion {
         conclusion
     }
 
+    fn add_to_reason(&mut self, addition: &str) {
+        let Some(reason) = &mut self.message else {
+            return;
+        };
+        if let Some(cause) = self
+            .findings
+            .iter_mut()
+            .find(|finding| finding.message == *reason)
+        {
+            cause.message += addition;
+        }
+        *reason += addition;
+    }
+
     /// An earlier reason stands.
     fn fail(&mut self, verdict: Verdict, reason: &str) {
         self.verdict = verdict;
@@ -114,13 +131,7 @@ impl Conclusion {
 
     fn add_memory_faults(&mut self, faults: Vec<Finding>) {
         let Some(first) = faults.first() else { return };
-        let has_cost_case = self
-            .findings
-            .iter()
-            .any(|finding| finding.cost == Cost::Case);
-        if self.verdict == Verdict::Crash && has_cost_case {
-            return;
-        }
+
         let verdict = if self.verdict == Verdict::Pass {
             Verdict::Fail
         } else {

@@ -218,23 +218,29 @@ impl<'a> Examiner<'a> {
             && !self.runner.can(Ability::MemoryChecks)
         {
             judgement.reach(criterion);
+            judgement.doubts.push(self.unable(Ability::MemoryChecks));
         }
         if !self.part.rules.is_empty() {
             self.add_source_rules(&mut judgement)?;
         }
         self.oracle.reconcile(&mut judgement);
+        self.leave_unfollowed_unmarked(&mut judgement);
         Ok(judgement)
     }
 
     fn add_skipped_cases(&self, tried: &[Tried], judgement: &mut Judgement) {
         const REASON: &str = "the program had hung too often to be given the full time";
         let was_run: BTreeSet<_> = tried.iter().map(|tried| &tried.setup.case.name).collect();
-        for case in self
+        let skipped: Vec<_> = self
             .part
             .cases
             .iter()
             .filter(|case| !was_run.contains(&case.name))
-        {
+            .collect();
+        if !skipped.is_empty() {
+            judgement.doubts.push(Doubt::Skipped(skipped.len()));
+        }
+        for case in skipped {
             judgement.cases.push(conclude::result_of(
                 case,
                 Verdict::Skipped,
@@ -253,34 +259,57 @@ impl<'a> Examiner<'a> {
         judgement.cases.sort_by(|a, b| a.name.cmp(&b.name));
     }
 
+    fn unable(&self, ability: Ability) -> Doubt {
+        Doubt::Unable {
+            ability,
+            file: self.runner.sources().main_path().into(),
+        }
+    }
+
     fn add_source_rules(&self, judgement: &mut Judgement) -> Result<()> {
         let sources = self.runner.sources();
-        if !self.runner.can(Ability::SourceRules) {
-            let of_whole_program = self.part.rules.iter().filter(|rule| rule.within.is_none());
-            for criterion in of_whole_program.filter_map(|rule| rule.criterion.as_ref()) {
-                judgement.reach(criterion);
-            }
-            judgement.doubts.push(Doubt::Unable {
-                ability: Ability::SourceRules,
-                file: sources.main_path().into(),
-            });
-            return Ok(());
-        }
+        let grammar = self.runner.builder.language_of(sources).grammar();
+        let can_check = self.runner.can(Ability::SourceRules);
         for rule in &self.part.rules {
             let Some(id) = &rule.criterion else { continue };
-            // A rule about one function is no evidence that the function works.
             let is_also_run = self.oracle.nature().criteria.contains(&id.as_str())
                 || self.part.cases.iter().any(|case| case.criterion == *id);
-            if rule.within.is_none() || !is_also_run {
+            if !can_check && !is_also_run {
+                judgement.unmarked.insert(id.clone());
+            }
+            // A rule about one function is no evidence that the function works.
+            if can_check && (rule.within.is_none() || !is_also_run) {
                 judgement.reach(id);
             }
         }
+        let (true, Some(grammar)) = (can_check, grammar) else {
+            judgement.doubts.push(self.unable(Ability::SourceRules));
+            return Ok(());
+        };
         let main_file = sources.text_of(sources.main_path(), self.part.code_page);
         rules::check(
             self.part,
+            grammar,
             &self.runner.built()?.expanded,
             &main_file,
             judgement,
         )
+    }
+
+    /// A model that lost the thread of a dialogue cannot say that the rest is missing.
+    fn leave_unfollowed_unmarked(&self, judgement: &mut Judgement) {
+        if !judgement
+            .doubts
+            .iter()
+            .any(|doubt| matches!(doubt, Doubt::LostThread { .. }))
+        {
+            return;
+        }
+        let unreached = self
+            .part
+            .criteria
+            .iter()
+            .filter(|id| !judgement.reached.contains(*id));
+        judgement.unmarked.extend(unreached.cloned());
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::judgement::{Cost, Fault, Finding, Verdict};
 use crate::oracle::{MemoryScope, Trial};
-use crate::recording::Ending;
+use crate::recording::{Ending, MemoryFaultKind};
 use crate::text::shorten;
 
 const LEAK_PERCENT: u32 = 40;
@@ -30,13 +30,20 @@ pub fn breakdown(trial: &Trial) -> Option<Mishap> {
             summary,
         )
     };
-    let access = recording.memory_faults.iter().find(|fault| !fault.is_leak);
+    let access = recording
+        .memory_faults
+        .iter()
+        .find(|fault| !fault.is_leak());
     let finding = if let Some(error) = &recording.uncaught_error {
         let kind = error.split(':').next().unwrap_or_default();
         finding(format!("the program ended with {}", shorten(kind, 80)))
             .saying(format!("the program ended with {}", shorten(error, 200)))
     } else if let Some(access) = access {
-        finding(INVALID_ACCESS.into())
+        let summary = match access.kind {
+            MemoryFaultKind::InvalidAccess => INVALID_ACCESS.into(),
+            _ => "the program crashed".into(),
+        };
+        finding(summary)
             .saying(access.to_string())
             .at(access.place.clone())
     } else {
@@ -72,6 +79,28 @@ pub fn wrong_exit_code(trial: &Trial) -> Option<Mishap> {
     })
 }
 
+/// What to add to the reason of a failed case whose program reported an error of its own.
+pub fn error_exit(trial: &Trial) -> Option<String> {
+    let recording = trial.recording;
+    let Ending::Exited(code @ 1..) = recording.ending else {
+        return None;
+    };
+    if trial.setup.case.exit_code.is_some()
+        || (recording.stderr.is_empty() && !recording.is_exit_code_an_error)
+    {
+        return None;
+    }
+    let words = recording.last_words();
+    let lines = || words.lines().filter(|line| !line.trim().is_empty());
+    let telling = lines()
+        .find(|line| line.to_lowercase().contains("error"))
+        .or_else(|| lines().next_back());
+    let said = telling.map_or(String::new(), |line| {
+        format!(", saying \"{}\"", shorten(line.trim(), 160))
+    });
+    Some(format!("; the program ended with exit code {code}{said}"))
+}
+
 /// What the run under the sanitizer shows.
 pub fn memory_faults(trial: &Trial, criterion: &str, scope: MemoryScope) -> Vec<Finding> {
     let Some(run) = trial.sanitized else {
@@ -79,14 +108,14 @@ pub fn memory_faults(trial: &Trial, criterion: &str, scope: MemoryScope) -> Vec<
     };
     let mut findings = Vec::new();
     for fault in &run.memory_faults {
-        let finding = if fault.is_leak && scope.counts_leaks {
+        let finding = if fault.is_leak() && scope.counts_leaks {
             Finding::new(
                 criterion,
                 Fault::Leak,
                 Cost::Percent(LEAK_PERCENT),
                 "memory is allocated and never freed",
             )
-        } else if !fault.is_leak && scope.counts_access_in(run) {
+        } else if !fault.is_leak() && scope.counts_access_in(run) {
             Finding::new(
                 criterion,
                 Fault::InvalidAccess,
@@ -97,7 +126,11 @@ pub fn memory_faults(trial: &Trial, criterion: &str, scope: MemoryScope) -> Vec<
         } else {
             continue;
         };
-        findings.push(finding.saying(fault.to_string()).at(fault.place.clone()));
+        let mut message = fault.to_string();
+        if matches!(trial.recording.ending, Ending::Signalled(_)) {
+            message += ", and the program crashes";
+        }
+        findings.push(finding.saying(message).at(fault.place.clone()));
     }
     findings
 }

@@ -9,6 +9,7 @@ mod mishaps;
 pub mod outputs;
 mod patience;
 pub mod reference;
+pub mod vetting;
 
 pub use assignment::Assignment;
 pub use bench::Bench;

@@ -23,6 +23,8 @@ pub struct Patience {
 pub fn time_lost(setup: Setup, ending: Ending) -> Option<u64> {
     match ending {
         Ending::Exceeded(Limit::CpuTime | Limit::WallTime, milliseconds) => Some(milliseconds),
+        // A loop that never ends often fills memory first.
+        Ending::Exceeded(Limit::Memory, _) => Some(setup.limits.cpu_ms),
         Ending::Exceeded(Limit::Output, bytes) if !setup.part.batch => {
             Some(bytes / FLOOD_BYTES_PER_MS)
         }
@@ -59,8 +61,15 @@ impl Patience {
             return true;
         };
         if self.is_short() {
+            let is_of_memory = ending.limit() == Some(Limit::Memory);
+            let lost = if is_of_memory {
+                lost / SHORT_LIMIT_DIVISOR
+            } else {
+                lost
+            };
             self.spent_in_haste += lost.max(LEAST_COST_MS);
-            return false;
+            // The limit on memory is not shortened.
+            return is_of_memory;
         }
         self.spent += lost;
         true

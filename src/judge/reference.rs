@@ -10,9 +10,18 @@ use crate::recording::{Ending, Recording};
 use crate::rng::DEFAULT_SEED;
 use crate::run::Setup;
 use crate::suite::expected::{self, Expected};
+use crate::suite::stamp::Stamp;
 use crate::suite::{Case, JudgeSpec};
-use crate::text::{decode, screen};
+use crate::text::{decode, screen, with_final_line_end};
 use crate::{compare, parallel};
+
+/// Why outputs are made again.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// To compare with the stored ones, so from the input and in the form that those have.
+    Checking,
+    Blessing,
+}
 
 /// A run of the reference, with no checker asked and no cache trusted.
 pub fn record(reference: &Examiner, setup: Setup) -> Result<Recording> {
@@ -27,7 +36,7 @@ pub fn reads_past_end(reference: &Examiner, setup: Setup, recording: &Recording)
     }
     let is_changed_by_more = |case: &Case, recording: &Recording| {
         let longer = Case {
-            script: format!("{}7 7 7\n", case.script),
+            script: with_final_line_end(case.script.clone()) + "7 7 7\n",
             ..case.clone()
         };
         anyhow::Ok(
@@ -111,7 +120,7 @@ pub fn outputs_of_oracles(assignment: &Assignment) -> Result<Files> {
 }
 
 /// The expected outputs of the other parts.
-pub fn outputs_of_references(bench: Bench) -> Result<Files> {
+pub fn outputs_of_references(bench: Bench, purpose: Purpose) -> Result<Files> {
     let mut outputs = Files::new();
     for index in bench.assignment.indices() {
         let (part, nature) = (
@@ -130,6 +139,11 @@ pub fn outputs_of_references(bench: Bench) -> Result<Files> {
             .filter_map(|case| Some(case.expected.as_ref()?.round));
         let next_round = rounds.max().map_or(0, |last| last + 1);
         let files_of = |case: &Case| {
+            let mut case = case.clone();
+            if purpose == Purpose::Blessing && part.batch {
+                case.set_final_line_end(case.has_final_line_end);
+            }
+            let case = &case;
             let recording = record(&reference, Setup::new(part, case, DEFAULT_SEED))?;
             ensure_clean(&part.case_id(&case.name), case, &recording)?;
             if !nature.needs_expected {
@@ -139,8 +153,14 @@ pub fn outputs_of_references(bench: Bench) -> Result<Files> {
                 .expected
                 .as_ref()
                 .map_or(next_round, |earlier| earlier.round);
+            let is_unstamped = case
+                .expected
+                .as_ref()
+                .is_some_and(|earlier| earlier.stamp.is_none());
+            let keeps_form = purpose == Purpose::Checking && is_unstamped;
             expected::to_files(&Expected {
                 round,
+                stamp: (!keeps_form).then(|| Stamp::of(part, case)),
                 ..expectation(&reference, recording)
             })
         };

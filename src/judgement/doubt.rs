@@ -28,6 +28,12 @@ pub enum Doubt {
     NoKnownOutput,
     /// The file that the suite names is missing, and another was graded.
     StandIn { wanted: String, graded: String },
+    /// The main file holds NUL bytes, as UTF-16 without its byte-order mark does.
+    NotText(String),
+    /// This many cases were given up on, and cost their points unjudged.
+    Skipped(usize),
+    /// A binary file differs only where one side holds memory that was never set.
+    UnsetBytes(String),
     /// Several files could be the program.
     RivalFiles { graded: String, rivals: Vec<String> },
     /// The suite asks for something that cannot be done in this file's language.
@@ -63,13 +69,33 @@ impl fmt::Display for Doubt {
                 "{graded} was graded, but it could also have been {}",
                 list(rivals)
             ),
+            Self::NotText(file) => write!(
+                f,
+                "{file} is not text in an encoding that retake reads; save it as UTF-8"
+            ),
+            Self::Skipped(cases) => write!(
+                f,
+                "the program hung so often that {} not given the full time and earned nothing; if the hangs are one fault, set the mark by hand",
+                if *cases == 1 {
+                    "1 case was".into()
+                } else {
+                    format!("{cases} cases were")
+                }
+            ),
+            Self::UnsetBytes(file) => write!(
+                f,
+                "{file} differs only in bytes that one of the programs never set, such as the rest of a struct"
+            ),
             Self::Unable { ability, file } => match ability {
                 Ability::MemoryChecks => write!(
                     f,
-                    "{file} is not built by retake's own C or C++, so its use of memory was not checked"
+                    "memory is checked only in the built-in C and C++, so {file} was given those points unchecked"
                 ),
                 Ability::SourceRules => {
-                    write!(f, "{file} is not C, so the source rules were not checked")
+                    write!(
+                        f,
+                        "{file} is not C or C++, so the source rules were not checked; mark them by hand"
+                    )
                 }
                 Ability::Coverage => write!(
                     f,

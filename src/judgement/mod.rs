@@ -12,4 +12,4 @@ pub use fault::Fault;
 pub use finding::{Cost, Finding};
 pub use part::{CaseResult, Judgement};
 pub use verdict::Verdict;
-pub use work::{Exhibit, Frame, JudgedPart, JudgedWork, PartOutcome, PartState};
+pub use work::{Exhibit, Frame, JudgedPart, JudgedWork, Lms, PartOutcome, PartState};

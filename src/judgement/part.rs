@@ -30,6 +30,8 @@ pub struct Judgement {
     pub findings: Vec<Finding>,
     /// The criteria that some case gave evidence for.
     pub reached: BTreeSet<String>,
+    /// The criteria that retake could not judge. They get no mark, rather than full marks or none.
+    pub unmarked: BTreeSet<String>,
     pub doubts: Vec<Doubt>,
     /// For the teacher, without points.
     pub notes: Vec<String>,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::doubt::Doubt;
@@ -10,13 +11,24 @@ use super::part::Judgement;
 use super::verdict::Verdict;
 use crate::files::Files;
 
+/// An LMS that names hand-ins by an id of its own, which is not the student number.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lms {
+    Canvas,
+    Moodle,
+}
+
 /// One student's submission, judged but not yet scored.
 #[derive(Default, Serialize, Deserialize)]
 pub struct JudgedWork {
     pub id: String,
     pub name: String,
     pub number: Option<String>,
+    pub lms: Option<Lms>,
     pub email: Option<String>,
+    /// The id of the submission that this one is a team member's copy of.
+    pub team: Option<String>,
     /// Changes when the content of the student's files does.
     pub fingerprint: String,
     /// It is outputs rather than code, so only what they can show is marked.

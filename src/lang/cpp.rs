@@ -15,7 +15,11 @@ pub fn language() -> Native {
         name: "C++",
         extensions: &["cpp", "cc", "cxx", "c++"],
         grammar: GRAMMAR,
-        abilities: &[Ability::MemoryChecks, Ability::Coverage],
+        abilities: &[
+            Ability::MemoryChecks,
+            Ability::SourceRules,
+            Ability::Coverage,
+        ],
         compiler_variable: "CXX",
         compilers: &["g++", "c++"],
         gcc_language: "c++",

@@ -98,6 +98,7 @@ impl Language for CustomLanguage {
     fn build(&self, spec: &BuildSpec, tools: Tools) -> Result<Built> {
         let mut staged = Staged::of(spec);
         staged.name_for_driver(spec);
+        staged.restore_module_names();
         let Some(command) = &self.build else {
             return Ok(staged.into_built());
         };
@@ -140,6 +141,7 @@ impl Language for CustomLanguage {
         // It may be another Python, or run on the JVM.
         recording.uncaught_error =
             python::uncaught_exception(&recording).or_else(|| java::uncaught_exception(&recording));
+        recording.is_exit_code_an_error = true;
         Ok(recording)
     }
 }

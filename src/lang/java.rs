@@ -12,9 +12,9 @@ use super::staging::Staged;
 use super::toolchain::{Toolchain, Tools, on_path};
 use crate::files::stem;
 use crate::recording::{Ending, Recording};
-use crate::sandbox::Finished;
-use crate::syntax::Grammar;
+use crate::sandbox::{Finished, killed_from_outside};
 use crate::syntax::tokens::{self, Kind};
+use crate::syntax::{Grammar, Parsed, Syntax};
 
 const GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_java::LANGUAGE.into(),
@@ -38,7 +38,8 @@ const COMPILER_OPTIONS: [&str; 7] = [
     "-d",
     ".",
 ];
-const PROGRAM_OPTIONS: [&str; 4] = [
+const PROGRAM_OPTIONS: [&str; 5] = [
+    "-Djava.io.tmpdir=.",
     "-Dstdout.encoding=UTF-8",
     "-XX:MaxRAM=4g",
     "-Xms16m",
@@ -67,10 +68,46 @@ impl Language for Java {
             .any(|three| matches!(three, ["void" | "int", "main", "("]))
     }
 
+    fn is_test(&self, file: &SourceFile) -> bool {
+        let imports_framework = |line: &str| {
+            line.starts_with("import ") && (line.contains("junit.") || line.contains("org.testng"))
+        };
+        file.text.lines().any(imports_framework) && !self.is_program(file, &[])
+    }
+
+    /// The files that declare a class which the program names, and so on in turn.
     fn gather(&self, gathering: &Gathering) -> Gathered {
-        let mentioned = BTreeSet::from_iter(self.essence(&gathering.main.text));
-        let mut classes = gathering.without_copies(|other| other.is_program);
-        classes.retain(|other| !other.is_program || mentioned.contains(stem(other.path)));
+        let mut mentioned = BTreeSet::from_iter(self.essence(&gathering.main.text));
+        mentioned.extend(self.essence(&gathering.teachers_code));
+        let mut declared =
+            BTreeSet::from_iter(Outline::of(&gathering.main.text).qualified_classes());
+        let mut rest: Vec<_> = gathering
+            .others
+            .iter()
+            .map(|&other| (other, Outline::of(&other.text)))
+            .collect();
+        let mut classes = Vec::new();
+        loop {
+            // Another copy of a class that is already there would only break the build.
+            rest.retain(|(_, outline)| {
+                outline
+                    .qualified_classes()
+                    .all(|class| !declared.contains(&class))
+            });
+            let is_needed = |(_, outline): &(_, Outline)| {
+                outline
+                    .classes
+                    .iter()
+                    .any(|class| mentioned.contains(class))
+            };
+            let Some(next) = rest.iter().position(is_needed) else {
+                break;
+            };
+            let (file, outline) = rest.remove(next);
+            mentioned.extend(self.essence(&file.text));
+            declared.extend(outline.qualified_classes());
+            classes.push(file);
+        }
         gathering.main_with(&classes)
     }
 
@@ -102,6 +139,12 @@ impl Language for Java {
         let mut staged = Staged::of(spec);
         for file in &mut staged.files {
             file.name = Outline::of(&file.text).path(&file.name);
+        }
+        if !spec.options.strict
+            && spec.driver.is_none()
+            && skip_final_pause(&mut staged.files[0].text)?
+        {
+            staged.note("did not wait at a read that only pauses".into());
         }
         let entry = Outline::of(&staged.files[0].text).main_class();
         let mut arguments = Vec::from(JVM_OPTIONS.map(|option| format!("-J{option}")));
@@ -139,9 +182,57 @@ impl Language for Java {
 
     fn explain(&self, finished: Finished, _: Installation) -> Result<Recording> {
         let mut recording = finished.recording;
+        // The JVM catches these signals, and exits with 128 more than their number.
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+            if recording.ending == Ending::Exited(128 + signal) {
+                return Err(killed_from_outside(signal));
+            }
+        }
         recording.uncaught_error = uncaught_exception(&recording);
         Ok(recording)
     }
+}
+
+/// Takes out a read at the end of `main` whose result is dropped, which only holds the window open.
+fn skip_final_pause(source: &mut String) -> Result<bool> {
+    let parsed = Parsed::new(GRAMMAR, "", source)?;
+    let is_main = |node: &Syntax| {
+        node.kind() == "method_declaration"
+            && node.field("name").is_some_and(|name| name.text() == "main")
+    };
+    let Some(body) = parsed
+        .root()
+        .descendants()
+        .find(is_main)
+        .and_then(|main| main.field("body"))
+    else {
+        return Ok(false);
+    };
+    let mut pauses = Vec::new();
+    for statement in body
+        .children()
+        .into_iter()
+        .rev()
+        .filter(|node| !node.kind().ends_with("comment"))
+    {
+        let call = statement
+            .children()
+            .first()
+            .copied()
+            .filter(|call| call.kind() == "method_invocation");
+        match call.and_then(|call| call.field("name")).map(Syntax::text) {
+            Some("close") => {}
+            Some("nextLine" | "readLine" | "read") if statement.text().ends_with("();") => {
+                pauses.push(statement.node.byte_range())
+            }
+            _ => break,
+        }
+    }
+    for range in &pauses {
+        // The call stays, since its exceptions may be declared or caught.
+        source.insert_str(range.start, "if (false) ");
+    }
+    Ok(!pauses.is_empty())
 }
 
 /// The exception that ended a run, with its message.
@@ -150,6 +241,11 @@ pub fn uncaught_exception(recording: &Recording) -> Option<String> {
         return None;
     }
     let said = recording.last_words();
+    if said.starts_with("Error: Main method") {
+        return Some(
+            "no main method: Java starts at `public static void main(String[] args)`".into(),
+        );
+    }
     let (_, trace) = said.split_once("Exception in thread \"main\" ")?;
     trace.lines().next().map(String::from)
 }
@@ -158,6 +254,8 @@ pub fn uncaught_exception(recording: &Recording) -> Option<String> {
 #[derive(Default)]
 struct Outline<'a> {
     package: Vec<&'a str>,
+    /// Those at the top level.
+    classes: Vec<&'a str>,
     public_class: Option<&'a str>,
     /// Outermost first.
     class_with_main: Vec<&'a str>,
@@ -184,6 +282,9 @@ impl<'a> Outline<'a> {
                 {
                     enclosing.truncate(token.depth);
                     enclosing.push(next.text);
+                    if token.depth == 0 {
+                        outline.classes.push(next.text);
+                    }
                     if std::mem::take(&mut is_public) {
                         outline.public_class.get_or_insert(next.text);
                     }
@@ -195,6 +296,12 @@ impl<'a> Outline<'a> {
             }
         }
         outline
+    }
+
+    fn qualified_classes(&self) -> impl Iterator<Item = String> {
+        self.classes
+            .iter()
+            .map(|class| format!("{}.{class}", self.package.join(".")))
     }
 
     fn path(&self, given: &str) -> String {

@@ -35,6 +35,11 @@ pub trait Language: Send + Sync {
     /// Whether a file is a program to start, rather than a piece of one.
     fn is_program(&self, file: &SourceFile, handed_in: &[SourceFile]) -> bool;
 
+    /// Whether a file is one of the student's own unit tests.
+    fn is_test(&self, _file: &SourceFile) -> bool {
+        false
+    }
+
     /// Whether a file holds what a teacher's driver calls.
     fn serves(&self, _file: &SourceFile, _driver: &str) -> bool {
         true
@@ -87,6 +92,8 @@ pub struct Installation<'a> {
     pub folder: &'a Path,
     /// The file or class to run.
     pub entry: &'a str,
+    /// Its files are copied into each run's folder too.
+    pub is_in_run_folder: bool,
     pub flavour: Flavour,
     pub tools: Tools<'a>,
 }

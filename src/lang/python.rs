@@ -7,14 +7,14 @@ use anyhow::{Context, Result};
 use regex::Regex;
 
 use super::language::{Allowance, Installation, Language, Start};
-use super::source::{Gathered, Gathering, SourceFile, is_imported};
+use super::source::{Gathered, Gathering, SourceFile, is_imported, is_named_like_test};
 use super::spec::{BuildSpec, Built};
-use super::staging::Staged;
+use super::staging::{Staged, StagedFile};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
-use crate::files::stem;
+use crate::files::{base_name, stem};
 use crate::recording::{Ending, Recording};
 use crate::sandbox::Finished;
-use crate::syntax::Grammar;
+use crate::syntax::{Grammar, Parsed, Syntax};
 
 const GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_python::LANGUAGE.into(),
@@ -29,6 +29,15 @@ const SAY_WHERE: &str =
 static CODING_COMMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)[-\w.]+").expect("the pattern is valid")
 });
+
+static TEST_FRAMEWORK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^(?:import|from) (?:unittest|pytest|setuptools)\b")
+        .expect("the pattern is valid")
+});
+static OWN_FOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"__file__|path\[0\]|argv\[0\]").expect("the pattern is valid"));
+
+const QUIET_IMPORT: &str = include_str!("../runtime/quiet_import.py");
 
 /// Python 3, as `python3` on the path runs it.
 pub struct Python;
@@ -48,6 +57,14 @@ impl Language for Python {
 
     fn is_program(&self, file: &SourceFile, handed_in: &[SourceFile]) -> bool {
         stem(file.path) != "__init__" && !is_imported(file, handed_in)
+    }
+
+    fn is_test(&self, file: &SourceFile) -> bool {
+        let has_assertions = file.text.contains("assert") || file.text.contains("def test");
+        // A module may hold its own tests, and still be what the others import.
+        let is_named_so =
+            is_named_like_test(file.path) || ["conftest", "setup"].contains(&stem(file.path));
+        is_named_so && (has_assertions || TEST_FRAMEWORK.is_match(&file.text))
     }
 
     fn gather(&self, gathering: &Gathering) -> Gathered {
@@ -77,22 +94,40 @@ impl Language for Python {
     fn build(&self, spec: &BuildSpec, tools: Tools) -> Result<Built> {
         let mut staged = Staged::of(spec);
         staged.name_for_driver(spec);
+        staged.restore_module_names();
         for file in &mut staged.files {
             // Staged text is UTF-8, whatever the file declares.
             file.text = CODING_COMMENT.replace(&file.text, "${1}utf-8").into_owned();
         }
+        let is_in_run_folder = staged
+            .files
+            .iter()
+            .any(|file| OWN_FOLDER.is_match(&file.text));
+        if spec.driver.is_some() {
+            set_top_level_aside(&mut staged);
+        } else if !spec.options.strict && skip_final_pause(&mut staged.files[0].text)? {
+            staged.note("did not wait at an input() that only pauses".into());
+        }
         let arguments = ["-I", "-S", "-c", CHECK_SYNTAX, &staged.files[0].name].map(String::from);
-        staged.compile(tools, &arguments)
+        Ok(Built {
+            is_in_run_folder,
+            ..staged.compile(tools, &arguments)?
+        })
     }
 
     fn start(&self, program: Installation) -> Result<Start> {
         let interpreter = &program.tools.toolchain.runner;
+        let script = if program.is_in_run_folder {
+            format!("./{}", program.entry)
+        } else {
+            program.path_of(program.entry)
+        };
         let arguments = [
             &interpreter.display().to_string(),
             "-B",
             "-s",
             "-Xutf8",
-            &program.path_of(program.entry),
+            &script,
         ]
         .map(String::from);
         Ok(Start {
@@ -113,6 +148,67 @@ impl Language for Python {
         recording.uncaught_error = uncaught_exception(&recording);
         Ok(recording)
     }
+}
+
+/// Moves the student's module away, and leaves one that imports it quietly.
+fn set_top_level_aside(staged: &mut Staged) {
+    let module = &mut staged.files[1];
+    let name = base_name(&module.name);
+    let name = format!(
+        "{}.own/{name}",
+        &module.name[..module.name.len() - name.len()]
+    );
+    let text = std::mem::replace(&mut module.text, QUIET_IMPORT.into());
+    staged.files.push(StagedFile { name, text });
+}
+
+/// Turns an `input(…)` that is the program's last act, and whose result is dropped, into `print(…)`.
+fn skip_final_pause(source: &mut String) -> Result<bool> {
+    const MOST_NESTED: usize = 8;
+    let parsed = Parsed::new(GRAMMAR, "", source)?;
+    let mut last = last_statement(parsed.root());
+    for _ in 0..MOST_NESTED {
+        let Some(statement) = last else { break };
+        let called = statement
+            .children()
+            .first()
+            .and_then(|call| call.field("function"));
+        last = match (statement.kind(), called) {
+            ("expression_statement", Some(name)) if name.text() == "input" => {
+                source.replace_range(name.node.byte_range(), "print");
+                return Ok(true);
+            }
+            ("expression_statement", Some(name)) => {
+                body_of_function_called_once(parsed.root(), name.text()).and_then(last_statement)
+            }
+            ("if_statement", _)
+                if statement
+                    .field("condition")
+                    .is_some_and(|test| test.text().contains("__name__")) =>
+            {
+                statement.field("consequence").and_then(last_statement)
+            }
+            _ => None,
+        };
+    }
+    Ok(false)
+}
+
+fn last_statement(block: Syntax) -> Option<Syntax> {
+    block
+        .children()
+        .into_iter()
+        .rfind(|statement| statement.kind() != "comment")
+}
+
+fn body_of_function_called_once<'a>(module: Syntax<'a>, name: &str) -> Option<Syntax<'a>> {
+    let mentions = module
+        .descendants()
+        .filter(|node| node.kind() == "identifier" && node.text() == name);
+    let [definition, _call] = mentions.collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    definition.ancestors().next()?.field("body")
 }
 
 /// The last line of the traceback that ended a run.

@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::spec::LanguageId;
-use crate::files::{base_name, extension, folder_of, stem};
+use crate::files::{base_name, folder_of, stem};
 
 /// What an LMS or a file manager adds to a repeated name: `-1`, ` (2)`, or a UUID.
 static COPY_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{1,3})| ?\((\d{1,3})\))+$")
+    Regex::new(r"(?i)(?:-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{1,3})| ?\((\d{1,3})\))$")
         .expect("the pattern is valid")
 });
 
@@ -33,10 +33,10 @@ pub struct Gathering<'a> {
     pub main: &'a SourceFile<'a>,
     /// The other sources in its language, those in its own folder first.
     pub others: Vec<&'a SourceFile<'a>>,
-    /// Every file that the teacher's do not replace.
-    pub paths: Vec<&'a str>,
-    /// The text of the teacher's driver, if there is one.
-    pub driver: &'a str,
+    /// The files that sources may include, without those that the teacher's replace.
+    pub headers: Vec<SourceFile<'a>>,
+    /// The text of the teacher's driver and supplied files.
+    pub teachers_code: String,
     /// The suite names the main file, so files beside it may belong to other parts.
     pub is_main_named: bool,
 }
@@ -75,22 +75,35 @@ impl<'a> Gathering<'a> {
     }
 }
 
-/// A file's name in lower case without a copy suffix, and which copy it is.
+/// A file's name, then that name with one more copy suffix taken off each time. Which of them the
+/// student chose cannot be told from the name: `hw-3-1.h` may be a copy of `hw-3.h`.
+pub fn earlier_names(path: &str) -> impl Iterator<Item = String> {
+    let dot_and_extension = &base_name(path)[stem(path).len()..];
+    let stems = std::iter::successors(Some(stem(path)), |stem| {
+        Some(&stem[..COPY_SUFFIX.find(stem)?.start()])
+    });
+    stems.map(move |stem| format!("{stem}{dot_and_extension}"))
+}
+
+/// A file's name in lower case without any copy suffix, and which copy it is.
 pub fn original_name(path: &str) -> (String, u32) {
-    let stem = stem(path).to_lowercase();
-    let Some(suffix) = COPY_SUFFIX.captures(&stem) else {
-        return (base_name(path).to_lowercase(), 0);
-    };
-    let number = suffix.get(1).or(suffix.get(2));
-    let copy = number
-        .and_then(|number| number.as_str().parse().ok())
-        .unwrap_or(u32::MAX);
-    let original_stem = &stem[..stem.len() - suffix[0].len()];
-    (format!("{original_stem}.{}", extension(path)), copy)
+    let copy = COPY_SUFFIX.captures(stem(path)).map_or(0, |suffix| {
+        let number = suffix.get(1).or(suffix.get(2));
+        number
+            .and_then(|number| number.as_str().parse().ok())
+            .unwrap_or(u32::MAX)
+    });
+    (
+        earlier_names(path)
+            .last()
+            .unwrap_or_default()
+            .to_lowercase(),
+        copy,
+    )
 }
 
 pub fn is_named(path: &str, wanted: &str) -> bool {
-    base_name(path).eq_ignore_ascii_case(wanted) || original_name(path).0 == wanted.to_lowercase()
+    earlier_names(path).any(|name| name.to_lowercase() == wanted.to_lowercase())
 }
 
 /// Lower is likelier to be the file that the student meant.
@@ -103,6 +116,7 @@ pub fn rank(path: &str) -> impl Ord + use<> {
     let depth = path.matches('/').count();
     (
         is_aside,
+        is_named_like_test(path),
         stem(&name) != "main",
         depth,
         Reverse(copy),
@@ -110,14 +124,21 @@ pub fn rank(path: &str) -> impl Ord + use<> {
     )
 }
 
+pub fn is_named_like_test(path: &str) -> bool {
+    let name = original_name(path).0;
+    let stem = stem(&name);
+    stem.starts_with("test") || stem.ends_with("_test") || stem.ends_with("_tests")
+}
+
 /// For languages in which any file can be run: whether another file loads this one.
 pub fn is_imported(module: &SourceFile, handed_in: &[SourceFile]) -> bool {
+    let name = earlier_names(module.path).last().unwrap_or_default();
     let imports_it = |line: &str| {
         let mut words = line
             .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
             .filter(|word| !word.is_empty());
         let is_import = matches!(words.next(), Some("import" | "from")) || line.contains("require");
-        is_import && words.any(|word| word == stem(module.path))
+        is_import && words.any(|word| word == stem(&name))
     };
     let mut others = handed_in.iter().filter(|other| other.path != module.path);
     others.any(|other| other.text.lines().any(imports_it))

@@ -84,6 +84,8 @@ pub struct Built {
     pub files: Files,
     /// The file or class to run.
     pub entry: String,
+    /// It looks for data beside its own files, so they must be in the folder that it runs in.
+    pub is_in_run_folder: bool,
     pub accommodations: BTreeSet<String>,
     /// The student's own lines after preprocessing, by file.
     pub expanded: BTreeMap<String, String>,

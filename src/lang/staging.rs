@@ -1,10 +1,14 @@
 //! Laying out the files of a program that is built from, or run as, its sources.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
+
+use super::source::{earlier_names, original_name};
 
 use super::spec::{BuildSpec, Built};
 use super::toolchain::{Tools, failure_of};
-use crate::files::{Files, base_name, extension, folder_of};
+use crate::files::{Files, base_name, extension, folder_of, stem};
 use crate::text::decode;
 
 /// One file as it goes into the build folder.
@@ -67,6 +71,30 @@ impl Staged {
         if let (Some(_), Some(name)) = (&spec.driver, &spec.file_name) {
             self.files[1].name.clone_from(name);
         }
+    }
+
+    /// Gives a module that an LMS renamed the name by which the others load it. Of several copies
+    /// the last counts, unless the very name is there.
+    pub fn restore_module_names(&mut self) {
+        let mut modules: Vec<usize> = (1..self.files.len()).collect();
+        modules.sort_by_key(|&index| Reverse(original_name(&self.files[index].name).1));
+        for index in modules {
+            let path = self.files[index].name.clone();
+            let folder = &path[..path.len() - base_name(&path).len()];
+            let is_mentioned =
+                |name: &String| self.files.iter().any(|file| file.text.contains(stem(name)));
+            let Some(name) = earlier_names(&path).find(is_mentioned) else {
+                continue;
+            };
+            let restored = format!("{folder}{name}");
+            if self.files.iter().all(|file| file.name != restored) {
+                self.files[index].name = restored;
+            }
+        }
+    }
+
+    pub fn note(&mut self, accommodation: String) {
+        self.accommodations.push(accommodation);
     }
 
     /// The names of the files in the first one's language.

@@ -12,7 +12,7 @@ use regex::Regex;
 
 use crate::files::Files;
 use crate::recording::{Ending, Recording};
-use crate::sandbox::{Launch, Limits, Sandbox, Session, Wiring};
+use crate::sandbox::{Launch, Limits, Sandbox, Session, Wiring, killed_from_outside};
 use crate::text::{CodePage, decode_output, shorten};
 
 const MOST_MESSAGE_LINES: usize = 30;
@@ -80,6 +80,20 @@ impl Tools<'_> {
             recording.ending == Ending::Exited(0) || !is_disk_full,
             "the scratch folder's disk is full"
         );
+        // gcc outlives the programs that it starts, and reports how they died.
+        for (name, signal) in [
+            ("Terminated", libc::SIGTERM),
+            ("Killed", libc::SIGKILL),
+            ("Hangup", libc::SIGHUP),
+            ("Interrupt", libc::SIGINT),
+        ] {
+            let reports_it = says(&format!("error: {name} signal terminated program"))
+                || says(&format!("terminated with signal {signal} "));
+            // A JVM catches the signal and exits with this code.
+            if reports_it || recording.ending == Ending::Exited(128 + signal) {
+                return Err(killed_from_outside(signal));
+            }
+        }
         Ok(recording)
     }
 }

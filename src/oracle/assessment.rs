@@ -1,7 +1,7 @@
 //! What an oracle is shown, and what it says.
 
 use crate::judgement::{Finding, Judgement};
-use crate::recording::Recording;
+use crate::recording::{MemoryFaultKind, Recording};
 use crate::run::{Ruling, Setup};
 
 /// One case, run.
@@ -82,7 +82,10 @@ impl MemoryScope {
 
     /// Whether a sanitized run's invalid access, which is always its last act, counts.
     pub fn counts_access_in(self, sanitized: &Recording) -> bool {
-        let has_access = sanitized.memory_faults.iter().any(|fault| !fault.is_leak);
+        let has_access = sanitized
+            .memory_faults
+            .iter()
+            .any(|fault| fault.kind == MemoryFaultKind::InvalidAccess);
         has_access
             && self
                 .before_step

@@ -354,6 +354,7 @@ impl Match<'_> {
                 "files": files,
             }))?;
         }
+        let has_ruled_first = !self.is_listening;
         for _ in 0..MOST_ENDS_OF_INPUT {
             self.send(Typed::EndOfInput)?;
         }
@@ -377,7 +378,7 @@ impl Match<'_> {
         }
         let mut ruling = brief.icpc_ruling("interactive validator", &run)?;
         // A rejection that came first explains whatever the program did next.
-        ruling.stopped = !was_listening && !ruling.findings.is_empty();
+        ruling.stopped = has_ruled_first && !ruling.findings.is_empty();
         Ok(ruling)
     }
 }

@@ -29,6 +29,9 @@ pub struct Report {
     pub confined: bool,
     /// The options that change how programs are built, such as "--strict".
     pub options: Vec<String>,
+    /// The options that brought in the teacher's decisions, such as "--due", without their values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<String>,
     /// "K/N" when this is one shard of a class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<String>,

@@ -1,4 +1,4 @@
-//! Source rules for C, checked on the syntax tree of the preprocessed code, so that comments and
+//! Source rules for C and C++, checked on the syntax tree of the preprocessed code, so that comments and
 //! strings never trigger one and macros never hide one.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use crate::judgement::{Cost, Doubt, Finding, Judgement};
-use crate::lang::C_GRAMMAR;
+
 use crate::recording::Place;
 use crate::suite::JudgeSpec;
 use crate::suite::spec::{Check, Rule};
 use crate::syntax::tokens::{self, Kind};
-use crate::syntax::{Declared, Parsed, Syntax};
+use crate::syntax::{Declared, Grammar, Parsed, Syntax};
 use crate::text::list;
 
 const DEFAULT_PERCENT: u32 = 25;
@@ -28,7 +28,8 @@ struct Breach {
 struct Code<'a> {
     /// Every named node of every file.
     nodes: Vec<Syntax<'a>>,
-    functions: BTreeMap<&'a str, Syntax<'a>>,
+    /// By name. C++ can have several of one name.
+    functions: BTreeMap<&'a str, Vec<Syntax<'a>>>,
     typedefs: BTreeMap<&'a str, Declared<'a>>,
 }
 
@@ -49,13 +50,14 @@ fn breach(
 /// `expanded` holds the student's files after preprocessing, and `main_file` is as it was written.
 pub fn check(
     part: &JudgeSpec,
+    grammar: Grammar,
     expanded: &BTreeMap<String, String>,
     main_file: &str,
     judgement: &mut Judgement,
 ) -> Result<()> {
     let parsed = expanded
         .iter()
-        .map(|(file, text)| Parsed::new(C_GRAMMAR, file, text))
+        .map(|(file, text)| Parsed::new(grammar, file, text))
         .collect::<Result<Vec<_>>>()?;
     let code = Code::new(&parsed);
     let separately_graded: Vec<&str> = part
@@ -67,7 +69,10 @@ pub fn check(
         let breaches = match rule.check {
             Check::NoGlobals => code.globals(),
             Check::NoGoto => code.all_of(&["goto_statement"], "goto"),
-            Check::NoStructs => code.all_of(&["struct_specifier", "union_specifier"], "struct"),
+            Check::NoStructs => code.all_of(
+                &["struct_specifier", "union_specifier", "class_specifier"],
+                "struct",
+            ),
             Check::NoCalls => code.forbidden_calls(rule, &separately_graded),
             Check::NotAllInMain => code.all_in_main(),
             Check::CalledOnceInMain => rule
@@ -80,7 +85,7 @@ pub fn check(
                 .iter()
                 .filter_map(|wanted| code.missing_macro(wanted))
                 .collect(),
-            Check::MainDeclares => code.missing_declarations(&rule.names)?,
+            Check::MainDeclares => code.missing_declarations(grammar, &rule.names)?,
             Check::DefinedAndUsed => rule
                 .names
                 .iter()
@@ -88,7 +93,7 @@ pub fn check(
                 .collect(),
             Check::OnTheHeap => code.fixed_arrays(&rule.names, &mut judgement.doubts),
             Check::HasComments => {
-                let has_comment = tokens::all(C_GRAMMAR, main_file)
+                let has_comment = tokens::all(grammar, main_file)
                     .iter()
                     .any(|token| token.kind == Kind::Comment);
                 let message = format!(
@@ -135,6 +140,17 @@ pub fn check(
     Ok(())
 }
 
+/// An identifier, or in C++ the name of a method that is called.
+fn is_name(node: Syntax) -> bool {
+    let is_called = || {
+        node.ancestors()
+            .nth(1)
+            .and_then(|call| call.field("function"))
+            .is_some_and(|called| called.text().ends_with(node.text()))
+    };
+    node.kind() == "identifier" || (node.kind() == "field_identifier" && is_called())
+}
+
 impl<'a> Code<'a> {
     fn new(parsed: &'a [Parsed<'a>]) -> Self {
         let nodes: Vec<_> = parsed
@@ -151,15 +167,25 @@ impl<'a> Code<'a> {
                         .map(move |declared| (node, declared))
                 })
         };
+        let mut functions: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (node, declared) in declared_by("function_definition") {
+            let name = declared.name.text();
+            functions
+                .entry(name.rsplit("::").next().unwrap_or(name))
+                .or_default()
+                .push(node);
+        }
         Self {
-            functions: declared_by("function_definition")
-                .map(|(node, declared)| (declared.name.text(), node))
-                .collect(),
+            functions,
             typedefs: declared_by("type_definition")
                 .map(|(_, declared)| (declared.name.text(), declared))
                 .collect(),
             nodes,
         }
+    }
+
+    fn function(&self, name: &str) -> Option<Syntax<'a>> {
+        self.functions.get(name)?.first().copied()
     }
 
     fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = Syntax<'a>> {
@@ -178,7 +204,7 @@ impl<'a> Code<'a> {
             .field("body")
             .into_iter()
             .flat_map(Syntax::descendants)
-            .filter(move |node| node.kind() == "identifier" && is_wanted(node.text()));
+            .filter(move |node| is_name(*node) && is_wanted(node.text()));
         mentions.filter(|node| {
             node.ancestors().next().is_none_or(|parent| {
                 parent
@@ -192,12 +218,14 @@ impl<'a> Code<'a> {
     fn reachable(&self, start: &'a str, excluded: &[&str]) -> Vec<Syntax<'a>> {
         let (mut seen, mut waiting) = (BTreeSet::from([start]), vec![start]);
         let mut found = Vec::new();
-        while let Some(&function) = waiting.pop().and_then(|name| self.functions.get(name)) {
-            found.push(function);
-            let callees = Self::uses(function, |name| {
-                self.functions.contains_key(name) && !excluded.contains(&name)
-            });
-            waiting.extend(callees.map(Syntax::text).filter(|name| seen.insert(name)));
+        while let Some(name) = waiting.pop() {
+            for &function in self.functions.get(name).into_iter().flatten() {
+                found.push(function);
+                let callees = Self::uses(function, |name| {
+                    self.functions.contains_key(name) && !excluded.contains(&name)
+                });
+                waiting.extend(callees.map(Syntax::text).filter(|name| seen.insert(name)));
+            }
         }
         found
     }
@@ -260,7 +288,7 @@ impl<'a> Code<'a> {
                 })
         };
         let scope = rule.within.as_deref().map_or_else(
-            || self.functions.values().copied().collect(),
+            || self.functions.values().flatten().copied().collect(),
             |name| self.reachable(name, separately_graded),
         );
         let variables: BTreeSet<_> = self
@@ -311,13 +339,22 @@ impl<'a> Code<'a> {
         let calls: Vec<_> = self
             .functions
             .iter()
-            .flat_map(|(&caller, &function)| {
+            .flat_map(|(&caller, functions)| {
+                functions.iter().map(move |&function| (caller, function))
+            })
+            .flat_map(|(caller, function)| {
                 Self::uses(function, |used| used == name).map(move |call| (caller, call))
             })
             .collect();
         let is_in_loop = |call: Syntax| {
             call.ancestors().any(|above| {
-                ["for_statement", "while_statement", "do_statement"].contains(&above.kind())
+                [
+                    "for_statement",
+                    "for_range_loop",
+                    "while_statement",
+                    "do_statement",
+                ]
+                .contains(&above.kind())
             })
         };
         let (message, at) = match calls[..] {
@@ -387,8 +424,8 @@ impl<'a> Code<'a> {
         })
     }
 
-    fn missing_declarations(&self, wanted: &[String]) -> Result<Vec<Breach>> {
-        let Some(&main) = self.functions.get("main") else {
+    fn missing_declarations(&self, grammar: Grammar, wanted: &[String]) -> Result<Vec<Breach>> {
+        let Some(main) = self.function("main") else {
             return Ok(Vec::new());
         };
         let present: Vec<_> = main
@@ -404,7 +441,7 @@ impl<'a> Code<'a> {
         let mut breaches = Vec::new();
         for text in wanted {
             let statement = format!("{text};");
-            let parsed = Parsed::new(C_GRAMMAR, "", &statement)?;
+            let parsed = Parsed::new(grammar, "", &statement)?;
             for wanted in parsed
                 .root()
                 .children()
@@ -440,7 +477,7 @@ impl<'a> Code<'a> {
     }
 
     fn not_defined_and_used(&self, name: &str) -> Option<Breach> {
-        let function = self.functions.get(name).copied();
+        let function = self.function(name);
         let message = match function {
             None => format!("{name} is not defined"),
             Some(function)
@@ -475,11 +512,12 @@ impl<'a> Code<'a> {
             .filter(is_named)
             .filter(|declared| self.type_of(declared).2 > 0)
             .collect();
-        let allocates = self.functions.values().any(|&function| {
-            Self::uses(function, |name| ALLOCATORS.contains(&name))
-                .next()
-                .is_some()
-        });
+        let allocates = self.of_kind("new_expression").next().is_some()
+            || self.functions.values().flatten().any(|&function| {
+                Self::uses(function, |name| ALLOCATORS.contains(&name))
+                    .next()
+                    .is_some()
+            });
         let is_table_of_words = |declared: &&Declared| {
             let (_, pointers, dimensions) = self.type_of(declared);
             dimensions >= 2 && pointers + dimensions >= 3

@@ -150,13 +150,8 @@ impl<'a> Conditions<'a> {
     }
 
     pub fn start<'s>(&self, builder: &Builder<'s>, program: &Program) -> Result<Session<'s>> {
-        let launch = program.launch(
-            &self.arguments,
-            &self.files,
-            self.wiring,
-            self.limits,
-            self.pins,
-        );
+        let files = program.folder_with(&self.files);
+        let launch = program.launch(&self.arguments, &files, self.wiring, self.limits, self.pins);
         Session::start(builder.sandbox, &launch)
     }
 

@@ -25,3 +25,14 @@ static inline uint64_t setting(const char *name) {
     while (text && *text) value = value * 10 + (uint64_t)(*text++ - '0');
     return value;
 }
+
+#define SECOND 1000000000LL
+#define PER_THREAD static __thread __attribute__((tls_model("initial-exec")))
+#define INTERNAL __attribute__((visibility("hidden")))
+
+/* In pin_jvm.c. */
+INTERNAL int on_jvm_main_thread(void);
+/* How much of a timed wait to spend in real time before asking again. */
+INTERNAL int64_t real_share_of_wait(int64_t duration);
+/* After that share: whether the whole wait has timed out. */
+INTERNAL int is_wait_over(int64_t duration, int has_share_expired);

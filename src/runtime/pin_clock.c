@@ -11,14 +11,11 @@
 #include <sys/times.h>
 #include <time.h>
 
-#define SECOND 1000000000LL
-#define PER_THREAD static __thread __attribute__((tls_model("initial-exec")))
 /* The JVM reads the clock a varying number of times as it starts, so its clock stands still at first. */
 #define JVM_FREE_LOOKS 200000
 
 PER_THREAD int64_t elapsed;
 PER_THREAD int64_t looks;
-static long jvm_main_thread;
 static int64_t start;
 static int is_jvm;
 
@@ -26,14 +23,6 @@ static void read_settings(void) {
     if (start) return;
     is_jvm = setting("RETAKE_JVM") != 0;
     start = (int64_t)setting("RETAKE_CLOCK");
-}
-
-/* The launcher runs Java's main method on the first thread that it makes. */
-static int on_jvm_main_thread(void) {
-    if (!is_jvm) return 0;
-    long thread = syscall(SYS_gettid);
-    if (!jvm_main_thread && thread != syscall(SYS_getpid)) jvm_main_thread = thread;
-    return thread == jvm_main_thread;
 }
 
 /* A few looks fall within one second, as on a real machine; a loop soon gains a second a look. */
@@ -132,13 +121,13 @@ struct wait {
     int64_t duration;
 };
 
-static struct wait begin_wait(const struct timespec *deadline) {
+/* The JVM waits on condition variables, where waking early is allowed and it asks again. */
+static struct wait begin_wait(const struct timespec *deadline, int may_wake_early) {
     /* A condition variable does not reveal its clock, but the two origins lie years apart. */
     int64_t middle = (origin(CLOCK_REALTIME) + origin(CLOCK_MONOTONIC)) / 2;
     clockid_t clock = nanoseconds(deadline) > middle ? CLOCK_REALTIME : CLOCK_MONOTONIC;
     int64_t duration = nanoseconds(deadline) - origin(clock) - elapsed;
-    /* Thread.sleep is a timed wait. */
-    int64_t real_duration = duration < 0 || on_jvm_main_thread() ? 0 : duration;
+    int64_t real_duration = may_wake_early || duration < 0 ? real_share_of_wait(duration) : duration;
     struct timespec real;
     syscall(SYS_clock_gettime, clock, &real);
     return (struct wait){split(nanoseconds(&real) + real_duration), duration};
@@ -154,22 +143,24 @@ int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *lock, con
     static __typeof__(&pthread_cond_timedwait) real;
     if (!real) real = dlvsym(RTLD_NEXT, "pthread_cond_timedwait", "GLIBC_2.3.2");
     if (!real) real = REAL(pthread_cond_timedwait);
-    struct wait wait = begin_wait(deadline);
-    return end_wait(wait, real(condition, lock, &wait.deadline));
+    struct wait wait = begin_wait(deadline, 1);
+    int result = real(condition, lock, &wait.deadline);
+    int is_over = is_wait_over(wait.duration, result == ETIMEDOUT);
+    return result == ETIMEDOUT && !is_over ? 0 : end_wait(wait, result);
 }
 
 int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *lock, clockid_t clock,
                            const struct timespec *deadline) {
-    struct wait wait = begin_wait(deadline);
+    struct wait wait = begin_wait(deadline, 0);
     return end_wait(wait, REAL(pthread_cond_clockwait)(condition, lock, clock, &wait.deadline));
 }
 
 int sem_timedwait(sem_t *semaphore, const struct timespec *deadline) {
-    struct wait wait = begin_wait(deadline);
+    struct wait wait = begin_wait(deadline, 0);
     return end_wait(wait, REAL(sem_timedwait)(semaphore, &wait.deadline));
 }
 
 int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *deadline) {
-    struct wait wait = begin_wait(deadline);
+    struct wait wait = begin_wait(deadline, 0);
     return end_wait(wait, REAL(sem_clockwait)(semaphore, clock, &wait.deadline));
 }

@@ -22,9 +22,28 @@ pid_t getpid(void) {
     return !first_pid || pid == first_pid ? PINNED_PID : (pid_t)pid;
 }
 
-pid_t getppid(void) { return PINNED_PID - 1; }
+pid_t getppid(void) {
+    long parent = syscall(SYS_getppid);
+    return getpid() == PINNED_PID ? PINNED_PID - 1 : parent == first_pid ? PINNED_PID : (pid_t)parent;
+}
 
-int kill(pid_t pid, int signal) { return (int)syscall(SYS_kill, pid == PINNED_PID ? first_pid : pid, signal); }
+/* A death by SIGTERM is otherwise taken for the machine's doing. */
+static void note_own_signal(void) {
+    static const char note[] = "retake: it sent a signal\n";
+    static int is_noted;
+    if (!is_noted) syscall(SYS_write, NOTES_FD, note, sizeof note - 1);
+    is_noted = 1;
+}
+
+int kill(pid_t pid, int signal) {
+    note_own_signal();
+    return (int)syscall(SYS_kill, pid == PINNED_PID ? first_pid : pid, signal);
+}
+
+int raise(int signal) {
+    note_own_signal();
+    return REAL(raise)(signal);
+}
 
 /* For languages that reach system() through an interpreter, such as Python's os.system("cls"). */
 int system(const char *command) {

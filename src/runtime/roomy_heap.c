@@ -1,7 +1,9 @@
 /* For parts whose memory is judged on a sanitizer build; linked with --wrap into the plain one.
  * Small blocks get room to spare and are not given back, so a heap fault costs its own criterion
  * instead of crashing the runs that show the logic. */
+#include <signal.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #define LARGEST_PADDED 1024
 /* Enough for sizeof(char) written where sizeof(char *) was meant. */
@@ -31,4 +33,16 @@ void *__wrap_calloc(size_t items, size_t size) {
 
 void __wrap_free(void *block) {
     if (favours >= MOST_FAVOURS) __real_free(block);
+}
+
+/* What was written before a crash still shows the logic, so it must not be lost in a buffer. */
+static void flush_and_die(int signal) {
+    fflush(NULL);
+    raise(signal);
+}
+
+__attribute__((constructor)) static void keep_output_of_crashes(void) {
+    struct sigaction action = {.sa_handler = flush_and_die, .sa_flags = SA_RESETHAND | SA_NODEFER};
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGABRT, &action, NULL);
 }

@@ -5,6 +5,11 @@
 
 use libc::{c_long, sock_filter};
 
+use super::protections::Protections;
+
+/// From this version on, Landlock keeps a program's signals among its own processes.
+const LANDLOCK_SCOPES_SIGNALS: u32 = 6;
+
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: u32 = 0xc000_003e;
 #[cfg(target_arch = "aarch64")]
@@ -41,6 +46,7 @@ const HARMLESS: &[c_long] = calls! {
     SYS_rt_sigaction SYS_rt_sigprocmask SYS_rt_sigreturn SYS_rt_sigsuspend SYS_rt_sigtimedwait SYS_rt_sigpending
     SYS_sigaltstack SYS_restart_syscall SYS_getitimer SYS_setitimer SYS_timer_create SYS_timer_settime SYS_timer_delete
     SYS_futex SYS_set_robust_list SYS_set_tid_address SYS_rseq SYS_sched_yield SYS_sched_getaffinity SYS_getcpu
+    SYS_sched_get_priority_min SYS_sched_get_priority_max SYS_timer_gettime SYS_timerfd_gettime
     SYS_sched_getparam SYS_sched_getscheduler SYS_getpriority SYS_nanosleep SYS_clock_nanosleep SYS_clock_gettime
     SYS_clock_getres SYS_gettimeofday SYS_times SYS_getrusage SYS_sysinfo SYS_uname SYS_getrandom
     SYS_getpid SYS_getppid SYS_gettid SYS_getuid SYS_geteuid SYS_getgid SYS_getegid SYS_getgroups SYS_getresuid
@@ -57,6 +63,10 @@ const HARMLESS_LEGACY: &[c_long] = calls! {
 };
 #[cfg(not(target_arch = "x86_64"))]
 const HARMLESS_LEGACY: &[c_long] = &[];
+
+const ATTRIBUTES: &[c_long] = calls! {
+    SYS_listxattr SYS_llistxattr SYS_flistxattr SYS_getxattr SYS_lgetxattr SYS_fgetxattr
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Rule {
@@ -91,16 +101,13 @@ const fn except(index: u32, mask: u32, values: &'static [u32]) -> Rule {
     }
 }
 
-/// Before ABI 3, Landlock lets a read-only open truncate.
+/// Before ABI 3, Landlock lets an open that does not ask to write truncate. Access mode 3 is one.
 const fn open_without_truncating(index: u32) -> Rule {
-    except(
-        index,
-        (libc::O_TRUNC | libc::O_ACCMODE) as u32,
-        &[libc::O_TRUNC as u32],
-    )
+    const BOTH: u32 = (libc::O_TRUNC | libc::O_ACCMODE) as u32;
+    except(index, BOTH, &[libc::O_TRUNC as u32, BOTH])
 }
 
-fn rules(on_read: u32, on_clone: u32) -> Vec<(c_long, Rule)> {
+fn rules(on_read: u32, on_clone: u32, on_signal_to_other: u32) -> Vec<(c_long, Rule)> {
     const NAMESPACES_OR_NEW_PARENT: u32 =
         0x7e02_0000 | libc::CLONE_PARENT as u32 | libc::CLONE_UNTRACED as u32;
     const SET_SIGNAL_OWNER: &[u32] = &[
@@ -148,6 +155,8 @@ fn rules(on_read: u32, on_clone: u32) -> Vec<(c_long, Rule)> {
         (libc::SYS_clone3, absent),
         (libc::SYS_openat2, absent),
         (libc::SYS_copy_file_range, absent),
+        (libc::SYS_sendfile, absent),
+        (libc::SYS_fchown, pretend),
         // It could reserve disk space past the limit on file size.
         (
             libc::SYS_fallocate,
@@ -155,8 +164,11 @@ fn rules(on_read: u32, on_clone: u32) -> Vec<(c_long, Rule)> {
         ),
         (libc::SYS_fchmod, pretend),
         (libc::SYS_fchmodat, pretend),
-        (libc::SYS_kill, only(0, &[OWN_PID, OWN_GROUP, 0], DENY)),
-        (libc::SYS_tgkill, only(0, &[OWN_PID], DENY)),
+        (
+            libc::SYS_kill,
+            only(0, &[OWN_PID, OWN_GROUP, 0], on_signal_to_other),
+        ),
+        (libc::SYS_tgkill, only(0, &[OWN_PID], on_signal_to_other)),
         (libc::SYS_prlimit64, only(0, &[0], DENY)),
         (
             libc::SYS_prctl,
@@ -179,6 +191,12 @@ fn rules(on_read: u32, on_clone: u32) -> Vec<(c_long, Rule)> {
             },
         ),
     ];
+    // Copying a file copies its extended attributes, unless the disk seems to have none.
+    rules.extend(
+        ATTRIBUTES
+            .iter()
+            .map(|&call| (call, Rule::Always(fail_with(libc::EOPNOTSUPP)))),
+    );
     #[cfg(target_arch = "x86_64")]
     rules.extend([
         (libc::SYS_open, open_without_truncating(1)),
@@ -199,6 +217,10 @@ pub fn is_read(call: c_long) -> bool {
     call == libc::SYS_read || call == libc::SYS_readv
 }
 
+pub fn is_signal(call: c_long) -> bool {
+    call == libc::SYS_kill || call == libc::SYS_tgkill
+}
+
 fn instruction(code: u16, k: u32) -> sock_filter {
     sock_filter {
         code,
@@ -208,15 +230,22 @@ fn instruction(code: u16, k: u32) -> sock_filter {
     }
 }
 
-pub fn build(trap_reads: bool, trap_clones: bool) -> Vec<sock_filter> {
-    let action = |trap| {
-        if trap {
+pub fn build(protections: Protections, trap_reads: bool) -> Vec<sock_filter> {
+    let trap_or = |otherwise| {
+        if protections.listener {
             libc::SECCOMP_RET_USER_NOTIF
         } else {
-            ALLOW
+            otherwise
         }
     };
-    let rules = rules(action(trap_reads), action(trap_clones));
+    let on_read = if trap_reads { trap_or(ALLOW) } else { ALLOW };
+    // A program may signal its own children, where something can tell them from strangers.
+    let on_signal_to_other = if protections.landlock >= LANDLOCK_SCOPES_SIGNALS {
+        ALLOW
+    } else {
+        trap_or(DENY)
+    };
+    let rules = rules(on_read, trap_or(ALLOW), on_signal_to_other);
     let highest = rules.iter().map(|&(call, _)| call).max().unwrap_or(0);
     // Calls newer than the list look absent, as on an older kernel.
     let mut by_call = vec![Rule::Always(DENY); highest as usize + 1];

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::Files;
 
+pub const PROGRAM_STACK: u64 = 64 << 20;
+pub const OPEN_FILES: u64 = 128;
+
 /// A loop that prints to a terminal reaches the limits on output and on time at about the same moment.
 /// It gets this many times longer, so that its verdict does not depend on the machine.
 pub const FLOOD_PATIENCE: u64 = 8;
@@ -40,6 +43,8 @@ impl Limits {
 pub enum Wiring<'a> {
     /// All three on a terminal, so that prompts are flushed.
     Terminal,
+    /// The same, but with standard error kept apart.
+    TerminalWithoutErrors,
     /// Typed input, but output through pipes, as in a programming contest.
     Interactive,
     Batch(&'a [u8]),

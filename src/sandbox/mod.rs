@@ -10,6 +10,7 @@ mod session;
 mod spawn;
 mod sys;
 mod terminal;
+mod trouble;
 mod watch;
 
 pub use launch::{Launch, Limits, Pins, Wiring};
@@ -18,3 +19,5 @@ pub use reach::SYSTEM_FOLDERS;
 pub use scratch::{Installed, Sandbox};
 pub use session::{Finished, Session};
 pub use sys::end_quietly_on_closed_pipe;
+
+pub use trouble::killed_from_outside;

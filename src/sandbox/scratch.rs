@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
 use super::protections::Protections;
+use super::trouble::ShellLimits;
 use super::{reach, sys};
 use crate::files::Files;
 
@@ -19,9 +20,10 @@ const PIN_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/pin.so"));
 /// The scratch folder and the protections that all processes of one command share.
 pub struct Sandbox {
     pub protections: Protections,
+    pub shell_limits: ShellLimits,
     scratch: TempDir,
     /// `scratch` with links resolved, as programs see it.
-    root: PathBuf,
+    pub(super) root: PathBuf,
     pub(super) pin_library: PathBuf,
     pub(super) system: reach::SystemPaths,
     folders_made: AtomicUsize,
@@ -76,6 +78,7 @@ impl Sandbox {
         sys::adopt_orphans();
         Ok(Self {
             protections,
+            shell_limits: ShellLimits::probe(),
             system: reach::SystemPaths::open(&pin_library),
             pin_library,
             scratch,

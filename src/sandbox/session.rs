@@ -16,6 +16,7 @@ use super::scratch::Sandbox;
 use super::spawn::{Child, Request, spawn};
 use super::sys::{self, Listener, Trap};
 use super::terminal::{self, Terminal};
+use super::trouble;
 use super::watch::Group;
 use crate::interrupt;
 use crate::recording::{Ending, Limit, Recording, Step, Typed};
@@ -109,6 +110,7 @@ impl<'a> Session<'a> {
     pub fn start(sandbox: &'a Sandbox, launch: &Launch) -> Result<Self> {
         interrupt::check()?;
         let folder = WorkFolder::new(sandbox, launch.inputs)?;
+        trouble::ensure_room(&folder.path, launch.limits)?;
         let (terminal, input) = match launch.wiring {
             Wiring::Batch(bytes) => (None, sys::input_file(bytes)?),
             _ => {
@@ -117,18 +119,19 @@ impl<'a> Session<'a> {
                 (Some(terminal), input)
             }
         };
-        let ((output, their_output), (errors, their_errors)) = match (&terminal, launch.wiring) {
-            (Some(terminal), Wiring::Terminal) => {
+        let (output, their_output) = match (&terminal, launch.wiring) {
+            (Some(terminal), Wiring::Terminal | Wiring::TerminalWithoutErrors) => {
                 let screen = Stream {
                     file: Some(terminal.master.try_clone()?),
                     ..Stream::default()
                 };
-                (
-                    (screen, input.try_clone()?),
-                    (Stream::default(), input.try_clone()?),
-                )
+                (screen, input.try_clone()?)
             }
-            _ => (Stream::piped()?, Stream::piped()?),
+            _ => Stream::piped()?,
+        };
+        let (errors, their_errors) = match launch.wiring {
+            Wiring::Terminal => (Stream::default(), input.try_clone()?),
+            _ => Stream::piped()?,
         };
         let (notes, their_notes) = Stream::piped()?;
         let protections = sandbox.protections;
@@ -189,7 +192,9 @@ impl<'a> Session<'a> {
         let mut next_look = FIRST_LOOK;
         while !self.has_exited && self.stopped_by.is_none() {
             interrupt::check()?;
-            let must_look = self.terminal.is_some() && !self.sandbox.protections.listener;
+            let pidfd = self.child.pidfd.as_ref().map(AsFd::as_fd);
+            let must_look =
+                pidfd.is_none() || (self.terminal.is_some() && !self.sandbox.protections.listener);
             let is_undisturbed = began.elapsed() < UNDISTURBED;
             let tick = if self.group.may_have_children {
                 TICK_WITH_CHILDREN
@@ -209,13 +214,7 @@ impl<'a> Session<'a> {
                 }
             });
             let listener = self.child.listener.as_ref().map(Listener::descriptor);
-            let watched = [
-                Some(self.child.pidfd.as_fd()),
-                listener,
-                output,
-                errors,
-                notes,
-            ];
+            let watched = [pidfd, listener, output, errors, notes];
             let [exit, trap, streams @ ..] = sys::poll(
                 watched,
                 if must_look {
@@ -224,7 +223,11 @@ impl<'a> Session<'a> {
                     timeout
                 },
             )?;
-            self.has_exited = !exit.is_empty();
+            self.has_exited = if pidfd.is_some() {
+                !exit.is_empty()
+            } else {
+                sys::has_exited(self.child.pid)
+            };
             if streams.iter().any(|events| !events.is_empty()) {
                 self.drain();
             }
@@ -305,7 +308,7 @@ impl<'a> Session<'a> {
         recording.ending = match (exceeded, signal) {
             (Some(limit), _) => Ending::Exceeded(limit, limit_value(limits, limit)),
             (None, Some(signal)) => Ending::Signalled(signal),
-            _ if self.notes.bytes.starts_with(STUCK_NOTE) => Ending::Stuck,
+            _ if memchr::memmem::find(&self.notes.bytes, STUCK_NOTE).is_some() => Ending::Stuck,
             _ if self.has_exited => Ending::Exited(libc::WEXITSTATUS(reaped.status)),
             _ => Ending::WantsMoreInput,
         };
@@ -342,10 +345,27 @@ impl<'a> Session<'a> {
             typed: None,
         });
         recording.stderr = errors;
+        self.ensure_own_doing(&recording)?;
         Ok(Finished {
             recording,
             notes: std::mem::take(&mut self.notes.bytes),
         })
+    }
+
+    /// Fails if the machine, and not the program, may have decided how the run went.
+    fn ensure_own_doing(&self, recording: &Recording) -> Result<()> {
+        // Whatever interrupts retake may have reached the program first.
+        interrupt::check()?;
+        trouble::ensure_not_killed(recording.ending, &self.notes.bytes)?;
+        self.sandbox
+            .shell_limits
+            .ensure_blameless(recording, self.limits)?;
+        let may_have_met_full_disk =
+            !recording.files.is_empty() || recording.ending != Ending::Exited(0);
+        if may_have_met_full_disk && recording.ending.limit().is_none() {
+            trouble::ensure_writable(&self.sandbox.root)?;
+        }
+        Ok(())
     }
 
     fn printed(&self) -> u64 {
@@ -379,7 +399,13 @@ impl<'a> Session<'a> {
         else {
             return Ok(false);
         };
-        if !filter::is_read(trap.call) {
+        if filter::is_signal(trap.call) {
+            let target = trap.first_argument as libc::pid_t;
+            if target <= 0 || sys::group_of(target) != self.child.pid {
+                listener.refuse(trap);
+                return Ok(false);
+            }
+        } else if !filter::is_read(trap.call) {
             self.clones += 1;
             self.group.may_have_children = true;
             if self.clones >= self.limits.processes

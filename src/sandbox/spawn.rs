@@ -14,15 +14,13 @@ use anyhow::{Context, Result, anyhow};
 use libc::{c_int, c_long, pid_t};
 
 use super::filter;
-use super::launch::{FLOOD_PATIENCE, Limits};
+use super::launch::{FLOOD_PATIENCE, Limits, OPEN_FILES, PROGRAM_STACK};
 use super::protections::Protections;
 use super::sys::{self, Listener, check};
 
 /// Keep in step with runtime/pin.h.
 const NOTES_FD: c_int = 3;
 const CHILD_STACK: usize = 64 << 10;
-const PROGRAM_STACK: u64 = 64 << 20;
-const OPEN_FILES: u64 = 128;
 
 /// All that starting a child needs.
 pub struct Request<'a> {
@@ -41,8 +39,8 @@ pub struct Request<'a> {
 /// A child that has started.
 pub struct Child {
     pub pid: pid_t,
-    /// Readable once the child has ended.
-    pub pidfd: OwnedFd,
+    /// Readable once the child has ended. Kernels before 5.3 have none.
+    pub pidfd: Option<OwnedFd>,
     pub listener: Option<Listener>,
     /// The Landlock rule for the child's `/proc` folder holds only while that folder stays open.
     _proc_folder: Option<OwnedFd>,
@@ -97,14 +95,14 @@ fn try_spawn(request: &Request) -> Result<Child> {
         c_strings(request.arguments)?,
         c_strings(request.environment)?,
     );
-    let listens = request.protections.listener;
+
     let mut shared = Shared {
         request,
         executable: &c_path(request.executable)?,
         arguments: &pointers(&arguments),
         environment: &pointers(&environment),
         folder: &c_path(request.folder)?,
-        filter: filter::build(listens && request.trap_reads, listens),
+        filter: filter::build(request.protections, request.trap_reads),
         listener: -1,
         proc_folder: -1,
         failure: None,
@@ -115,23 +113,26 @@ fn try_spawn(request: &Request) -> Result<Child> {
     } else {
         0
     };
-    let flags =
-        libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | share_descriptors | libc::SIGCHLD;
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | share_descriptors | libc::SIGCHLD;
     let mut stack = Vec::<u128>::with_capacity(CHILD_STACK / size_of::<u128>());
     let mut pidfd: RawFd = -1;
     // SAFETY: CLONE_VFORK suspends this thread until the child execs or exits, so the child has sole
     // use of `shared` and of `stack`, whose aligned top it is given.
-    let pid = check(unsafe {
-        let top = stack.as_mut_ptr().add(stack.capacity());
-        libc::clone(
-            child_main,
-            top.cast(),
-            flags,
-            (&raw mut shared).cast(),
-            &raw mut pidfd,
-        )
-    })
-    .context("cannot start a process")?;
+    let mut clone = |flags| {
+        check(unsafe {
+            let top = stack.as_mut_ptr().add(stack.capacity());
+            libc::clone(
+                child_main,
+                top.cast(),
+                flags,
+                (&raw mut shared).cast(),
+                &raw mut pidfd,
+            )
+        })
+    };
+    let pid = clone(flags | libc::CLONE_PIDFD)
+        .or_else(|_| clone(flags))
+        .context("cannot start a process")?;
     // SAFETY: these descriptors were just opened in our table, and nothing else owns them.
     let adopt =
         |descriptor: RawFd| (descriptor >= 0).then(|| unsafe { OwnedFd::from_raw_fd(descriptor) });
@@ -141,17 +142,16 @@ fn try_spawn(request: &Request) -> Result<Child> {
     } else {
         adopt(shared.proc_folder)
     };
-    match (adopt(pidfd), shared.failure) {
-        (Some(pidfd), None) => Ok(Child {
+    let pidfd = adopt(pidfd).filter(sys::can_poll_for_exit);
+    match shared.failure {
+        None => Ok(Child {
             pid,
             pidfd,
             listener,
             _proc_folder: proc_folder,
         }),
-        (_, failure) => {
+        Some((step, error)) => {
             sys::kill_and_reap(pid);
-            let (step, error) =
-                failure.context("this kernel is too old: retake needs Linux 5.3 or later")?;
             let name = request
                 .arguments
                 .first()
@@ -188,6 +188,10 @@ fn limit(shared: &Shared) -> Step {
         (libc::RLIMIT_CORE, 0),
         (libc::RLIMIT_NOFILE, OPEN_FILES),
         (libc::RLIMIT_STACK, PROGRAM_STACK),
+        // The shell's own soft limits are not the suite's.
+        (libc::RLIMIT_AS, libc::RLIM_INFINITY),
+        (libc::RLIMIT_DATA, libc::RLIM_INFINITY),
+        (libc::RLIMIT_NPROC, libc::RLIM_INFINITY),
     ];
     // SAFETY: plain system calls on this process, whose pointers are to live values.
     unsafe {

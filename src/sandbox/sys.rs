@@ -12,7 +12,7 @@ use std::time::Duration;
 use libc::{c_int, c_long, pid_t};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{MemfdFlags, OFlags, SealFlags, StatVfsMountFlags};
-use rustix::process::{self, Pid, Signal};
+use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
 use rustix::thread::CapabilitiesSecureBits;
 
 pub fn check<T: Into<i64> + Copy>(result: T) -> io::Result<T> {
@@ -195,11 +195,18 @@ impl Listener {
     }
 
     pub fn resume(&self, trap: Trap) {
-        let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+        self.answer(trap, 0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32);
+    }
+
+    pub fn refuse(&self, trap: Trap) {
+        self.answer(trap, -libc::EPERM, 0);
+    }
+
+    fn answer(&self, trap: Trap, error: i32, flags: u32) {
         let answer = libc::seccomp_notif_resp {
             id: trap.id,
             val: 0,
-            error: 0,
+            error,
             flags,
         };
         // SAFETY: `answer` outlives the call. It fails only if the program is no longer held.
@@ -209,6 +216,20 @@ impl Listener {
         .is_err_and(|error| error.kind() == io::ErrorKind::Interrupted)
         {}
     }
+}
+
+/// Linux 5.2 makes pidfds but cannot poll them, and reports them ready for everything.
+pub fn can_poll_for_exit(pidfd: &OwnedFd) -> bool {
+    let mut polled = [PollFd::new(pidfd, PollFlags::OUT)];
+    rustix::event::poll(&mut polled, Some(&Timespec::default())).is_ok()
+        && !polled[0].revents().contains(PollFlags::OUT)
+}
+
+/// Whether a child has ended. It is left to be reaped.
+pub fn has_exited(child: pid_t) -> bool {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    Pid::from_raw(child)
+        .is_some_and(|child| matches!(process::waitid(WaitId::Pid(child), options), Ok(Some(_))))
 }
 
 /// How a process ended, and what it used.

@@ -3,12 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::judgement::Verdict;
+use crate::judgement::{Lms, Verdict};
 use crate::points::Points;
 use crate::recording::Limit;
 
 /// Ends the group of a criterion that no case gave evidence for.
 pub const NOT_REACHED: &str = "/not-reached";
+
+/// Ends the reason for review of a criterion that waits for a person's mark.
+pub const NOT_MARKED: &str = "has not been marked yet";
 
 /// One criterion, and the most that it gives.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -26,6 +29,12 @@ pub struct SubmissionReport {
     /// What the LMS knows the student by.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub number: Option<String>,
+    /// Present where `number` is that LMS's own id, and not a student number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lms: Option<Lms>,
+    /// For a member of a team, the id of the submission that the team handed in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub email: Option<String>,
     /// Final, after overrides and lateness. Null when the work could not be graded.

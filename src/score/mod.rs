@@ -6,6 +6,8 @@ mod marks;
 mod replay;
 mod scheme;
 
-pub use marks::{CriterionReport, FindingReport, OverrideReport, RubricEntry, SubmissionReport};
+pub use marks::{
+    CriterionReport, FindingReport, NOT_MARKED, OverrideReport, RubricEntry, SubmissionReport,
+};
 pub use replay::Replay;
 pub use scheme::Scheme;

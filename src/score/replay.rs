@@ -32,7 +32,12 @@ impl Replay {
             .clone()
             .unwrap_or_else(|| format!("sources/{}", safe_name(student)));
         let mut words = vec!["retake replay".into(), shell_word(&self.suite)];
-        words.extend(input.iter().map(|word| shell_word(word)));
+        // A case can be named after its input, such as -1, which would be read as an option.
+        let (before_options, after_options) = match input {
+            [case] if case.starts_with('-') => (&[][..], vec!["--", case]),
+            _ => (input, Vec::new()),
+        };
+        words.extend(before_options.iter().map(|word| shell_word(word)));
         words.extend(["--submission".into(), shell_word(&submission)]);
         if outcome.seed != DEFAULT_SEED {
             words.push(format!("--seed {}", outcome.seed).into());
@@ -44,6 +49,7 @@ impl Replay {
         if finding.fault.is_of_memory() {
             words.push("--sanitize".into());
         }
+        words.extend(after_options.into_iter().map(shell_word));
         words.join(" ")
     }
 }

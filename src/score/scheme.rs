@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::criteria;
 use super::describe::Describer;
 use super::marks::{
-    CaseReport, CriterionReport, LateReport, OverrideReport, RubricEntry, SubmissionReport,
+    CaseReport, CriterionReport, LateReport, NOT_MARKED, OverrideReport, RubricEntry,
+    SubmissionReport,
 };
 use super::replay::Replay;
 use crate::decisions::Decisions;
@@ -57,6 +58,8 @@ impl Scheme {
             id: work.id.clone(),
             name: work.name.clone(),
             number: work.number.clone(),
+            lms: work.lms,
+            team: work.team.clone(),
             email: work.email.clone(),
             fingerprint: work.fingerprint.clone(),
             notes: work.notes.clone(),
@@ -105,6 +108,17 @@ impl Scheme {
             replay,
         };
         for mark in criteria::marks(part, &outcome.judgement) {
+            let id = part.criterion_id(&mark.criterion.id);
+            let is_forfeit =
+                mark.deductions.is_empty() && !mark.is_unreached && mark.score == Points::ZERO;
+            if outcome.judgement.unmarked.contains(&mark.criterion.id) && !is_forfeit {
+                report.criteria.push(CriterionReport {
+                    id,
+                    score: None,
+                    max_score: mark.criterion.points,
+                });
+                continue;
+            }
             // Of outputs, only what they can show is marked.
             if mark.is_unreached && work.is_outputs {
                 continue;
@@ -118,7 +132,7 @@ impl Scheme {
                     .map(|deduction| describer.deduction(deduction)),
             );
             report.criteria.push(CriterionReport {
-                id: part.criterion_id(&mark.criterion.id),
+                id,
                 score: Some(mark.score),
                 max_score: mark.criterion.points,
             });
@@ -191,7 +205,7 @@ fn apply_overrides(report: &mut SubmissionReport, decisions: &Decisions) {
     for manual in &decisions.manual_criteria {
         let id = &manual.criterion.id;
         if manual.default.is_none() && overrides.iter().all(|made| made.criterion != *id) {
-            report.review.push(format!("{id} has not been marked yet"));
+            report.review.push(format!("{id} {NOT_MARKED}"));
         }
         report.criteria.push(CriterionReport {
             id: id.clone(),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::stamp::Stamp;
 use crate::files::Files;
 use crate::recording::{CONSOLE, Recording, Step, Typed};
 use crate::text::{CodePage, decode_output};
@@ -20,6 +21,8 @@ pub struct Expected {
     pub computed: Option<BTreeSet<String>>,
     /// 0 for the cases that were blessed first, and one more for each later batch of new cases.
     pub round: u32,
+    /// The input that it was made from. Outputs of the first release, and handwritten ones, have none.
+    pub stamp: Option<Stamp>,
 }
 
 impl Expected {
@@ -41,6 +44,8 @@ struct Details {
     computed: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "is_zero")]
     round: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    input: Option<Stamp>,
 }
 
 fn is_zero(number: &u32) -> bool {
@@ -76,6 +81,7 @@ pub fn to_files(expected: &Expected) -> Result<Files> {
         typed_lines,
         computed: expected.computed.clone().unwrap_or_default(),
         round: expected.round,
+        input: expected.stamp.clone(),
     };
     let mut files = outputs(&expected.recording);
     let text = serde_json::to_string(&details)? + "\n";
@@ -114,7 +120,12 @@ pub fn from_files(
     let mut recording = match script {
         None => Recording::of_output(console),
         Some(script) => {
-            let console = decode_output(&console, code_page).replace("\r\n", "\n");
+            let text = decode_output(&console, code_page);
+            let console = if text.contains(char::REPLACEMENT_CHARACTER) {
+                console.clone()
+            } else {
+                text.replace("\r\n", "\n").into_bytes()
+            };
             let stated = details
                 .as_ref()
                 .and_then(|details| split(&console, script, Some(&details.typed_lines)));
@@ -132,31 +143,32 @@ pub fn from_files(
             recording,
             computed: Some(details.computed),
             round: details.round,
+            stamp: details.input,
         },
         None => Expected::of(recording),
     }))
 }
 
 /// Cuts a console into steps at the stated lines, or else at the first line that ends in each typed one.
-fn split(console: &str, script: &str, stated: Option<&[usize]>) -> Option<Vec<Step>> {
+fn split(console: &[u8], script: &str, stated: Option<&[usize]>) -> Option<Vec<Step>> {
     let mut typed = script.lines().peekable();
     let mut steps = Vec::new();
     let mut output = Vec::new();
-    for (number, line) in (1..).zip(console.split_inclusive('\n')) {
+    for (number, line) in (1..).zip(console.split_inclusive(|&byte| byte == b'\n')) {
         let prompt = typed
             .peek()
-            .and_then(|next| line.strip_suffix('\n')?.strip_suffix(next));
+            .and_then(|next| line.strip_suffix(b"\n")?.strip_suffix(next.as_bytes()));
         let is_typed = stated.map_or(prompt.is_some(), |stated| {
             stated.binary_search(&number).is_ok()
         });
         if is_typed {
-            output.extend(prompt?.as_bytes());
+            output.extend(prompt?);
             steps.push(Step {
                 output: std::mem::take(&mut output),
                 typed: typed.next().map(|line| Typed::Line(line.into())),
             });
         } else {
-            output.extend(line.as_bytes());
+            output.extend(line);
         }
     }
     steps.push(Step {

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use toml::Spanned;
 
+use super::blessed;
 use super::checked::{Layout, MANIFEST, Suite};
-use super::expected;
 use super::part::{Case, DEFAULT_LIMITS, JudgeSpec, JudgedBy, Part, Tool};
 use super::rubric::{self, CaseRubric, Criterion, PartRubric};
 use super::spec::{
@@ -85,7 +85,9 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
         )?;
     }
     let expected_store = store.expected();
-    attach_expected(&mut parts, &expected_store, code_page)?;
+    for part in &mut parts {
+        blessed::attach(&mut part.spec, &expected_store)?;
+    }
     let name = spec.name.unwrap_or_else(|| store.name());
     Ok(Suite {
         title: spec.title.unwrap_or_else(|| name.clone()),
@@ -100,42 +102,6 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
         expected_store,
         manifest: Some(manifest),
     })
-}
-
-fn attach_expected(parts: &mut [Part], store: &Store, code_page: CodePage) -> Result<()> {
-    let paths = store.list("")?;
-    for Part { spec, .. } in parts {
-        if !matches!(
-            spec.judged_by,
-            JudgedBy::StoredOutputs | JudgedBy::Checker(_)
-        ) {
-            continue;
-        }
-        let folders: Vec<_> = spec
-            .cases
-            .iter()
-            .map(|case| spec.case_id(&case.name) + "/")
-            .collect();
-        for (case, folder) in spec.cases.iter_mut().zip(folders) {
-            let first = paths.partition_point(|path| *path < folder);
-            let mut files = Files::new();
-            for path in paths[first..]
-                .iter()
-                .take_while(|path| path.starts_with(&folder))
-            {
-                files.insert(path[folder.len()..].into(), store.read(path)?);
-            }
-            case.expected =
-                expected::from_files(files, (!spec.batch).then_some(&case.script), code_page)
-                    .with_context(|| {
-                        format!(
-                            "cannot use {}; delete it and bless again",
-                            store.display(&folder)
-                        )
-                    })?;
-        }
-    }
-    Ok(())
 }
 
 fn apply(limits: Limits, spec: &LimitsSpec) -> Limits {
@@ -563,15 +529,17 @@ impl Loader<'_> {
             let name = path[..path.len() - ".in".len()].to_string();
             let script = self
                 .store
-                .read_script(&format!("{folder}/{path}"), self.code_page)?;
-            cases.insert(
-                name.clone(),
-                Case {
-                    name,
-                    script,
-                    ..part.template.clone()
-                },
-            );
+                .read_text(&format!("{folder}/{path}"), self.code_page)?;
+            let mut case = Case {
+                name: name.clone(),
+                has_final_line_end: script.ends_with('\n'),
+                script,
+                ..part.template.clone()
+            };
+            if !part.batch {
+                case.set_final_line_end(true);
+            }
+            cases.insert(name, case);
         }
         let mut listed = BTreeSet::new();
         for (span, spec) in specs.iter().map(|spec| (spec.span(), spec.get_ref())) {

@@ -1,6 +1,7 @@
 //! Suites: `suite.toml` folders, the built-in three, ICPC packages and folders of `.in` files.
 
 pub mod bless;
+pub mod blessed;
 mod checked;
 pub mod edit;
 pub mod expected;
@@ -12,6 +13,7 @@ mod part;
 mod plain;
 mod rubric;
 pub mod spec;
+pub mod stamp;
 mod store;
 
 pub use checked::{Layout, MANIFEST, Suite};

@@ -10,8 +10,8 @@ use super::rubric::{self, CaseRubric, Criterion, PartRubric, qualified};
 use super::spec::{Comparison, Protocol, Rule};
 use crate::files::{Files, NamedFile};
 use crate::sandbox::Limits;
-use crate::text::CodePage;
 use crate::text::toml_file::TomlFile;
+use crate::text::{CodePage, with_final_line_end};
 
 pub const DEFAULT_LIMITS: Limits = Limits {
     cpu_ms: 2000,
@@ -84,6 +84,8 @@ pub struct Case {
     pub name: String,
     /// With LF line ends.
     pub script: String,
+    /// Whether its file ends in a line end. A batch script ends as it did when it was blessed.
+    pub has_final_line_end: bool,
     /// Instructions for a model.
     pub plan: Option<Vec<String>>,
     pub args: Vec<String>,
@@ -113,6 +115,7 @@ impl Default for Case {
         Self {
             name: "script".into(),
             script: String::new(),
+            has_final_line_end: true,
             plan: None,
             args: Vec::new(),
             files: Files::new(),
@@ -125,6 +128,17 @@ impl Default for Case {
             checker_args: Vec::new(),
             limits: DEFAULT_LIMITS,
             expected: None,
+        }
+    }
+}
+
+impl Case {
+    /// Makes the script end with a line end, or without.
+    pub fn set_final_line_end(&mut self, is_wanted: bool) {
+        if is_wanted {
+            self.script = with_final_line_end(std::mem::take(&mut self.script));
+        } else if self.script.ends_with('\n') {
+            self.script.pop();
         }
     }
 }

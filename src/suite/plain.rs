@@ -9,7 +9,7 @@ use super::store::Store;
 use crate::files;
 use crate::recording::Recording;
 use crate::sandbox::Limits;
-use crate::text::CodePage;
+use crate::text::{CodePage, decode};
 
 pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
     let template = Case {
@@ -64,11 +64,17 @@ pub fn cases(
                     store.display(&format!("{folder}{path}"))
                 )
             })?;
-        let answer = store.read_text(&format!("{folder}{answer}"), code_page)?;
+        let bytes = store.read(&format!("{folder}{answer}"))?;
+        let text = decode(&bytes, code_page).text;
+        let answer = if text.contains(char::REPLACEMENT_CHARACTER) {
+            bytes
+        } else {
+            text.into_bytes()
+        };
         cases.push(Case {
             name: name.into(),
-            script: store.read_script(&format!("{folder}{path}"), code_page)?,
-            expected: Some(Expected::of(Recording::of_output(answer.into_bytes()))),
+            script: store.read_text(&format!("{folder}{path}"), code_page)?,
+            expected: Some(Expected::of(Recording::of_output(answer))),
             ..template.clone()
         });
     }

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use crate::files::{self, Files};
-use crate::text::{CodePage, decode, with_final_line_end};
+use crate::text::{CodePage, decode};
 
 pub const BUILT_IN: [&str; 3] = ["csed101-assn3", "crypt-kicker", "gears"];
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/suites.rs"));
@@ -95,11 +95,6 @@ impl Store {
 
     pub fn read_text(&self, path: &str, code_page: CodePage) -> Result<String> {
         Ok(decode(&self.read(path)?, code_page).text)
-    }
-
-    /// A script, ending in a line end even if its file does not.
-    pub fn read_script(&self, path: &str, code_page: CodePage) -> Result<String> {
-        self.read_text(path, code_page).map(with_final_line_end)
     }
 
     /// The paths of all files below a folder, relative to it, sorted. A missing folder has none.

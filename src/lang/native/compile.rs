@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::dialect::Dialect;
 use super::msvc::{self, Adapted, Texts};
-use super::{expand, outline};
+use super::{expand, outline, roomy_arrays};
 use crate::cache::Key;
 use crate::files::{Files, NamedFile, base_name, extension};
 use crate::lang::spec::{BuildSpec, Built, Flavour, Options, Rand};
@@ -113,6 +113,11 @@ impl Compiler<'_> {
         let mut job = Compilation::new(self, settings);
         job.has_roomy_heap = spec.forgives_memory_faults;
         job.add_students_files(spec);
+        if spec.forgives_memory_faults && spec.flavour == Flavour::Plain {
+            for text in job.texts.values_mut() {
+                roomy_arrays::enlarge(self.dialect.grammar, text)?;
+            }
+        }
         let own_files: Vec<String> = job.texts.keys().cloned().collect();
         job.add_teachers_files(spec)?;
         job.adapt();
@@ -365,9 +370,7 @@ impl<'a> Compilation<'a> {
             ],
             Flavour::Coverage => &["-O0", "--coverage"],
         });
-        if !options.strict {
-            flags.extend(["-x", self.compiler.dialect.gcc_language]);
-        }
+
         flags.into_iter().map(String::from).collect()
     }
 
@@ -391,9 +394,13 @@ impl<'a> Compilation<'a> {
             .map_err(|message| anyhow!("{message}"))
     }
 
-    fn run(&self, after_sources: &[String]) -> Result<Recording> {
+    fn run(&self, before_sources: &[String]) -> Result<Recording> {
         let tools = self.compiler.tools;
         let mut arguments = self.flags();
+        arguments.extend_from_slice(before_sources);
+        if !self.settings.options.strict {
+            arguments.extend(["-x", self.compiler.dialect.gcc_language].map(String::from));
+        }
         for name in &self.units {
             // Left bare, such a name would be read as an option.
             let guard = if name.starts_with(['-', '@']) {
@@ -403,7 +410,8 @@ impl<'a> Compilation<'a> {
             };
             arguments.push(format!("{guard}{name}"));
         }
-        arguments.extend_from_slice(after_sources);
+        // A library serves only the files before it.
+        arguments.push("-lm".into());
 
         let texts = self.texts.iter().chain(&self.adapted.headers);
         let mut inputs: Files = texts
@@ -426,7 +434,8 @@ impl<'a> Compilation<'a> {
         } = self.settings;
         let objects = self.objects()?.path();
         let object = |name: &str| objects.join(name).display().to_string();
-        let mut arguments = vec!["-x".into(), "none".into()];
+        // Our objects come first: after a student's 2 GB array, their variables would be out of reach.
+        let mut arguments = Vec::new();
         if !options.strict || options.rand == Rand::Msvc {
             arguments.push(object("msvc.o"));
         }
@@ -456,8 +465,7 @@ impl<'a> Compilation<'a> {
             arguments.push("-fno-use-linker-plugin".into());
         }
         // The sanitizer can hang in position-independent programs on kernels with wide address randomisation.
-        arguments
-            .extend(["-no-pie", "-Wl,--build-id=none", "-lm", "-o", PROGRAM].map(String::from));
+        arguments.extend(["-no-pie", "-Wl,--build-id=none", "-o", PROGRAM].map(String::from));
         self.run(&arguments)
     }
 

@@ -3,18 +3,24 @@
 use std::collections::BTreeSet;
 
 use super::dialect::Dialect;
+use super::msvc::included_names;
 use super::outline::defined_functions;
-use crate::files::{extension, folder_of};
-use crate::lang::source::{Gathered, Gathering, SourceFile, original_name, rank};
+use crate::files::{base_name, folder_of};
+use crate::lang::source::{Gathered, Gathering, SourceFile, is_named, original_name, rank};
 use crate::syntax::tokens;
 
-pub const HEADERS: [&str; 4] = ["h", "hpp", "hh", "inc"];
+pub const HEADERS: [&str; 10] = [
+    "h", "hpp", "hh", "hxx", "h++", "inc", "inl", "ipp", "tpp", "tcc",
+];
 
 pub fn gather(dialect: &Dialect, gathering: &Gathering) -> Gathered {
+    let headers = headers(gathering);
+    let includers = || [gathering.main].into_iter().chain(headers.iter().copied());
+    let is_included = |other: &&SourceFile| includers().any(|file| includes(file, other));
     let (included, mut rest): (Vec<_>, Vec<_>) = gathering
-        .without_copies(|_| true)
+        .without_copies(|other| !dialect.has_only_free_functions || other.is_program)
         .into_iter()
-        .partition(|other| includes(gathering.main, other));
+        .partition(is_included);
     rest.retain(|other| !other.is_program);
 
     let mut units = vec![gathering.main];
@@ -24,36 +30,30 @@ pub fn gather(dialect: &Dialect, gathering: &Gathering) -> Gathered {
     {
         units.push(rest.remove(next));
     }
-    let included = headers(gathering)
-        .into_iter()
-        .chain(included.iter().map(|other| other.path));
+    let included = headers.iter().chain(&included).map(|file| file.path.into());
     Gathered {
-        included: included.map(String::from).collect(),
+        included: included.collect(),
         ..gathering.main_with(&units[1..])
     }
 }
 
 fn includes(file: &SourceFile, other: &SourceFile) -> bool {
-    let quoted_name = format!("{}\"", original_name(other.path).0);
-    let mut directives = file
-        .text
-        .lines()
-        .filter(|line| line.trim_start().starts_with('#'));
-    directives.any(|line| line.to_lowercase().contains(&quoted_name))
+    included_names(&file.text)
+        .iter()
+        .any(|name| is_named(other.path, name))
 }
 
-/// The likeliest copy of each header.
-fn headers<'a>(gathering: &Gathering<'a>) -> Vec<&'a str> {
-    let mut headers = gathering.paths.clone();
-    headers.retain(|path| HEADERS.contains(&extension(path).as_str()));
-    headers.sort_by_cached_key(|path| {
+/// The likeliest header of each name. The build folder is flat, so it can hold only one.
+fn headers<'a>(gathering: &'a Gathering) -> Vec<&'a SourceFile<'a>> {
+    let mut headers: Vec<_> = gathering.headers.iter().collect();
+    headers.sort_by_cached_key(|header| {
         (
-            folder_of(path) != folder_of(gathering.main.path),
-            rank(path),
+            folder_of(header.path) != folder_of(gathering.main.path),
+            rank(header.path),
         )
     });
     let mut names = BTreeSet::new();
-    headers.retain(|path| names.insert(original_name(path).0));
+    headers.retain(|header| names.insert(base_name(header.path).to_lowercase()));
     headers
 }
 
@@ -64,6 +64,12 @@ fn is_needed(
     chosen: &[&SourceFile],
     gathering: &Gathering,
 ) -> bool {
+    if chosen
+        .iter()
+        .any(|unit| base_name(unit.path) == base_name(other.path))
+    {
+        return false;
+    }
     // Methods and tables leave no such trace, so they are taken if they lie beside the main file.
     let is_beside = folder_of(other.path) == folder_of(gathering.main.path);
     if !dialect.has_only_free_functions {
@@ -71,14 +77,17 @@ fn is_needed(
     }
     let offered = defined_functions(dialect.grammar, &other.text);
     if offered.is_empty() {
-        return is_beside && !gathering.is_main_named;
+        let is_copy = chosen
+            .iter()
+            .any(|unit| original_name(unit.path).0 == original_name(other.path).0);
+        return is_beside && !is_copy && !gathering.is_main_named;
     }
     let texts = || chosen.iter().map(|unit| unit.text.as_str());
     let defined: BTreeSet<_> = texts()
         .flat_map(|text| defined_functions(dialect.grammar, text))
         .collect();
     let mentions = texts()
-        .chain([gathering.driver])
+        .chain([gathering.teachers_code.as_str()])
         .flat_map(|text| tokens::code(dialect.grammar, text));
     let used: BTreeSet<_> = mentions.map(|token| token.text).collect();
     offered

@@ -6,6 +6,7 @@ mod expand;
 mod gather;
 mod msvc;
 mod outline;
+mod roomy_arrays;
 mod sanitizer;
 
 use std::collections::BTreeSet;
@@ -66,6 +67,23 @@ impl Language for Native {
 
     fn is_program(&self, file: &SourceFile, _: &[SourceFile]) -> bool {
         outline::defines_main(self.dialect.grammar, &file.text)
+    }
+
+    fn is_test(&self, file: &SourceFile) -> bool {
+        const FRAMEWORKS: [&str; 9] = [
+            "gtest.h",
+            "catch.hpp",
+            "catch_test_macros.hpp",
+            "doctest.h",
+            "unity.h",
+            "CUnit.h",
+            "cmocka.h",
+            "criterion.h",
+            "CppUnitTest.h",
+        ];
+        msvc::included_names(&file.text)
+            .iter()
+            .any(|name| FRAMEWORKS.contains(&name.as_str()))
     }
 
     fn serves(&self, file: &SourceFile, driver: &str) -> bool {

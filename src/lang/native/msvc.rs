@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::outline::{self, Function};
 use crate::files::base_name;
-use crate::lang::source::original_name;
+use crate::lang::source::{earlier_names, is_named, original_name};
 use crate::lang::spec::{Options, Rand};
 use crate::syntax::Grammar;
 use crate::syntax::tokens::{self, Kind, Token};
@@ -30,7 +30,10 @@ int retake_msvc_pause(void);
 "#;
 const WINDOWS_HEADER: &str = include_str!("../../runtime/include/windows.h");
 /// Whatever these declare comes from the prelude instead.
-const EMPTY_HEADERS: [&str; 11] = [
+const EMPTY_HEADERS: [&str; 14] = [
+    "sdkddkver.h",
+    "winsdkver.h",
+    "targetver.h",
     "conio.h",
     "io.h",
     "direct.h",
@@ -77,26 +80,52 @@ fn includes(text: &str) -> Vec<(Range<usize>, String)> {
     INCLUDE.captures_iter(text).filter_map(located).collect()
 }
 
+/// The names of the files that a text includes, without their folders.
+pub fn included_names(text: &str) -> Vec<String> {
+    let name_in = |path: &str| {
+        path.rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default()
+            .to_string()
+    };
+    includes(text)
+        .iter()
+        .map(|(_, path)| name_in(path))
+        .collect()
+}
+
 /// Points includes at the flattened copies of the student's files; unless `strict`, whatever their case.
 pub fn resolve_includes(texts: &mut Texts, strict: bool, adapted: &mut Adapted) {
-    let names: Vec<String> = texts.keys().cloned().collect();
+    let mut names: Vec<String> = texts.keys().cloned().collect();
+    // The latest copy of a header is the one that was meant.
+    names.sort_by_key(|name| std::cmp::Reverse(original_name(name).1));
+    let included: BTreeSet<_> = texts
+        .values()
+        .flat_map(|text| included_names(text))
+        .map(|name| name.to_lowercase())
+        .collect();
     for text in texts.values_mut() {
         let mut edits = Vec::new();
         for (range, written) in includes(text) {
             let path = written.replace('\\', "/");
             let (name, lower) = (base_name(&path), base_name(&path).to_lowercase());
             let is_quoted = text[range.clone()].starts_with('"');
-            let exact = names.iter().find(|own| {
-                *own == name
-                    || (**own != original_name(own).0
-                        && original_name(own).0 == name
-                        && own.len() > name.len())
-            });
-            let own = exact.or_else(|| {
-                names.iter().find(|own| {
-                    !strict && (own.to_lowercase() == lower || original_name(own).0 == lower)
-                })
-            });
+            // With both hw.h and hw-2.h included, the second is no copy of the first.
+            let could_be_it = |own: &&String| {
+                let first_included =
+                    earlier_names(own).find(|earlier| included.contains(&earlier.to_lowercase()));
+                is_named(own, name)
+                    && first_included.is_some_and(|earlier| earlier.to_lowercase() == lower)
+            };
+            let exact = names
+                .iter()
+                .filter(could_be_it)
+                .find(|own| earlier_names(own).any(|earlier| earlier == name));
+            let own = if strict {
+                exact
+            } else {
+                exact.or_else(|| names.iter().find(could_be_it))
+            };
             let replacement = match own {
                 Some(own) if is_quoted => format!("\"{own}\""),
                 _ if strict => continue,
@@ -133,8 +162,8 @@ fn is_call(tokens: &[Token], at: usize, names: &[&str]) -> bool {
 }
 
 /// Reads whose result is dropped and that only hold the window open: any lone `getch();`, and
-/// `getchar();` at the very end of `main`.
-fn pauses(tokens: &[Token], functions: &[Function]) -> Vec<usize> {
+/// `getchar();` or `cin.get();` at the very end of `main`. Each is the text of what is called.
+fn pauses(tokens: &[Token], functions: &[Function]) -> Vec<Range<usize>> {
     let is_statement = |at: usize| {
         at > 0
             && [";", "{", "}", ")", "else", ":"].contains(&tokens[at - 1].text)
@@ -147,6 +176,7 @@ fn pauses(tokens: &[Token], functions: &[Function]) -> Vec<usize> {
     };
     let mut pauses: Vec<_> = (0..tokens.len())
         .filter(|&at| is_call(tokens, at, &["getch", "_getch"]) && is_statement(at) && !is_own(at))
+        .map(|at| tokens[at].range())
         .collect();
     if let Some(body) = functions
         .iter()
@@ -156,15 +186,35 @@ fn pauses(tokens: &[Token], functions: &[Function]) -> Vec<usize> {
         let last_return =
             (body.end.saturating_sub(3)..body.end).find(|&at| tokens[at].text == "return");
         let mut end = last_return.unwrap_or(body.end);
-        while end >= body.start + 4
-            && is_call(tokens, end - 4, &["getchar"])
-            && [";", "}"].contains(&tokens[end - 5].text)
-        {
-            end -= 4;
-            pauses.push(end);
+        while let Some((start, read)) = final_read(tokens, body.start..end) {
+            pauses.push(read);
+            end = start;
         }
     }
     pauses
+}
+
+/// If these tokens end in a statement that only reads a key: its first token, and the text of what it calls.
+fn final_read(tokens: &[Token], within: Range<usize>) -> Option<(usize, Range<usize>)> {
+    const READS: [&str; 5] = [
+        "getchar();",
+        "cin.get();",
+        "cin.ignore();",
+        "std::cin.get();",
+        "std::cin.ignore();",
+    ];
+    let before_last = within.start..within.end.checked_sub(1)?;
+    let start = before_last
+        .rev()
+        .find(|&at| [";", "}"].contains(&tokens[at].text))?
+        + 1;
+    let statement: String = tokens[start..within.end]
+        .iter()
+        .map(|token| token.text)
+        .collect();
+    READS
+        .contains(&statement.as_str())
+        .then(|| (start, tokens[start].start..tokens[within.end - 3].start))
 }
 
 fn is_enter_key(pair: &[Token]) -> bool {
@@ -227,12 +277,12 @@ pub fn adapt(grammar: Grammar, texts: &mut Texts, options: Options, adapted: &mu
             let functions = outline::functions(&tokens);
             survey.take_in(&tokens, &functions, adapted);
             let mut edits = Vec::new();
-            for at in pauses(&tokens, &functions) {
+            for called in pauses(&tokens, &functions) {
                 adapted.accommodations.insert(format!(
                     "did not wait at a {}() that only pauses",
-                    tokens[at].text
+                    text[called.clone()].trim()
                 ));
-                edits.push((tokens[at].range(), "retake_msvc_pause".to_string()));
+                edits.push((called, "retake_msvc_pause".to_string()));
             }
             apply(text, edits);
         }

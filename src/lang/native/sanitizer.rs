@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::files::{Files, base_name};
 use crate::lang::language::Installation;
-use crate::recording::{Ending, MemoryFault, Place, Recording};
+use crate::recording::{Ending, MemoryFault, MemoryFaultKind, Place, Recording};
 
 pub const OPTIONS: &str = "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:symbolize=0:print_legend=0:\
     quarantine_size_mb=64:max_malloc_fill_size=1048576:allocator_may_return_null=1:detect_odr_violation=0:handle_abort=1";
@@ -30,7 +30,7 @@ pub fn attach_report(program: Installation, notes: &str, recording: &mut Recordi
             .collect();
         let places: BTreeSet<_> = locate(program, callers)?.into_iter().collect();
         let leak = |place| MemoryFault {
-            is_leak: true,
+            kind: MemoryFaultKind::Leak,
             description: "what is allocated here is never freed".into(),
             place,
         };
@@ -56,8 +56,14 @@ pub fn attach_report(program: Installation, notes: &str, recording: &mut Recordi
         .into_iter()
         .flatten()
         .next();
+    let is_of_memory = !report.starts_with("FPE") && !report.starts_with("ABRT");
+    let kind = if is_of_memory {
+        MemoryFaultKind::InvalidAccess
+    } else {
+        MemoryFaultKind::OtherCrash
+    };
     recording.memory_faults = vec![MemoryFault {
-        is_leak: false,
+        kind,
         description,
         place,
     }];

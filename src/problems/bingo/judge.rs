@@ -55,6 +55,7 @@ impl Bingo {
             );
             typed = step.line().unwrap_or_default();
         }
+        observer.finish();
         observer
     }
 

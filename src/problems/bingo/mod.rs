@@ -15,6 +15,7 @@ mod read;
 mod referee;
 mod setup;
 mod turn;
+mod waits;
 mod wording;
 mod words;
 

@@ -9,10 +9,14 @@ use super::game::{Game, WordId};
 use super::layout;
 use super::played::Played;
 use super::read;
+use super::waits::{self, Cause, Wait};
 use super::wording::{Slips, Wanted, wanted};
 use super::words::WordFile;
 use crate::judgement::{Cost, Finding};
 use crate::recording::Ending;
+
+pub(super) const WAITS_SILENTLY: &str =
+    "the program waits for more input without a prompt, as when a scanf format ends in white space";
 
 /// What the program is waiting for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,8 +62,11 @@ pub struct Observer<'a> {
     pub(super) menu: Vec<String>,
     /// Other prompts look just like the menu's.
     pub(super) has_one_prompt: bool,
-    /// What was typed and shown before a "press Enter".
-    paused: Option<(String, String)>,
+    /// The forms of the prompts that it has asked for words with.
+    pub(super) word_prompts: BTreeSet<String>,
+    pub wait: Option<Wait>,
+    /// We typed a setting that the plan does not have, to get an answer to the one before.
+    pub(super) has_typed_ahead: bool,
     pub(super) settings: Settings<'a>,
     pub game: Option<Game>,
     pub games: Vec<Played<'a>>,
@@ -86,6 +93,11 @@ impl Shown<'_> {
     pub fn has_broken_off(&self) -> bool {
         self.ending.is_some()
     }
+
+    /// It waits again without having printed anything.
+    pub fn is_silent(&self) -> bool {
+        self.lines.is_empty() && !self.is_at_menu && !self.has_broken_off()
+    }
 }
 
 impl<'a> Observer<'a> {
@@ -104,7 +116,9 @@ impl<'a> Observer<'a> {
             step: 0,
             menu: Vec::new(),
             has_one_prompt: false,
-            paused: None,
+            word_prompts: BTreeSet::new(),
+            wait: None,
+            has_typed_ahead: false,
             settings: Settings::default(),
             game: None,
             games: Vec::new(),
@@ -118,70 +132,116 @@ impl<'a> Observer<'a> {
         }
     }
 
-    pub fn is_paused(&self) -> bool {
-        self.paused.is_some()
-    }
-
     pub fn file(&self) -> Option<&'a WordFile> {
         self.settings.file
     }
 
     /// Takes in what the program showed after `typed`. `ending` is `None` while it waits for more.
     pub fn see(&mut self, typed: &str, screen: &str, ending: Option<Ending>) {
-        let (typed, screen) = match self.paused.take() {
-            Some((typed, earlier)) => (typed, format!("{earlier}\n{screen}")),
-            None => (typed.trim().to_string(), screen.to_string()),
-        };
         self.expected.push(String::new());
-        if ending.is_none()
-            && let Some(kept) = self.before_pause(&screen)
-        {
-            self.slips.add(
-                "pause",
-                "the program waits for Enter where the handout does not".into(),
-                self.step,
-                |slip| slip,
-            );
-            self.paused = Some((typed, kept.into()));
-        } else {
-            let shown = self.take_apart(&screen, ending);
-            match self.stage {
-                Stage::Start => self.start(&shown),
-                Stage::Menu => self.choice(&typed, &shown),
-                Stage::File => self.file_name(&typed, &shown),
-                Stage::Size => self.size(&typed, &shown),
-                Stage::Goal => self.goal(&typed, &shown),
-                Stage::Shuffle => self.deal(&typed, &shown),
-                Stage::Word => self.turn(&typed, &shown),
-                Stage::Over => {}
-            }
-            if ending.is_some_and(|ending| !ending.is_exit()) {
-                // What a dying program prints is not its wording.
-                self.slips.0.retain(|slip| slip.step != Some(self.step));
+        let is_silent = ending.is_none() && screen.trim().is_empty();
+        match self.wait.take() {
+            None => self.take_in(typed.trim(), screen, ending),
+            Some(wait) if is_silent => self.wait_on(wait),
+            Some(wait) => {
+                let earlier = self.before_wait(&wait);
+                self.take_in(&wait.typed, &format!("{earlier}\n{screen}"), ending);
             }
         }
         self.step += 1;
     }
 
-    /// If the program is only waiting for Enter, what it showed apart from saying so.
-    fn before_pause<'s>(&self, screen: &'s str) -> Option<&'s str> {
-        let (earlier, last) = screen
-            .trim_end()
-            .rsplit_once('\n')
-            .unwrap_or(("", screen.trim_end()));
-        let is_last_word = match self.stage {
-            Stage::Word => read::outcome(last).is_some() && read::numbers(last).is_empty(),
-            Stage::File | Stage::Size | Stage::Goal => last.to_lowercase().starts_with("err"),
-            _ => false,
-        };
-        if read::is_pause(last) {
-            Some(earlier)
-        } else {
-            (is_last_word && screen.ends_with('\n')).then_some(screen)
+    fn take_in(&mut self, typed: &str, screen: &str, ending: Option<Ending>) {
+        match self.cause_of_wait(typed, screen) {
+            Some(cause) if ending.is_none() => {
+                self.wait = Some(Wait {
+                    cause,
+                    typed: typed.into(),
+                    screen: screen.into(),
+                    silent_replies: 0,
+                });
+            }
+            _ => self.follow(typed, screen, ending),
         }
     }
 
-    fn take_apart<'s>(&self, screen: &'s str, ending: Option<Ending>) -> Shown<'s> {
+    /// The reply to a wait drew nothing from the program.
+    fn wait_on(&mut self, mut wait: Wait) {
+        wait.silent_replies += 1;
+        match wait.cause {
+            _ if !wait.is_exhausted() => self.wait = Some(wait),
+            Cause::Pause => {
+                self.give_up("the program seems to wait for Enter, but does not go on".into())
+            }
+            Cause::NextSetting => self.give_up(format!(
+                "the program says nothing to the wrong setting {}",
+                wait.typed
+            )),
+            Cause::PerhapsPause => {
+                let (_, prompt) = waits::split_last_line(&wait.screen);
+                self.word_prompts.insert(waits::prompt_form(prompt));
+                self.follow(&wait.typed, &wait.screen, None);
+            }
+        }
+    }
+
+    /// Notes a wait that is over, and gives what had been shown apart from asking for Enter.
+    fn before_wait<'w>(&mut self, wait: &'w Wait) -> &'w str {
+        if wait.cause == Cause::NextSetting {
+            self.has_typed_ahead = true;
+            return &wait.screen;
+        }
+        let summary = "the program waits for Enter where the handout does not";
+        self.slips.add(
+            "pause",
+            summary.into(),
+            self.step - 1 - wait.silent_replies,
+            |slip| slip,
+        );
+        let (earlier, last) = waits::split_last_line(&wait.screen);
+        let is_news = || {
+            let names_a_word = self
+                .file()
+                .is_some_and(|file| read::named_words(last, file).next().is_some());
+            wait.cause == Cause::Pause
+                || names_a_word
+                || !last.contains(char::is_alphabetic)
+                || read::outcome(last).is_some()
+        };
+        if !waits::asks_for_enter(last) && is_news() {
+            &wait.screen
+        } else {
+            earlier
+        }
+    }
+
+    fn follow(&mut self, typed: &str, screen: &str, ending: Option<Ending>) {
+        let shown = self.take_apart(screen, ending);
+        match self.stage {
+            Stage::Start => self.start(&shown),
+            Stage::Menu => self.choice(typed, &shown),
+            Stage::File => self.file_name(typed, &shown),
+            Stage::Size => self.size(typed, &shown),
+            Stage::Goal => self.goal(typed, &shown),
+            Stage::Shuffle => self.deal(typed, &shown),
+            Stage::Word => self.turn(typed, &shown),
+            Stage::Over => {}
+        }
+        self.has_typed_ahead = false;
+        if ending.is_some_and(|ending| !ending.is_exit()) {
+            // What a dying program prints is not its wording.
+            self.slips.0.retain(|slip| slip.step != Some(self.step));
+        }
+    }
+
+    /// Says so, if the run was stopped in the middle of a wait.
+    pub fn finish(&mut self) {
+        if self.wait.take().is_some() {
+            self.give_up("the program keeps waiting for Enter".into());
+        }
+    }
+
+    pub(super) fn take_apart<'s>(&self, screen: &'s str, ending: Option<Ending>) -> Shown<'s> {
         let mut lines = read::filled_lines(screen);
         let mut options = self
             .menu
@@ -346,8 +406,6 @@ impl<'a> Observer<'a> {
                         "after 1 the menu is shown again",
                     );
                     return self.stage = Stage::Over;
-                } else if shown.lines.is_empty() && !shown.is_at_menu {
-                    return self.give_up("after 1 the program waits for more input without a prompt, as when a scanf format ends in white space".into());
                 }
                 self.has_one_prompt = shown.is_at_menu;
                 self.check_wording(&[wanted("file prompt", layout::FILE_PROMPT)], &shown.lines);
@@ -362,6 +420,7 @@ impl<'a> Observer<'a> {
                         self.check_wording(&[], &shown.lines);
                     }
                     Some(_) => self.break_off("menu", "after 2 was chosen", false),
+                    None if shown.is_silent() => self.give_up(format!("after 2 {WAITS_SILENTLY}")),
                     None => self.fault(
                         "menu",
                         ("no-exit", 30, "2 does not end the program"),
@@ -379,6 +438,8 @@ impl<'a> Observer<'a> {
                 });
                 if shown.has_broken_off() {
                     self.break_off("menu", format!("after the menu choice {typed}"), true);
+                } else if shown.is_silent() {
+                    self.give_up(format!("after the menu choice {typed} {WAITS_SILENTLY}"));
                 } else if !shown.is_at_menu && asks_for_file {
                     self.fault(
                         "menu",

@@ -321,14 +321,6 @@ pub fn last_outcome<'a>(lines: &[&'a str]) -> Option<(Outcome, &'a str)> {
     search(false).or_else(|| search(true))
 }
 
-pub fn is_pause(prompt: &str) -> bool {
-    let lower = prompt.to_lowercase();
-    ["press enter", "any key", "to continue", "엔터", "아무 키"]
-        .iter()
-        .any(|phrase| lower.contains(phrase))
-        && !lower.ends_with(':')
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -14,7 +14,7 @@ use crate::run::Typist;
 use crate::text::CodePage;
 use crate::text::screen::text_of;
 
-const MOST_PAUSES_IN_A_ROW: usize = 3;
+const MOST_PAUSES_IN_A_ROW: usize = 12;
 
 /// Plays the rounds of one case against a program.
 pub struct Referee<'a> {
@@ -174,14 +174,14 @@ impl<'a> Referee<'a> {
     }
 
     fn next_line(&mut self) -> Option<String> {
-        if self.observer.is_paused() {
+        if let Some(wait) = &self.observer.wait {
             let pauses = self
                 .history
                 .iter()
                 .rev()
                 .take_while(|(typed, _)| typed.is_empty())
                 .count();
-            return (pauses <= MOST_PAUSES_IN_A_ROW).then(String::new);
+            return (pauses <= MOST_PAUSES_IN_A_ROW).then(|| wait.reply().into());
         }
         match self.observer.stage {
             Stage::Start | Stage::Over => return None,

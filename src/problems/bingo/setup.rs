@@ -2,9 +2,10 @@
 
 use super::game::{self, Boards, Game};
 use super::layout;
-use super::observer::{Observer, Settings, Shown, Stage};
+use super::observer::{Observer, Settings, Shown, Stage, WAITS_SILENTLY};
 use super::played::{End, Played};
 use super::read::{self, Item, Reader};
+use super::waits::prompt_form;
 use super::wording::{Wanted, wanted};
 use crate::text::quoted;
 
@@ -15,6 +16,9 @@ impl Observer<'_> {
         if shown.has_broken_off() {
             return self.break_off("setup", format!("after {what}"), true);
         }
+        if shown.is_silent() {
+            return self.give_up(format!("after {what} {WAITS_SILENTLY}"));
+        }
         self.reached.insert("setup");
         if !shown.is_at_menu {
             let is_reported = shown.lines.iter().any(|line| {
@@ -22,7 +26,11 @@ impl Observer<'_> {
                     .iter()
                     .any(|word| line.to_lowercase().contains(word))
             });
-            if is_reported {
+            if is_reported && self.has_typed_ahead {
+                self.give_up(format!(
+                    "the program answers {what} only after the next line is typed"
+                ));
+            } else if is_reported {
                 self.fault(
                     "setup",
                     (
@@ -44,19 +52,24 @@ impl Observer<'_> {
         self.return_to_menu(shown);
     }
 
-    /// After a valid setting: whether the program went on to the next prompt.
+    pub(super) fn is_valid_setting(&self, typed: &str) -> bool {
+        let range = match self.settings.file {
+            Some(file) if self.stage == Stage::Size => 2..=game::largest_size(file.words.len()),
+            _ => 1..=game::largest_goal(self.settings.size),
+        };
+        typed.parse().is_ok_and(|value| range.contains(&value))
+    }
+
+    /// After a valid setting: whether the program went on. Its next prompt may be missing, or have
+    /// been part of the last one.
     fn goes_on(&mut self, shown: &Shown, what: String, fault: (&str, u32, &str)) -> bool {
         if shown.has_broken_off() {
             self.break_off("setup", format!("after {what}"), false);
         } else if shown.is_at_menu {
             self.fault("setup", fault, format!("{what} is refused"));
             self.stage = Stage::Menu;
-        } else if shown.lines.is_empty() {
-            self.give_up(format!(
-                "after {what} the program waits for more input without a prompt"
-            ));
         }
-        !shown.has_broken_off() && !shown.is_at_menu && !shown.lines.is_empty()
+        !shown.has_broken_off() && !shown.is_at_menu
     }
 
     fn check_range(&mut self, lines: &[&str], name: &str, low: usize, highs: [usize; 2]) {
@@ -104,6 +117,9 @@ impl Observer<'_> {
         let largest = game::largest_size(file.words.len());
         let text = layout::word_list(file) + &layout::size_prompt(largest);
         self.expect(|| text.clone());
+        if shown.is_silent() {
+            return self.give_up(format!("after the word file {typed} {WAITS_SILENTLY}"));
+        }
         if !self.goes_on(
             shown,
             format!("the word file {typed}"),
@@ -169,12 +185,19 @@ impl Observer<'_> {
             .iter()
             .rposition(has_word)
             .map_or(0, |last| (last + 1).min(shown.lines.len() - 1));
-        self.check_range(
-            &shown.lines[after_list..],
-            "size",
-            2,
-            [largest, game::largest_size(listed.len())],
-        );
+        // A prompt that is missing altogether is a slip of format.
+        if !shown
+            .lines
+            .last()
+            .is_some_and(|line| has_word(line) && !line.contains(['~', ':']))
+        {
+            self.check_range(
+                &shown.lines[after_list..],
+                "size",
+                2,
+                [largest, game::largest_size(listed.len())],
+            );
+        }
         self.settings = Settings {
             file_name: typed.into(),
             file: Some(file),
@@ -247,7 +270,9 @@ impl Observer<'_> {
             )],
             &shown.lines,
         );
-        self.check_range(&shown.lines, "goal", 1, [game::largest_goal(size); 2]);
+        if !shown.is_silent() {
+            self.check_range(&shown.lines, "goal", 1, [game::largest_goal(size); 2]);
+        }
         (self.settings.size, self.stage) = (size, Stage::Goal);
     }
 
@@ -342,6 +367,11 @@ impl Observer<'_> {
             );
             return self.stage = Stage::Menu;
         }
+        let prompt = match reading.items.last() {
+            Some(Item::Text(line)) => prompt_form(line),
+            _ => String::new(),
+        };
+        self.word_prompts.insert(prompt);
         self.has_one_prompt |= shown.lines.last().copied() == self.menu.last().map(String::as_str);
         if self.is_thorough {
             self.slips.boards(self.step, boards, file, lines);

@@ -1,9 +1,10 @@
 //! What a program's answer to one typed word shows: a refusal, or one or two moves and perhaps an end.
 
 use super::game::{Boards, Cell, Game, Outcome, Player, WordId};
-use super::observer::{Observer, Shown, Stage};
+use super::observer::{Observer, Shown, Stage, WAITS_SILENTLY};
 use super::played::{End, Move};
 use super::read::{self, Item, Reader, Reading};
+use super::waits::prompt_form;
 use super::wording::wanted;
 use super::words::{MARK, WordFile};
 use super::{layout, model};
@@ -117,6 +118,9 @@ impl Observer<'_> {
             self.after_moves(shown, &reading, &answer, &game);
         } else if shown.has_broken_off() {
             self.break_off("user-turn", format!("after the word {typed}"), !is_valid);
+        } else if shown.is_silent() && (is_valid || !self.word_prompts.contains("")) {
+            self.set_end(End::CutShort);
+            self.give_up(format!("after the word {typed} {WAITS_SILENTLY}"));
         } else {
             self.refused(typed, is_valid, &reading.texts());
         }
@@ -156,7 +160,10 @@ impl Observer<'_> {
             if self.faults.len() > MOST_REFUSALS {
                 self.stage = Stage::Over;
             }
-        } else if texts.len() < 2 && texts.iter().all(|text| !text.contains(typed)) {
+        } else if texts
+            .iter()
+            .all(|text| self.word_prompts.contains(&prompt_form(text)))
+        {
             self.fault(
                 "user-turn",
                 ("silent-refusal", 15, "a wrong word gets no message"),

@@ -1,0 +1,290 @@
+//! Which submission each row of a teacher's sheet is about.
+//!
+//! A number alone proves little: an LMS's id for one person can be another's student number, or a
+//! group's id. So the kind of column and the names have their say.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::directory::{BETWEEN_MEMBERS, Directory, Identity, loose};
+use crate::judgement::Lms;
+use crate::text::sheet::{Row, Sheet};
+
+/// Any of these makes a row a sheet's header. The first that a sheet has names its people.
+pub const ID_HEADINGS: [&str; 8] = [
+    "id",
+    "student id",
+    "sis user id",
+    "identifier",
+    "username",
+    "학번",
+    "student",
+    "name",
+];
+pub const MOODLE_ID_HEADINGS: [&str; 3] = ["Identifier", "식별자", "식별번호"];
+const NUMBER_HEADINGS: [&str; 6] = [
+    "student id",
+    "sis user id",
+    "sis login id",
+    "id number",
+    "username",
+    "학번",
+];
+const EMAIL_HEADINGS: [&str; 3] = ["email address", "email", "이메일 주소"];
+const NAME_HEADINGS: [&str; 6] = ["name", "full name", "student", "이름", "성명", "전체 이름"];
+const GROUP_HEADINGS: [&str; 6] = ["group", "group name", "team", "그룹", "조", "팀"];
+/// Moodle puts everyone who has no group in this one.
+const NO_GROUP: [&str; 2] = ["defaultgroup", "기본그룹"];
+
+/// What the ids of a column are.
+#[derive(Clone, Copy, PartialEq)]
+enum IdKind {
+    OfLms,
+    OfStudent,
+    Either,
+}
+
+/// The columns that say who a row is.
+pub struct People {
+    ids: Vec<(usize, IdKind)>,
+    moodle_id: Option<usize>,
+    name: Option<usize>,
+    group: Option<usize>,
+}
+
+/// The submissions that a row could be about.
+#[derive(Clone, Default)]
+pub struct Match {
+    pub submissions: Vec<usize>,
+    /// The person shares that submission as a member of its team, and is not named by it.
+    pub is_by_team: bool,
+}
+
+/// A row and a submission that share an id.
+struct Candidate {
+    row: usize,
+    submission: usize,
+    key: String,
+    /// Whether the names agree, then whether the id is in the right kind of column.
+    strength: (bool, bool),
+}
+
+/// The ways to write a name without spaces, starting from each of its words.
+fn rotations(name: &str) -> Vec<String> {
+    let words: Vec<_> = name
+        .split([' ', ','])
+        .filter(|word| !word.is_empty())
+        .collect();
+    let from = |start: usize| [&words[start..], &words[..start]].concat().concat();
+    (0..words.len()).map(from).collect()
+}
+
+/// `None` if either name is unknown.
+pub fn names_agree(student: Identity, listed: &str) -> Option<bool> {
+    let plain = |name: &str| -> String {
+        loose(name)
+            .nfd()
+            .filter(|letter| letter.is_alphanumeric())
+            .collect()
+    };
+    if student.number.is_none() || student.name == "anon" || plain(listed).is_empty() {
+        return None;
+    }
+    let holds = |whole: &str, part: &str| {
+        rotations(whole)
+            .iter()
+            .any(|whole| plain(whole).contains(&plain(part)))
+    };
+    let mut names = student.name.split(BETWEEN_MEMBERS);
+    Some(names.any(|name| holds(name, listed) || holds(listed, name)))
+}
+
+impl People {
+    pub fn of(sheet: &Sheet) -> Self {
+        let moodle_id = sheet.column(&MOODLE_ID_HEADINGS);
+        let headings = NUMBER_HEADINGS.iter().chain(&EMAIL_HEADINGS);
+        let of_students = headings.filter_map(|heading| sheet.column(&[heading]));
+        let is_canvas = sheet.column(&["sis user id", "sis login id"]).is_some();
+        let mut ids = Vec::new();
+        ids.extend(moodle_id.map(|column| (column, IdKind::OfLms)));
+        let kind_of_bare_id = if is_canvas {
+            IdKind::OfLms
+        } else {
+            IdKind::Either
+        };
+        ids.extend(
+            sheet
+                .column(&["id"])
+                .map(|column| (column, kind_of_bare_id)),
+        );
+        ids.extend(of_students.map(|column| (column, IdKind::OfStudent)));
+        Self {
+            ids,
+            moodle_id,
+            name: sheet.column(&NAME_HEADINGS),
+            group: sheet.column(&GROUP_HEADINGS),
+        }
+    }
+
+    pub fn name(&self, row: &Row) -> String {
+        self.name.map(|column| row.get(column)).unwrap_or_default()
+    }
+
+    /// The row's first id as it is written, or else its name.
+    pub fn id(&self, row: &Row) -> String {
+        let mut cells = self.ids.iter().map(|&(column, _)| row.get(column));
+        cells
+            .find(|cell| !cell.is_empty())
+            .unwrap_or_else(|| self.name(row))
+    }
+
+    pub fn has_groups(&self) -> bool {
+        self.group.is_some()
+    }
+
+    fn group(&self, row: &Row) -> Option<String> {
+        let group = loose(&row.get(self.group?));
+        (!group.is_empty() && !NO_GROUP.contains(&group.as_str())).then_some(group)
+    }
+
+    fn key(&self, row: &Row, column: usize) -> String {
+        let cell = row.get(column);
+        let digits = cell.trim_start_matches(|letter: char| !letter.is_ascii_digit());
+        // Moodle writes "Participant 123".
+        if Some(column) == self.moodle_id && !digits.is_empty() {
+            digits.into()
+        } else {
+            cell
+        }
+    }
+
+    /// One for each row.
+    pub fn matches(&self, rows: &[Row], directory: &Directory) -> Vec<Match> {
+        let mut matches = vec![Match::default(); rows.len()];
+        for candidate in strongest(self.candidates(rows, directory)) {
+            let found = &mut matches[candidate.row].submissions;
+            if !found.contains(&candidate.submission) {
+                found.push(candidate.submission);
+            }
+        }
+        self.add_by_name(rows, directory, &mut matches);
+        self.add_by_team(rows, directory, &mut matches);
+        matches
+    }
+
+    fn candidates(&self, rows: &[Row], directory: &Directory) -> Vec<Candidate> {
+        let groups: BTreeSet<_> = rows.iter().filter_map(|row| self.group(row)).collect();
+        let mut candidates = Vec::new();
+        for (at, row) in rows.iter().enumerate() {
+            let name = self.name(row);
+            for &(column, kind) in &self.ids {
+                let key = self.key(row, column);
+                let weigh = |submission: usize| {
+                    let student = directory.students[submission];
+                    let is_moodle_group =
+                        student.lms == Some(Lms::Moodle) && groups.contains(&loose(student.name));
+                    let strength = self.strength(student, &key, kind, &name)?;
+                    (!is_moodle_group || key == student.id).then(|| Candidate {
+                        row: at,
+                        submission,
+                        key: loose(&key),
+                        strength,
+                    })
+                };
+                let mut levels = directory
+                    .find_by_level(&key)
+                    .map(|found| found.into_iter().filter_map(weigh).collect::<Vec<_>>());
+                candidates.extend(levels.find(|level| !level.is_empty()).into_iter().flatten());
+            }
+        }
+        candidates
+    }
+
+    /// `None` where the shared id is no evidence.
+    fn strength(
+        &self,
+        student: Identity,
+        key: &str,
+        kind: IdKind,
+        name: &str,
+    ) -> Option<(bool, bool)> {
+        let is_lms_id = student.lms.is_some()
+            && student
+                .number
+                .is_some_and(|number| loose(number) == loose(key));
+        let is_right_kind = kind == IdKind::Either || is_lms_id == (kind == IdKind::OfLms);
+        let has_column_for_lms = self.ids.iter().any(|&(_, kind)| kind != IdKind::OfStudent);
+        let agreement = names_agree(student, name);
+        let is_evidence = match agreement {
+            Some(true) => true,
+            // Canvas names a group's work after the group, but gives it a member's id.
+            Some(false) => is_right_kind && !(is_lms_id && student.lms == Some(Lms::Moodle)),
+            None => is_right_kind || !is_lms_id || !has_column_for_lms,
+        };
+        is_evidence.then_some((agreement == Some(true), is_right_kind))
+    }
+
+    /// A name counts only when no other row has it, and no id has settled the matter.
+    fn add_by_name(&self, rows: &[Row], directory: &Directory, matches: &mut [Match]) {
+        let taken: BTreeSet<_> = matches
+            .iter()
+            .flat_map(|found| found.submissions.clone())
+            .collect();
+        let mut by_name: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (at, row) in rows.iter().enumerate() {
+            by_name.entry(self.name(row)).or_default().push(at);
+        }
+        // A sheet that has only names may list one person twice.
+        by_name.retain(|_, namesakes| namesakes.len() == 1 || self.ids.is_empty());
+        for (name, namesakes) in by_name {
+            let mut spellings = [name.clone()].into_iter().chain(rotations(&name));
+            let found = spellings
+                .find_map(|name| directory.find_by_level(&name).next())
+                .unwrap_or_default();
+            for at in namesakes {
+                if matches[at].submissions.is_empty()
+                    && !found.iter().any(|index| taken.contains(index))
+                {
+                    matches[at].submissions.clone_from(&found);
+                }
+            }
+        }
+    }
+
+    /// A team's work bears its name. A group may also be a class's section, so one member's own work is not shared.
+    fn add_by_team(&self, rows: &[Row], directory: &Directory, matches: &mut [Match]) {
+        let mut named: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
+        for (index, student) in directory.students.iter().enumerate() {
+            named.entry(loose(student.name)).or_default().insert(index);
+        }
+        for (row, found) in rows.iter().zip(matches) {
+            if found.submissions.is_empty()
+                && let Some(work) = self.group(row).and_then(|group| named.get(&group))
+            {
+                *found = Match {
+                    submissions: work.iter().copied().collect(),
+                    is_by_team: true,
+                };
+            }
+        }
+    }
+}
+
+/// Each id goes to the rows that fit it best, and each row to the submissions that fit it best.
+fn strongest(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    keep_strongest(&mut candidates, |candidate| {
+        (candidate.submission, candidate.key.clone())
+    });
+    keep_strongest(&mut candidates, |candidate| candidate.row);
+    candidates
+}
+
+fn keep_strongest<K: Ord>(candidates: &mut Vec<Candidate>, rivalry: impl Fn(&Candidate) -> K) {
+    let mut best = BTreeMap::new();
+    for candidate in candidates.iter() {
+        let known = best.entry(rivalry(candidate)).or_insert(candidate.strength);
+        *known = candidate.strength.max(*known);
+    }
+    candidates.retain(|candidate| best[&rivalry(candidate)] == candidate.strength);
+}

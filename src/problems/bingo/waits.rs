@@ -1,0 +1,145 @@
+//! Waits that are not in the handout's flow: pauses for Enter, and settings that are read together.
+
+use super::observer::{Observer, Stage};
+use super::read;
+
+/// `getchar(); getchar();` takes two.
+const MOST_SILENT_REPLIES: usize = 3;
+
+/// Why the program may be waiting.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    /// It says so, or has just said its last word.
+    Pause,
+    /// It shows no prompt that we know. Enter does no harm if it is one after all.
+    PerhapsPause,
+    /// It says nothing to a wrong setting, as when one scanf reads the next setting too.
+    NextSetting,
+}
+
+/// A wait that is being seen through, with what came before it.
+pub struct Wait {
+    pub cause: Cause,
+    pub typed: String,
+    pub screen: String,
+    pub silent_replies: usize,
+}
+
+impl Wait {
+    pub fn reply(&self) -> &'static str {
+        if self.cause == Cause::NextSetting {
+            "1"
+        } else {
+            ""
+        }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        let most = if self.cause == Cause::Pause {
+            MOST_SILENT_REPLIES
+        } else {
+            MOST_SILENT_REPLIES - 1
+        };
+        self.silent_replies >= most
+    }
+}
+
+/// A prompt apart from the numbers that may change in it.
+pub fn prompt_form(line: &str) -> String {
+    line.chars()
+        .filter(|letter| letter.is_alphabetic())
+        .collect()
+}
+
+/// All but the last line, and the last line.
+pub fn split_last_line(screen: &str) -> (&str, &str) {
+    screen
+        .trim_end()
+        .rsplit_once('\n')
+        .unwrap_or(("", screen.trim_end()))
+}
+
+pub fn asks_for_enter(prompt: &str) -> bool {
+    const ASKING: [&str; 8] = [
+        "press enter",
+        "hit enter",
+        "press return",
+        "any key",
+        "to continue",
+        "엔터",
+        "enter 키",
+        "아무 키",
+    ];
+    const AFTER_AN_ANSWER: [&str; 6] = [
+        "and press",
+        "then press",
+        "and hit",
+        "after ",
+        "입력하고",
+        "입력 후",
+    ];
+    let words: Vec<_> = read::tokens(prompt).collect();
+    let lower = words.join(" ").to_lowercase();
+    ASKING.iter().any(|phrase| lower.contains(phrase))
+        && !AFTER_AN_ANSWER.iter().any(|phrase| lower.contains(phrase))
+        && !words.iter().any(|word| ["1", "2", "y", "Y"].contains(word))
+}
+
+impl Observer<'_> {
+    /// What the program waits for, if that is not the next thing in the handout.
+    pub(super) fn cause_of_wait(&self, typed: &str, screen: &str) -> Option<Cause> {
+        let (_, last) = split_last_line(screen);
+        let is_last_word = match self.stage {
+            Stage::Word => read::outcome(last).is_some() && read::numbers(last).is_empty(),
+            Stage::File | Stage::Size | Stage::Goal => last.to_lowercase().starts_with("err"),
+            _ => false,
+        };
+        if asks_for_enter(last) || (is_last_word && screen.ends_with('\n')) {
+            return Some(Cause::Pause);
+        }
+        match self.stage {
+            Stage::Start if !screen.contains(['1', '2']) => Some(Cause::PerhapsPause),
+            Stage::Size | Stage::Goal if last.is_empty() && !self.is_valid_setting(typed) => {
+                Some(Cause::NextSetting)
+            }
+            Stage::Word if self.ends_move_strangely(screen, last) => Some(Cause::PerhapsPause),
+            _ => None,
+        }
+    }
+
+    /// After a move, neither the menu nor the prompt for a word nor a question comes.
+    fn ends_move_strangely(&self, screen: &str, last: &str) -> bool {
+        let shows_boards = screen.contains("###");
+        let is_known = self.word_prompts.iter().any(|known| {
+            let form = prompt_form(last);
+            form == *known || (!known.is_empty() && form.ends_with(known))
+        });
+        shows_boards
+            && !is_known
+            && !last.contains('?')
+            && !self.take_apart(screen, None).is_at_menu
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::asks_for_enter;
+
+    #[test]
+    fn a_pause_is_told_from_a_prompt_that_mentions_enter() {
+        for pause in [
+            "Press Enter to start: ",
+            "-- hit [ENTER] --",
+            "계속하려면 엔터를 누르세요:",
+        ] {
+            assert!(asks_for_enter(pause), "{pause}");
+        }
+        for prompt in [
+            "Type a word and press Enter",
+            "Enter 1 to continue",
+            "Enter a word:",
+        ] {
+            assert!(!asks_for_enter(prompt), "{prompt}");
+        }
+    }
+}
