@@ -89,12 +89,16 @@ fn audit_warns_of_a_reference_that_cannot_be_trusted() {
 fn a_sample_of_each_built_in_suites_mutants_is_caught() {
     let desk = Desk::new();
     // Crypt Kicker's survivor only changes the exit code, which its statement leaves open.
-for (suite, survivors) in [("gears", 0), ("crypt-kicker", 1), ("csed101-assn3", 0)] {
+    for (suite, parts, survivors) in [
+        ("gears", 1, 0),
+        ("crypt-kicker", 1, 1),
+        ("csed101-assn3", 2, 0),
+    ] {
         let ran = desk.run(&format!("audit {suite} --most 12")).ok();
         let audit = desk.json("retake-audit/audit.json");
         let counts = ["mutants", "caught", "not_compiling", "same_code"];
         let [mutants, caught, unbuilt, same] = counts.map(|count| audit[count].as_u64().unwrap());
-        assert_eq!(mutants + unbuilt + same, 12, "{}", ran.stdout);
+        assert_eq!(mutants + unbuilt + same, 12 * parts, "{}", ran.stdout);
         assert!(mutants >= 10, "{}", ran.stdout);
         assert_eq!(caught + survivors, mutants, "{}", ran.stdout);
         assert_eq!(audit["warnings"], serde_json::json!([]));

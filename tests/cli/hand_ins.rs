@@ -227,7 +227,7 @@ fn lateness_follows_the_policy_the_zone_and_extensions() {
     let table = [
         ("a-on-time", "2026-03-07 23:59", 100.0),
         ("b-in-utc", "2026-03-08T04:59:00Z", 100.0),
-        ("c-a-second", "2026-03-07 23:59:01", 80.0),
+        ("c-a-second", "2026-03-08 00:00:00", 80.0),
         ("d-short-day", "2026-03-09 00:59", 80.0),
         ("e-second-day", "2026-03-09 01:00", 60.0),
         ("f-three-days", "2026-03-11 00:59", 0.0),

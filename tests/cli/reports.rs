@@ -263,6 +263,7 @@ fn the_gradescope_zip_gives_results_even_when_the_build_or_retake_fails() {
     assert!(unbuilt["score"] == 3 && unbuilt.to_string().contains("oops"));
     desk.write("source/suite/suite.toml", "damaged");
     assert_has(results()["output"].as_str().unwrap(), "not your fault");
+    assert!(results()["score"].is_null());
 }
 
 #[test]

@@ -30,6 +30,11 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], "no-listener")) refuse(SYS_seccomp, 1, SECCOMP_FILTER_FLAG_NEW_LISTENER, EBUSY);
     if (!strcmp(argv[1], "no-listener")) refuse(SYS_personality, 0, 0x40000, EPERM);
     if (!strcmp(argv[1], "no-landlock")) refuse(444, 2, 1, ENOSYS);
+        if (!strcmp(argv[1], "no-pidfd")) {
+        refuse(SYS_clone3, 1, ~0u, ENOSYS);
+        refuse(SYS_pidfd_open, 0, ~0u, ENOSYS);
+        refuse(SYS_clone, 0, 0x1000, EINVAL);
+    }
     execvp(argv[2], argv + 2);
     return 98;
 }
