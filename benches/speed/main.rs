@@ -1,6 +1,7 @@
 //! The figures of docs/performance.md. `cargo bench --bench speed -- NAME` runs only some.
 
 mod classes;
+mod comparison;
 mod measure;
 mod small_runs;
 mod solver;
@@ -8,7 +9,8 @@ mod solver;
 #[path = "../../tests/cli/support.rs"]
 mod support;
 
-const BENCHMARKS: [(&str, fn()); 7] = [
+const BENCHMARKS: [(&str, fn()); 8] = [
+    ("comparison", comparison::growth),
     ("batch", small_runs::batch),
     ("dialogue", small_runs::dialogue),
     ("flood", small_runs::flood),

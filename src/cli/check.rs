@@ -14,7 +14,7 @@ use crate::report::feedback;
 use crate::rng::DEFAULT_SEED;
 use crate::suite::bless::Change;
 use crate::suite::{self, Layout};
-use crate::text::{count, shell_word};
+use crate::text::{count, shell_word, wrap};
 
 /// Regenerate a suite's expected outputs and compare them, or grade one submission
 #[derive(Args)]
@@ -169,6 +169,31 @@ impl Check {
             ));
             return Ok(Exit::Differs);
         }
+        if self.bless {
+            self.brief()?;
+        }
         Ok(Exit::Done)
+    }
+
+    /// Says what students will be held to by the outputs that were just blessed.
+    fn brief(&self) -> Result<()> {
+        let assignment = self.engine.open(&suite::prefer_checkout(&self.suite))?;
+        for index in assignment.indices() {
+            let part = assignment.spec(index);
+            let briefing = assignment.oracle(index).briefing(part)?;
+            let owner = if part.name.is_empty() {
+                String::new()
+            } else {
+                format!("{}: ", part.name)
+            };
+            let warnings = briefing
+                .warnings
+                .iter()
+                .map(|warning| format!("Warning: {warning}"));
+            for sentence in briefing.facts.into_iter().chain(warnings) {
+                say(&wrap(&format!("{owner}{sentence}."), 80, 2));
+            }
+        }
+        Ok(())
     }
 }

@@ -60,11 +60,11 @@ pub struct Grade {
 
 impl Grade {
     pub fn run(self) -> Result<Exit> {
-        let assignment = self.engine.open_ready(&self.suite)?;
+        let mut assignment = self.engine.open_ready(&self.suite)?;
         let progress = shared::progress_bar("Grading");
         match self
             .request()
-            .grade(&assignment, self.engine.engine(), &progress)?
+            .grade(&mut assignment, self.engine.engine(), &progress)?
         {
             Graded::Whole {
                 contents,

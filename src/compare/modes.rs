@@ -1,38 +1,63 @@
-//! Comparing one screen or one file with what was expected, in the mode that the suite chose.
+//! Comparing screens or files with what was expected, in the mode that the suite chose.
 
-use super::fair::{self, Context};
+use super::fair::{self, Pieces, Sample};
 use super::outcome::{Difference, Outcome};
-use super::screen::{Screen, is_large};
-use super::tokens;
+use super::screen::{Screen, size_of};
+use super::{only, tokens};
+use crate::judgement::Answers;
 use crate::suite::spec::{Comparison, Mode};
 use crate::text::quoted;
 
-pub fn compare(
+/// Longer output is data rather than prose, and weighing its every word would take a hundred times its size.
+const LONGEST_WEIGHED: usize = 256 << 10;
+
+/// Whether a sample goes through the fair comparison.
+pub fn is_weighed(sample: &Sample) -> bool {
+    let sizes = [Some(&sample.expected), sample.actual.as_ref()]
+        .into_iter()
+        .flatten();
+    sample.how.mode == Mode::Fair
+        && sample.how.only.is_empty()
+        && sizes
+            .into_iter()
+            .all(|screens| size_of(screens) <= LONGEST_WEIGHED)
+}
+
+/// Compares one program's screens, or its files of one name. Gives an outcome for each sample.
+pub fn compare(samples: Vec<Sample>, pieces: Option<&Pieces>, answers: &Answers) -> Vec<Outcome> {
+    let mut outcomes: Vec<_> = samples.iter().map(|_| Outcome::default()).collect();
+    let mut weighed = Vec::new();
+    for (index, sample) in samples.into_iter().enumerate() {
+        if is_weighed(&sample) {
+            weighed.push((index, sample));
+        } else if let Some(actual) = &sample.actual {
+            outcomes[index].wrong = first_difference(&sample.expected, actual, sample.how);
+        }
+    }
+    weighed.sort_by_key(|(_, sample)| sample.actual.is_none());
+    let (indices, weighed): (Vec<_>, Vec<_>) = weighed.into_iter().unzip();
+    for (index, outcome) in indices
+        .into_iter()
+        .zip(fair::judge(&weighed, pieces, answers))
+    {
+        outcomes[index] = outcome;
+    }
+    outcomes
+}
+
+fn first_difference(
     expected: &[Screen],
     actual: &[Screen],
     how: &Comparison,
-    context: Context,
-) -> Outcome {
-    let wrong = match how.mode {
-        Mode::Fair if !is_large(expected) && !is_large(actual) => {
-            return fair::compare(expected, actual, how, context);
-        }
+) -> Option<Difference> {
+    let separator = if how.mode == Mode::Exact { "" } else { "\n" };
+    let [wanted, given] = [expected, actual].map(|screens| Joined::new(screens, separator));
+    match how.mode {
         Mode::Ignore => None,
-        Mode::Exact => exact(&Joined::new(expected, ""), &Joined::new(actual, "")),
-        Mode::Tokens | Mode::Fair => by_token(
-            &Joined::new(expected, "\n"),
-            &Joined::new(actual, "\n"),
-            how,
-        ),
-        Mode::UnorderedLines => unordered(
-            &Joined::new(expected, "\n"),
-            &Joined::new(actual, "\n"),
-            how,
-        ),
-    };
-    Outcome {
-        wrong,
-        slips: Vec::new(),
+        _ if !how.only.is_empty() => only::first_difference(expected, actual, how),
+        Mode::Exact => exact(&wanted, &given),
+        Mode::Tokens | Mode::Fair => by_token(&wanted, &given, how),
+        Mode::UnorderedLines => unordered(&wanted, &given, how),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a comparison finds.
 
+use crate::judgement::Question;
 use crate::text::visible;
 
 /// One place at which two outputs differ.
@@ -11,6 +12,8 @@ pub struct Difference {
     /// What is wrong, free of the wording around it.
     pub essence: String,
     pub message: String,
+    /// The fault in general terms, where more is known than that the output is wrong.
+    pub summary: Option<String>,
 }
 
 /// The first wrong value, if any, and the slips of wording.
@@ -18,6 +21,8 @@ pub struct Difference {
 pub struct Outcome {
     pub wrong: Option<Difference>,
     pub slips: Vec<Difference>,
+    /// With any, it is provisional whether anything is wrong.
+    pub questions: Vec<Question>,
 }
 
 impl Difference {
@@ -40,6 +45,7 @@ impl Difference {
             actual: actual.into(),
             essence: essence.into(),
             message,
+            summary: None,
         }
     }
 }

@@ -99,7 +99,8 @@ impl Deadline<'_> {
             class,
             |sheet, row| extended(sheet, row, due, &zone),
         )?;
-        for (index, _) in extensions.extract_if(.., |_, own| own.at < due.at) {
+        for (&index, own) in extensions.iter_mut().filter(|(_, own)| own.at < due.at) {
+            *own = due;
             let note = "the extension ends before the class's deadline, so that deadline was used";
             class.submissions[index].notes.push(note.into());
         }

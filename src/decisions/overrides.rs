@@ -11,6 +11,7 @@ use toml::Spanned;
 use super::overrides_lock::{Fingerprints, Lock};
 use crate::intake::Submission;
 use crate::intake::directory::Directory;
+use crate::judgement::Answers;
 use crate::points::Points;
 use crate::suite::{Criterion, PartRubric};
 use crate::text::toml_file::TomlFile;
@@ -28,6 +29,17 @@ struct WrittenFile {
     criterion: Vec<Spanned<WrittenCriterion>>,
     #[serde(default, rename = "override")]
     overrides: Vec<Spanned<WrittenOverride>>,
+    #[serde(default)]
+    answer: Vec<Spanned<WrittenAnswer>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenAnswer {
+    question: String,
+    same: bool,
+    #[serde(rename = "comment")]
+    _comment: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -120,6 +132,31 @@ struct Loader<'a> {
     loaded: Overrides,
 }
 
+fn read(path: &Path, code_page: CodePage) -> Result<(TomlFile, WrittenFile)> {
+    let file = TomlFile {
+        name: path.display().to_string(),
+        text: read_file(path, code_page)?,
+    };
+    let written = file.parse_version(FORMAT)?;
+    Ok((file, written))
+}
+
+/// The file's answers. Unlike its overrides, they bear on judging, so they are read before it.
+pub fn answers(path: &Path, code_page: CodePage) -> Result<Answers> {
+    let (file, written) = read(path, code_page)?;
+    let mut answers = Answers::new();
+    for entry in written.answer {
+        let (span, WrittenAnswer { question, same, .. }) = (entry.span(), entry.into_inner());
+        if answers.insert(question.trim().into(), same) == Some(!same) {
+            return Err(file.error_at(
+                span,
+                &format!("`{question}` has been answered the other way already"),
+            ));
+        }
+    }
+    Ok(answers)
+}
+
 impl Overrides {
     /// Also brings the lock beside the file up to date.
     pub fn load(
@@ -129,11 +166,7 @@ impl Overrides {
         seen: &LastSeen,
         code_page: CodePage,
     ) -> Result<Self> {
-        let file = TomlFile {
-            name: path.display().to_string(),
-            text: read_file(path, code_page)?,
-        };
-        let written: WrittenFile = file.parse_version(FORMAT)?;
+        let (file, written) = read(path, code_page)?;
         let lock_path = path.with_extension("lock");
         let mut maxima = Vec::new();
         for part in rubric {

@@ -133,11 +133,14 @@ impl Search<'_> {
         })?;
         self.timeouts += usize::from(tried.run.recording.ending.is_timeout());
         let typed = tried.setup.input_of(&tried.run.recording);
-        let findings = self.student.judge(&[tried])?.findings;
-        Ok(findings
+        let judgement = self.student.judge(&[tried])?;
+        // One run alone can leave a doubt that all the cases together do not.
+        let is_sure = judgement.cases.iter().all(|case| case.questions.is_empty());
+        let shows_it = judgement
+            .findings
             .iter()
-            .any(|finding| finding.shows(self.target))
-            .then_some(typed))
+            .any(|finding| finding.shows(self.target));
+        Ok((is_sure && shows_it).then_some(typed))
     }
 
     /// The reference's output, if it takes this input cleanly.

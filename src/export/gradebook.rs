@@ -92,8 +92,13 @@ pub fn fill(
         }
         filled.count += 1;
         if let Some(reason) = work.review.first() {
+            let state = if work.is_provisional() {
+                "is provisional, and needs"
+            } else {
+                "still needs"
+            };
             filled.notes.push(format!(
-                "{label} was filled in, but still needs review: {reason}"
+                "{label} was filled in, but {state} review: {reason}"
             ));
         }
     }

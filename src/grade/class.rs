@@ -1,7 +1,7 @@
 //! A whole class, in parallel, or one shard of it.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::atomic::Ordering;
 
@@ -87,10 +87,13 @@ impl Request<'_> {
     /// Writes nothing but the lock of the overrides; the caller publishes the report.
     pub fn grade(
         &self,
-        assignment: &Assignment,
+        assignment: &mut Assignment,
         mut engine: Engine,
         progress: &ProgressBar,
     ) -> Result<Graded> {
+        if let Some(path) = self.overrides_file() {
+            assignment.take_answers(&overrides::answers(&path, engine.code_page)?);
+        }
         // Outputs are only read.
         engine.allows_unconfined |= self.approach == Approach::Outputs;
         let mut course = self.course(assignment, engine)?;
@@ -125,10 +128,9 @@ impl Request<'_> {
         if earlier.suite == assignment.suite.name && self.shard.is_none() {
             class.review.extend(self.dropped_decisions(&earlier));
         }
-        let in_report = self.out.join(overrides::FILE_NAME);
-        let overrides = match self.overrides.or(in_report.exists().then_some(&in_report)) {
+        let overrides = match self.overrides_file() {
             Some(path) => Overrides::load(
-                path,
+                &path,
                 &scheme.rubric,
                 &class.submissions,
                 &last_seen(earlier),
@@ -142,6 +144,11 @@ impl Request<'_> {
             overrides,
             scheme,
         })
+    }
+
+    fn overrides_file(&self) -> Option<PathBuf> {
+        let in_report = Some(self.out.join(overrides::FILE_NAME)).filter(|path| path.exists());
+        self.overrides.map(PathBuf::from).or(in_report)
     }
 
     fn decisions(&self) -> Vec<String> {

@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use crate::cache::Key;
 use crate::intake::Wanted;
+use crate::judgement::Answers;
 use crate::lang::{Languages, Sources, is_named};
 use crate::oracle::{Checker, ModelOracle, Oracle, Referee, StoredOutputs};
 use crate::problems;
@@ -27,7 +28,7 @@ pub struct Assignment {
 /// The one place where a part's kind of oracle is asked.
 fn choose_oracle(part: &mut JudgeSpec) -> Result<Box<dyn Oracle>> {
     Ok(match &part.judged_by {
-        JudgedBy::StoredOutputs => Box::new(StoredOutputs::default()),
+        JudgedBy::StoredOutputs => Box::new(StoredOutputs),
         JudgedBy::Checker(tool) => Box::new(Checker(tool.clone())),
         JudgedBy::Referee(tool) => Box::new(Referee(tool.clone())),
         JudgedBy::Model { .. } => Box::new(ModelOracle::new(problems::model_for(part)?, part)),
@@ -61,6 +62,14 @@ impl Assignment {
         let assignment = Self::open(argument, code_page)?;
         assignment.ensure_ready_to_grade()?;
         Ok(assignment)
+    }
+
+    /// From now on, these answers settle their questions.
+    pub fn take_answers(&mut self, answers: &Answers) {
+        for part in &mut self.suite.parts {
+            part.spec.answers.clone_from(answers);
+        }
+        self.spec_keys.fill(OnceLock::new());
     }
 
     pub fn indices(&self) -> std::ops::Range<usize> {

@@ -21,8 +21,12 @@ pub fn judge(oracle: &dyn Oracle, trials: &[Trial]) -> Result<Judgement> {
         "an oracle left a case unjudged"
     );
     let mut judgement = assessment.overall;
-    for (trial, opinion) in trials.iter().zip(assessment.opinions) {
+    for (trial, mut opinion) in trials.iter().zip(assessment.opinions) {
         let scope = opinion.memory;
+        let mut questions = std::mem::take(&mut opinion.questions);
+        if mishaps::wrong_exit_code(trial).is_some() {
+            questions.clear();
+        }
         let mut conclusion = Conclusion::of(trial, opinion);
         if let Some(criterion) = &trial.setup.part.memory_criterion
             && trial.sanitized.is_some()
@@ -34,6 +38,7 @@ pub fn judge(oracle: &dyn Oracle, trials: &[Trial]) -> Result<Judgement> {
         }
         judgement.cases.push(CaseResult {
             limit: trial.recording.ending.limit(),
+            questions,
             ..result_of(trial.setup.case, conclusion.verdict, conclusion.message)
         });
         let findings = conclusion.findings.into_iter();

@@ -33,6 +33,7 @@ pub struct Tried<'a> {
     pub setup: Setup<'a>,
     pub run: Arc<Run>,
     pub sanitized: Option<Arc<Run>>,
+    literals: Option<Arc<[String]>>,
 }
 
 impl Tried<'_> {
@@ -42,6 +43,7 @@ impl Tried<'_> {
             recording: &self.run.recording,
             ruling: &self.run.ruling,
             sanitized: self.sanitized.as_ref().map(|run| &run.recording),
+            literals: self.literals.as_deref(),
         }
     }
 
@@ -136,6 +138,8 @@ impl<'a> Examiner<'a> {
             setup,
             run: self.oracle.run(&self.runner, setup)?,
             sanitized: None,
+            literals: (self.oracle.nature().demands_expected)
+                .then(|| self.runner.literals(self.part)),
         })
     }
 

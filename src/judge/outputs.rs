@@ -49,6 +49,7 @@ pub fn judge(bench: Bench, index: usize, outputs: &Files) -> Result<Option<PartO
             recording,
             ruling,
             sanitized: None,
+            literals: None,
         })
         .collect();
     let mut judgement = conclude::judge(oracle, &trials)?;

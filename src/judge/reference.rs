@@ -12,7 +12,7 @@ use crate::run::Setup;
 use crate::suite::expected::{self, Expected};
 use crate::suite::stamp::Stamp;
 use crate::suite::{Case, JudgeSpec};
-use crate::text::{decode, screen, with_final_line_end};
+use crate::text::{screen, with_final_line_end};
 use crate::{compare, parallel};
 
 /// Why outputs are made again.
@@ -63,7 +63,7 @@ pub fn reads_past_end(reference: &Examiner, setup: Setup, recording: &Recording)
 
 /// A run of the reference as what others must match.
 pub fn expectation(reference: &Examiner, recording: Recording) -> Expected {
-    let (part, builder) = (reference.part, reference.runner.builder);
+    let part = reference.part;
     let outputs = recording
         .steps
         .iter()
@@ -73,22 +73,9 @@ pub fn expectation(reference: &Examiner, recording: Recording) -> Expected {
         .map(|bytes| screen::text_of(bytes, part.code_page))
         .collect();
 
-    let sources = reference.runner.sources();
-    let driver = part.driver.iter().map(|driver| &driver.bytes);
-    let files = sources
-        .files
-        .values()
-        .chain(part.supplied.values())
-        .chain(driver);
-    let texts: Vec<_> = files
-        .map(|bytes| decode(bytes, part.code_page).text)
-        .collect();
-    let literals: Vec<_> = texts
-        .iter()
-        .flat_map(|text| builder.language_of(sources).literals(text))
-        .collect();
+    let pieces = compare::pieces_of(reference.runner.literals(part).iter().map(String::as_str));
     Expected {
-        computed: Some(compare::computed_words(&outputs.join("\n"), &literals)),
+        spelt: Some(compare::pieces_shown(&pieces, &outputs.join("\n"))),
         ..Expected::of(recording)
     }
 }
@@ -153,16 +140,20 @@ pub fn outputs_of_references(bench: Bench, purpose: Purpose) -> Result<Files> {
                 .expected
                 .as_ref()
                 .map_or(next_round, |earlier| earlier.round);
-            let is_unstamped = case
-                .expected
-                .as_ref()
-                .is_some_and(|earlier| earlier.stamp.is_none());
-            let keeps_form = purpose == Purpose::Checking && is_unstamped;
-            expected::to_files(&Expected {
-                round,
-                stamp: (!keeps_form).then(|| Stamp::of(part, case)),
-                ..expectation(&reference, recording)
-            })
+            let fresh = match &case.expected {
+                Some(earlier) if purpose == Purpose::Checking && earlier.computed.is_some() => {
+                    Expected {
+                        recording,
+                        ..earlier.clone()
+                    }
+                }
+                _ => Expected {
+                    round,
+                    stamp: Some(Stamp::of(part, case)),
+                    ..expectation(&reference, recording)
+                },
+            };
+            expected::to_files(&fresh)
         };
         for (case, files) in part
             .cases

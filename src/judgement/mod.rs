@@ -4,6 +4,7 @@ mod doubt;
 mod fault;
 mod finding;
 mod part;
+mod question;
 mod verdict;
 mod work;
 
@@ -11,5 +12,6 @@ pub use doubt::{Ability, Doubt};
 pub use fault::Fault;
 pub use finding::{Cost, Finding};
 pub use part::{CaseResult, Judgement};
+pub use question::{Answers, Question};
 pub use verdict::Verdict;
 pub use work::{Exhibit, Frame, JudgedPart, JudgedWork, Lms, PartOutcome, PartState};

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::doubt::Doubt;
 use super::finding::Finding;
+use super::question::Question;
 use super::verdict::Verdict;
 use crate::recording::Limit;
 
@@ -17,6 +18,8 @@ pub struct CaseResult {
     pub limit: Option<Limit>,
     /// Why it did not pass.
     pub message: Option<String>,
+    /// What its verdict waits for. With any, the verdict is provisional.
+    pub questions: Vec<Question>,
     pub is_hidden: bool,
     pub script_length: usize,
     /// When it was added to the suite: 0 for the cases that were blessed first.
@@ -44,6 +47,7 @@ impl CaseResult {
             verdict,
             limit: None,
             message,
+            questions: Vec::new(),
             is_hidden: false,
             script_length: 0,
             round: 0,

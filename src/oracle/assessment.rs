@@ -1,6 +1,6 @@
 //! What an oracle is shown, and what it says.
 
-use crate::judgement::{Finding, Judgement};
+use crate::judgement::{Finding, Judgement, Question};
 use crate::recording::{MemoryFaultKind, Recording};
 use crate::run::{Ruling, Setup};
 
@@ -12,6 +12,8 @@ pub struct Trial<'a> {
     pub ruling: &'a Ruling,
     /// The same input again, under the sanitizer.
     pub sanitized: Option<&'a Recording>,
+    /// The program's string literals, for an oracle that compares outputs.
+    pub literals: Option<&'a [String]>,
 }
 
 /// What an oracle makes of all of one program's trials. It speaks only of logic and wording:
@@ -30,6 +32,8 @@ pub struct Opinion {
     /// Why the case fails, if it does.
     pub failure: Option<String>,
     pub findings: Vec<Finding>,
+    /// With any, the opinion is provisional.
+    pub questions: Vec<Question>,
     pub blame: Blame,
     pub memory: MemoryScope,
 }

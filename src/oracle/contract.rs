@@ -11,6 +11,7 @@ use crate::judgement::Judgement;
 use crate::recording::Recording;
 use crate::rng::Rng;
 use crate::run::{Ruling, Run, Runner, ScriptedRun, Setup, Typist};
+use crate::suite::JudgeSpec;
 
 /// How heavy a script is, most telling measure first. Lower is simpler.
 pub type Weight = [usize; 3];
@@ -65,6 +66,11 @@ pub trait Oracle: Send + Sync {
         None
     }
 
+    /// What the teacher should be told of how the blessed outputs will be judged.
+    fn briefing(&self, _part: &JudgeSpec) -> Result<Briefing> {
+        Ok(Briefing::default())
+    }
+
     /// Drops findings of the source rules that repeat a fault in behaviour.
     fn reconcile(&self, _judgement: &mut Judgement) {}
 
@@ -82,6 +88,13 @@ pub trait Oracle: Send + Sync {
     fn weigh(&self, script: &str) -> Weight {
         [0, script.lines().count(), 0]
     }
+}
+
+/// Sentences for the teacher, after blessing.
+#[derive(Default)]
+pub struct Briefing {
+    pub facts: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// What the rest of retake needs to know about an oracle.

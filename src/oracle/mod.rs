@@ -1,7 +1,9 @@
 //! The ways of telling right from wrong: stored outputs, a checker, a referee, or a built-in model.
 
 mod assessment;
+mod briefing;
 mod checker;
+mod comparer;
 mod contract;
 mod model;
 mod protocol;

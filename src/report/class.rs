@@ -12,7 +12,7 @@ use super::entry::Entry;
 use crate::judgement::Verdict;
 use crate::points::Points;
 use crate::score::{FindingReport, RubricEntry, SubmissionReport};
-use crate::text::CodePage;
+use crate::text::{CodePage, count};
 
 pub const FORMAT: u32 = 1;
 pub const FILE_NAME: &str = "report.json";
@@ -41,6 +41,9 @@ pub struct Report {
     pub groups: Vec<Group>,
     /// Programs that are the same apart from comments and spacing.
     pub identical: Vec<Identical>,
+    /// Doubts that leave verdicts provisional, the one that concerns most students first.
+    #[serde(default)]
+    pub questions: Vec<ClassQuestion>,
     /// What needs a person and concerns no one submission.
     pub review: Vec<String>,
 }
@@ -59,6 +62,16 @@ pub struct Group {
     pub replay: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shrunk: Option<String>,
+}
+
+/// One doubt, asked once for the whole class.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct ClassQuestion {
+    /// What an `[[answer]]` in `overrides.toml` names.
+    pub id: String,
+    /// It is answered with `same = true` for yes. It quotes the first of the submissions.
+    pub question: String,
+    pub submissions: Vec<String>,
 }
 
 /// Students whose code for one part is the same.
@@ -104,8 +117,10 @@ impl Report {
             .map(|entry| (entry.report, entry.details))
             .unzip();
         self.groups = groups(&self.submissions);
+        self.questions = questions(&self.submissions);
         // A shard has only some of the students.
         if self.shard.is_none() {
+            self.review.extend(common_failure(&self.submissions));
             for id in overridden_groups {
                 if !self.has_use_for_override_of(id) {
                     self.review.push(format!(
@@ -164,6 +179,65 @@ impl Report {
             .flat_map(|submission| &submission.cases)
             .any(|case| case.verdict == Verdict::HarnessError)
     }
+}
+
+fn questions(submissions: &[SubmissionReport]) -> Vec<ClassQuestion> {
+    let mut by_id: BTreeMap<&str, ClassQuestion> = BTreeMap::new();
+    for work in submissions {
+        for question in &work.questions {
+            let asked = by_id.entry(&question.id).or_insert_with(|| ClassQuestion {
+                id: question.id.clone(),
+                question: question.text.clone(),
+                submissions: Vec::new(),
+            });
+            asked.submissions.push(work.id.clone());
+        }
+    }
+    let mut questions: Vec<_> = by_id.into_values().collect();
+    questions.sort_by_key(|question| Reverse(question.submissions.len()));
+    questions
+}
+
+/// When most of a class fails a case in the same way, the suite is the likelier to be wrong.
+fn common_failure(submissions: &[SubmissionReport]) -> Option<String> {
+    const FEWEST_THAT_TELL: usize = 3;
+    let (mut tried, mut failures) = (BTreeMap::new(), BTreeMap::new());
+    for case in submissions
+        .iter()
+        .filter(|work| work.team.is_none())
+        .flat_map(|work| &work.cases)
+    {
+        if ![
+            Verdict::Missing,
+            Verdict::BuildFailed,
+            Verdict::HarnessError,
+        ]
+        .contains(&case.verdict)
+        {
+            *tried.entry(&case.id).or_insert(0) += 1;
+        }
+        if let Some(message) = &case.message
+            && !case.unsure
+            && case.verdict != Verdict::Skipped
+            && tried.contains_key(&case.id)
+        {
+            *failures.entry((&case.id, message)).or_insert(0) += 1;
+        }
+    }
+    failures
+        .retain(|(case, _), students| *students >= FEWEST_THAT_TELL && 2 * *students > tried[case]);
+    let (&(case, message), students) = failures
+        .iter()
+        .rev()
+        .max_by_key(|(_, students)| **students)?;
+    let others = match failures.len() - 1 {
+        0 => String::new(),
+        others => format!(", and most fail {} alike", count(others, "other case")),
+    };
+    Some(format!(
+        "{students} of {} students fail case {case} in the same way ({message}){others}; when most of a class fails alike, check the suite, the reference and the handout",
+        tried[case]
+    ))
 }
 
 fn identical(entries: &[Entry]) -> Vec<Identical> {

@@ -110,6 +110,9 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
 pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> String {
     let mut text = format!("{}\n{}: {}\n", report.title, work.id, work.score_text());
     text.extend(work.late.iter().map(|late| late.describe() + "\n"));
+    if work.is_provisional() {
+        text += "This mark is provisional: the course staff have a question to settle.\n";
+    }
     text.push('\n');
     text.extend(
         work.findings_under(None)

@@ -4,7 +4,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::class::Report;
-use crate::score::SubmissionReport;
+use crate::score::{PROVISIONAL, SubmissionReport};
 use crate::text::{count, list, pad, printable, shorten, wrap};
 
 pub const WIDTH: usize = 80;
@@ -69,6 +69,36 @@ fn row(work: &SubmissionReport, id_width: usize) -> String {
         + "\n"
 }
 
+fn questions(report: &Report) -> String {
+    let Some(first) = report.questions.first() else {
+        return String::new();
+    };
+    let mut text = format!("\n{BOLD}Questions{BOLD:#}\n");
+    for asked in report.questions.iter().take(MOST_REVIEWS) {
+        let students = count(asked.submissions.len(), "student");
+        text += &paragraph(
+            &format!(
+                "  {}: {} {students}: {}",
+                asked.id,
+                asked.question,
+                list(&asked.submissions)
+            ),
+            4,
+        );
+    }
+    if report.questions.len() > MOST_REVIEWS {
+        text += &format!("  and {} more\n", report.questions.len() - MOST_REVIEWS);
+    }
+    text += &paragraph(
+        "  Their marks are provisional. Answer in the report's overrides.toml, and grade again:",
+        2,
+    );
+    text + &format!(
+        "    [[answer]]\n    question = \"{}\"\n    same = true    # for yes; false for no\n",
+        first.id
+    )
+}
+
 pub fn summary(report: &Report) -> String {
     let id_width = report
         .submissions
@@ -117,9 +147,11 @@ pub fn summary(report: &Report) -> String {
             )
         }));
     }
+    text += &questions(report);
     let of_students = report.submissions.iter().flat_map(|work| {
         work.review
             .iter()
+            .filter(|reason| !reason.starts_with(PROVISIONAL))
             .map(|reason| format!("{}: {}", work.id, shorten(reason, 400)))
     });
     let reviews: Vec<_> = report.review.iter().cloned().chain(of_students).collect();

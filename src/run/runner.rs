@@ -13,6 +13,7 @@ use crate::judgement::Ability;
 use crate::lang::{BuildSpec, Built, Flavour, Sources};
 use crate::parallel::lock;
 use crate::suite::JudgeSpec;
+use crate::text::decode;
 
 type Runs = BTreeMap<Key, Arc<Run>>;
 
@@ -29,6 +30,7 @@ pub struct Runner<'a> {
     stored: OnceLock<Runs>,
     used: Mutex<Runs>,
     has_new_runs: AtomicBool,
+    literals: OnceLock<Arc<[String]>>,
 }
 
 impl<'a> Runner<'a> {
@@ -50,6 +52,7 @@ impl<'a> Runner<'a> {
             stored: OnceLock::new(),
             used: Mutex::default(),
             has_new_runs: AtomicBool::new(false),
+            literals: OnceLock::new(),
         })
     }
 
@@ -60,6 +63,30 @@ impl<'a> Runner<'a> {
 
     pub fn sources(&self) -> &Sources {
         &self.spec.sources
+    }
+
+    /// The string literals of the program, with those of the teacher's files that are built into it.
+    pub fn literals(&self, part: &JudgeSpec) -> Arc<[String]> {
+        let read = || {
+            let (sources, language) = (self.sources(), self.builder.language_of(self.sources()));
+            let driver = part.driver.iter().map(|driver| &driver.bytes);
+            let mut literals = Vec::new();
+            for bytes in sources
+                .files
+                .values()
+                .chain(part.supplied.values())
+                .chain(driver)
+            {
+                literals.extend(
+                    language
+                        .literals(&decode(bytes, part.code_page).text)
+                        .into_iter()
+                        .map(String::from),
+                );
+            }
+            literals.into()
+        };
+        self.literals.get_or_init(read).clone()
     }
 
     pub fn can(&self, ability: Ability) -> bool {

@@ -116,9 +116,9 @@ fn try_spawn(request: &Request) -> Result<Child> {
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | share_descriptors | libc::SIGCHLD;
     let mut stack = Vec::<u128>::with_capacity(CHILD_STACK / size_of::<u128>());
     let mut pidfd: RawFd = -1;
-    // SAFETY: CLONE_VFORK suspends this thread until the child execs or exits, so the child has sole
-    // use of `shared` and of `stack`, whose aligned top it is given.
     let mut clone = |flags| {
+        // SAFETY: CLONE_VFORK suspends this thread until the child execs or exits, so the child has
+        // sole use of `shared` and of `stack`, whose aligned top it is given.
         check(unsafe {
             let top = stack.as_mut_ptr().add(stack.capacity());
             libc::clone(

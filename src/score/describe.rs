@@ -94,6 +94,7 @@ impl Describer<'_> {
         for case in &judgement.cases {
             let mut report = CaseReport::new(self.part.case_id(&case.name), case.verdict);
             report.limit = case.limit;
+            report.unsure = !case.questions.is_empty();
             report.message.clone_from(&case.message);
             if let Some(cause) = by_message.get(&(Some(&case.name), case.message.as_ref())) {
                 (report.expected, report.actual) = cause.difference.clone().unzip();

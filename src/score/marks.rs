@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::judgement::{Lms, Verdict};
+use crate::judgement::{Lms, Question, Verdict};
 use crate::points::Points;
 use crate::recording::Limit;
 
@@ -12,6 +12,9 @@ pub const NOT_REACHED: &str = "/not-reached";
 
 /// Ends the reason for review of a criterion that waits for a person's mark.
 pub const NOT_MARKED: &str = "has not been marked yet";
+
+/// Starts the reason for review of a student whom a question concerns.
+pub const PROVISIONAL: &str = "provisional until question";
 
 /// One criterion, and the most that it gives.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -57,6 +60,9 @@ pub struct SubmissionReport {
     /// Changes when the content of the student's source files does.
     pub fingerprint: String,
     pub cases: Vec<CaseReport>,
+    /// The report lists them once, for the whole class.
+    #[serde(skip)]
+    pub questions: Vec<Question>,
 }
 
 /// How late the work was, and what that cost.
@@ -85,6 +91,9 @@ pub struct CriterionReport {
 pub struct CaseReport {
     pub id: String,
     pub verdict: Verdict,
+    /// The verdict is provisional, until a question is answered.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unsure: bool,
     /// Which limit stopped the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limit: Option<Limit>,
@@ -167,6 +176,7 @@ impl CaseReport {
         Self {
             id,
             verdict,
+            unsure: false,
             limit: None,
             message: None,
             step: None,
@@ -178,6 +188,9 @@ impl CaseReport {
 }
 
 impl SubmissionReport {
+    pub fn is_provisional(&self) -> bool {
+        self.cases.iter().any(|case| case.unsure)
+    }
     pub fn score_text(&self) -> String {
         self.score.map_or("not graded".into(), |score| {
             format!("{score} / {}", self.max_score)

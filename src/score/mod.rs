@@ -7,7 +7,8 @@ mod replay;
 mod scheme;
 
 pub use marks::{
-    CriterionReport, FindingReport, NOT_MARKED, OverrideReport, RubricEntry, SubmissionReport,
+    CriterionReport, FindingReport, NOT_MARKED, OverrideReport, PROVISIONAL, RubricEntry,
+    SubmissionReport,
 };
 pub use replay::Replay;
 pub use scheme::Scheme;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::criteria;
 use super::describe::Describer;
 use super::marks::{
-    CaseReport, CriterionReport, LateReport, NOT_MARKED, OverrideReport, RubricEntry,
+    CaseReport, CriterionReport, LateReport, NOT_MARKED, OverrideReport, PROVISIONAL, RubricEntry,
     SubmissionReport,
 };
 use super::replay::Replay;
@@ -139,6 +139,20 @@ impl Scheme {
         }
         report.cases.extend(describer.cases());
         add_doubts(report, &outcome.judgement.doubts);
+        for question in outcome
+            .judgement
+            .cases
+            .iter()
+            .flat_map(|case| &case.questions)
+        {
+            if report.questions.iter().all(|known| known.id != question.id) {
+                report.review.push(format!(
+                    "{PROVISIONAL} {} is answered: {}",
+                    question.id, question.text
+                ));
+                report.questions.push(question.clone());
+            }
+        }
         report.notes.extend_from_slice(&outcome.judgement.notes);
         report
             .accommodations

@@ -17,7 +17,9 @@ const FORMAT: u32 = 1;
 #[derive(Clone, Default, Serialize)]
 pub struct Expected {
     pub recording: Recording,
-    /// Words that the reference worked out rather than had in its source; unknown without a reference.
+    /// The pieces of the reference's string literals that it shows; unknown without a reference.
+    pub spelt: Option<BTreeSet<String>>,
+    /// What the first release stored instead: the words that are in none of the literals.
     pub computed: Option<BTreeSet<String>>,
     /// 0 for the cases that were blessed first, and one more for each later batch of new cases.
     pub round: u32,
@@ -41,7 +43,10 @@ struct Details {
     format: u32,
     /// The lines of `console.txt`, from 1, that end in typed text. Line numbers survive a change of line ends.
     typed_lines: Vec<usize>,
-    computed: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spelt: Option<BTreeSet<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    computed: Option<BTreeSet<String>>,
     #[serde(default, skip_serializing_if = "is_zero")]
     round: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -79,7 +84,8 @@ pub fn to_files(expected: &Expected) -> Result<Files> {
     let details = Details {
         format: FORMAT,
         typed_lines,
-        computed: expected.computed.clone().unwrap_or_default(),
+        spelt: expected.spelt.clone(),
+        computed: expected.computed.clone(),
         round: expected.round,
         input: expected.stamp.clone(),
     };
@@ -141,7 +147,8 @@ pub fn from_files(
     Ok(Some(match details {
         Some(details) => Expected {
             recording,
-            computed: Some(details.computed),
+            spelt: details.spelt,
+            computed: details.computed,
             round: details.round,
             stamp: details.input,
         },

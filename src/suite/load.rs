@@ -195,12 +195,25 @@ impl Loader<'_> {
     }
 
     fn comparison(&self, comparison: &Comparison, span: Range<usize>) -> Result<Comparison> {
-        for mask in &comparison.masks {
-            regex::Regex::new(mask).map_err(|error| {
-                self.manifest
-                    .error_at(span.clone(), &format!("a mask is not valid: {error}"))
-            })?;
+        for (what, patterns) in [
+            ("a mask", &comparison.masks),
+            ("a pattern of `only`", &comparison.only),
+        ] {
+            for pattern in patterns {
+                regex::Regex::new(pattern).map_err(|error| {
+                    self.manifest
+                        .error_at(span.clone(), &format!("{what} is not valid: {error}"))
+                })?;
+            }
         }
+        let is_list = |texts: &Vec<String>| {
+            texts.len() > 1 && texts.iter().all(|text| !text.trim().is_empty())
+        };
+        self.require(
+            comparison.same.iter().all(is_list),
+            span.clone(),
+            "each list of `same` needs two texts or more, and none that is empty",
+        )?;
         let tolerances = [
             comparison.tolerance,
             comparison.absolute_tolerance,
@@ -281,6 +294,7 @@ impl Loader<'_> {
             .first()
             .map(|first| first.get_ref().id.as_str());
         Ok(JudgeSpec {
+            answers: Default::default(),
             name: text(&written.name).unwrap_or_default(),
             judged_by: self.judged_by(written, span)?,
             file: written.file.clone(),

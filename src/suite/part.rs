@@ -9,6 +9,7 @@ use super::expected::Expected;
 use super::rubric::{self, CaseRubric, Criterion, PartRubric, qualified};
 use super::spec::{Comparison, Protocol, Rule};
 use crate::files::{Files, NamedFile};
+use crate::judgement::Answers;
 use crate::sandbox::Limits;
 use crate::text::toml_file::TomlFile;
 use crate::text::{CodePage, with_final_line_end};
@@ -63,6 +64,8 @@ pub struct JudgeSpec {
     /// What a script that is not one of the cases runs with.
     pub template: Case,
     pub code_page: CodePage,
+    /// What the teacher has answered, from `overrides.toml`.
+    pub answers: Answers,
 }
 
 /// The oracle that a part names. After loading, only the choice of oracle looks at this.

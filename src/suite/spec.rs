@@ -226,6 +226,10 @@ pub struct Comparison {
     pub space_sensitive: bool,
     /// Regular expressions for parts that vary, such as dates.
     pub masks: Vec<String>,
+    /// Regular expressions. With any, just what their groups capture is judged.
+    pub only: Vec<String>,
+    /// Lists of texts that mean the same.
+    pub same: Vec<Vec<String>>,
 }
 
 /// The kinds of comparison.

@@ -1,551 +1,381 @@
-//! Whether two stretches of output state the same values, however they are worded.
+//! Comparing the values of one case.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::vocabulary::{Context, Line};
-use super::words::{self, Kind, Token};
-use crate::compare::outcome::Difference;
-use crate::compare::tokens::within_tolerance;
+use super::book::{Book, Line};
+use super::labels::{Labels, Naming};
+use super::lexicon;
+use super::number::{self, Agreement};
+use super::objection::{Objection, cite};
+use super::pairing::{Pairing, Side, Sides};
+use super::slots::{Nature, Slot, Value};
+use super::token::{Kind, Origin, Token};
+use crate::judgement::Question;
 use crate::suite::spec::Comparison;
+use crate::text::{printable, shorten};
 
-const MOST_LINES_SEARCHED: usize = 200;
-
-type Checked<T = ()> = Result<T, Difference>;
-type Located<'a> = (&'a Token<'a>, &'a Line<'a>);
-
-/// Lines of expected and actual output that answer the same input.
-pub struct Stretch<'a> {
-    pub expected: &'a [Line<'a>],
-    pub actual: &'a [Line<'a>],
-    /// Everything that was typed before it.
-    pub typed: &'a [Token<'a>],
-    pub step: usize,
-    pub how: &'a Comparison,
-    pub context: Context<'a>,
+/// Both programs' runs, with what was learnt from all of them.
+pub struct Evidence<'a> {
+    pub reference: &'a Book<'a>,
+    pub student: &'a Book<'a>,
+    pub sides: Sides<'a>,
+    pub pairing: Pairing,
+    pub labels: Labels,
 }
 
-/// A word of the expected output that carries meaning.
-struct Wanted<'a> {
-    token: &'a Token<'a>,
-    line: &'a Line<'a>,
-    /// The numbers on its line, counted over the stretch.
-    numbers: Range<usize>,
-    is_data: bool,
-    /// A label such as `Max:` may be reworded, though not into its rival.
-    is_optional: bool,
+/// How a student's value stands to the reference's.
+enum Likeness {
+    Same,
+    Rounded,
+    /// It starts with zeros that the reference's has not.
+    Padded,
+    Different,
 }
 
-fn of_kind<'a>(lines: &'a [Line<'a>], kind: Kind) -> impl Iterator<Item = Located<'a>> {
-    lines.iter().flat_map(move |line| {
-        line.tokens
-            .iter()
-            .filter(move |token| token.kind == kind)
-            .map(move |token| (token, line))
-    })
+/// A value that is compared, in its surroundings.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub value: &'a Value,
+    pub slot: &'a Slot,
+    pub line: &'a Line<'a>,
+    pub token: &'a Token<'a>,
 }
 
-fn beside<'a>((token, line): Located<'a>, offset: isize) -> Option<&'a Token<'a>> {
-    line.tokens.get(
-        line.tokens
-            .iter()
-            .position(|other| std::ptr::eq(other, token))?
-            .checked_add_signed(offset)?,
-    )
-}
-
-fn with_number_ranges<'a>(
-    lines: &'a [Line<'a>],
-) -> impl Iterator<Item = (&'a Line<'a>, Range<usize>)> {
-    lines.iter().scan(0, |seen, line| {
-        let start = *seen;
-        *seen += line
-            .tokens
-            .iter()
-            .filter(|token| token.kind == Kind::Number)
-            .count();
-        Some((line, start..*seen))
-    })
-}
-
-impl<'a> Stretch<'a> {
-    pub fn check(&self) -> Checked {
-        let numbers_line_up = self.numbers()?;
-        self.drawings()?;
-        self.words(numbers_line_up)?;
-        self.messages()
+impl<'a> Evidence<'a> {
+    pub fn book(&self, side: Side) -> &'a Book<'a> {
+        match side {
+            Side::Student => self.student,
+            Side::Reference => self.reference,
+        }
     }
 
-    fn differ(&self, expected: Option<&Line>, actual: Option<&Line>, essence: &str) -> Difference {
-        let text = |line: Option<&Line<'_>>| line.map_or(String::new(), |line| line.text.into());
-        // With only one side known, show the line that stands in its place on the other.
-        let counterpart = |line: &Line, own: &[Line], others: &'a [Line<'a>]| {
-            let at = own.iter().position(|other| std::ptr::eq(other, line))?;
-            others
-                .get(at)
-                .filter(|other| own.iter().all(|line| line.text != other.text))
+    fn place(&self, side: Side, run: usize, value: &'a Value) -> Placed<'a> {
+        let slots = self.sides.of(side);
+        let line = &self.book(side).runs[run].lines[value.line];
+        Placed {
+            value,
+            slot: &slots.all[value.slot],
+            line,
+            token: &line.tokens[value.token],
+        }
+    }
+
+    /// The values of one run that are compared.
+    pub fn kept(&self, side: Side, run: usize) -> Vec<Placed<'a>> {
+        let kept = self.pairing.kept(self.sides, side, run).into_iter();
+        kept.map(|value| self.place(side, run, value)).collect()
+    }
+
+    /// The line and token of each value that is not compared because it never changes.
+    pub fn constants_aside(&self, side: Side, run: usize) -> HashSet<(usize, usize)> {
+        let slots = self.sides.of(side);
+        let is_aside = |value: &&Value| {
+            self.pairing.is_aside(side, value.slot)
+                && slots.all[value.slot].nature == Nature::Constant
         };
-        let actual = actual.or_else(|| counterpart(expected?, self.expected, self.actual));
-        let expected = expected.or_else(|| counterpart(actual?, self.actual, self.expected));
-        // Two lines that look the same explain nothing; one that has no match does.
-        let unmatched = |own: &'a [Line<'a>], others: &[Line]| {
-            let times =
-                |lines: &[Line], text| lines.iter().filter(|line| line.text == text).count();
-            own.iter()
-                .take(MOST_LINES_SEARCHED)
-                .find(|line| times(own, line.text) > times(others, line.text))
+        slots.values[run]
+            .iter()
+            .filter(is_aside)
+            .map(|value| (value.line, value.token))
+            .collect()
+    }
+
+    pub fn check_values(&self, run: usize, how: &Comparison) -> Vec<Objection> {
+        let (wanted, given) = (
+            self.kept(Side::Reference, run),
+            self.kept(Side::Student, run),
+        );
+        let mut objections = self.compare(run, &wanted, &given, how);
+        if objections.iter().any(|objection| objection.doubt.is_none())
+            && let Some(sorted) = self.in_order_of_labels(&wanted, &given)
+        {
+            objections = self.compare(run, &wanted, &sorted, how);
+        }
+        objections.extend(self.unexplained_extra(run, &wanted));
+        objections
+    }
+
+    /// Results that have the reference's labels may come in any order.
+    fn in_order_of_labels(
+        &self,
+        wanted: &[Placed],
+        given: &[Placed<'a>],
+    ) -> Option<Vec<Placed<'a>>> {
+        let lists =
+            |values: &[Placed]| values.chunk_by(|a, b| a.value.slot == b.value.slot).count();
+        let mut order: BTreeMap<usize, usize> = BTreeMap::new();
+        for (at, placed) in wanted.iter().enumerate() {
+            order.entry(placed.value.slot).or_insert(at);
+        }
+        if wanted.len() != given.len()
+            || lists(wanted) != order.len()
+            || lists(given) != order.len()
+        {
+            return None;
+        }
+        let mut sorted = BTreeMap::new();
+        for list in given.chunk_by(|a, b| a.value.slot == b.value.slot) {
+            sorted.insert(order.get(&self.labels.named_by(list[0].slot)?)?, list);
+        }
+        (sorted.len() == order.len()).then(|| sorted.into_values().flatten().copied().collect())
+    }
+
+    fn compare(
+        &self,
+        run: usize,
+        wanted: &[Placed],
+        given: &[Placed],
+        how: &Comparison,
+    ) -> Vec<Objection> {
+        let mut objections = Vec::new();
+        for (at, (&one, &other)) in wanted.iter().zip(given).enumerate() {
+            let wrong = || {
+                let message = format!(
+                    "{} is {}, not {}",
+                    full_name(wanted, at),
+                    shown(other),
+                    shown(one)
+                );
+                let objection = Objection::new(
+                    Some(one.line),
+                    Some(other.line),
+                    &other.value.form.to_lowercase(),
+                );
+                objection.saying(
+                    format!("{} is wrong", name_of(one).unwrap_or("a value".into())),
+                    Some(message),
+                )
+            };
+            let ask = |kind: &str, what: &str| {
+                Question::new(
+                    kind,
+                    "",
+                    format!(
+                        "May a number {what}, as {} for {}?",
+                        shown(other),
+                        shown(one)
+                    ),
+                )
+            };
+            match self.likeness(one, other, how) {
+                Likeness::Different => return vec![wrong()],
+                Likeness::Rounded if objections.is_empty() => {
+                    objections.push(wrong().asking(
+                        ask("decimals", "have more or fewer decimals than expected"),
+                        true,
+                    ));
+                }
+                Likeness::Padded if objections.len() < 2 => {
+                    objections.push(wrong().asking(ask("zeros", "start with zeros"), false))
+                }
+                _ => {}
+            }
+        }
+        let shared = wanted.len().min(given.len());
+        if let Some(&missing) = wanted.get(shared) {
+            let in_its_place = self.student.runs[run].lines.get(missing.value.line);
+            let message = format!(
+                "{} is missing; it should be {}",
+                full_name(wanted, shared),
+                shown(missing)
+            );
+            let objection = Objection::new(Some(missing.line), in_its_place, "");
+            return vec![objection.saying(
+                format!(
+                    "{} is missing",
+                    name_of(missing).unwrap_or("a value".into())
+                ),
+                Some(message),
+            )];
+        } else if let Some(&extra) = given.get(shared) {
+            let in_its_place = self.reference.runs[run].lines.get(extra.value.line);
+            let message = format!(
+                "{} is one value too many, in {}",
+                shown(extra),
+                cite(extra.line.text)
+            );
+            let objection = Objection::new(in_its_place, Some(extra.line), &extra.value.form);
+            return vec![objection.saying("too many values are printed".into(), Some(message))];
+        }
+        objections.extend(self.misnamed(wanted, given));
+        objections
+    }
+
+    fn likeness(&self, wanted: Placed, given: Placed, how: &Comparison) -> Likeness {
+        if wanted.token.text == given.token.text {
+            return Likeness::Same;
+        }
+        if wanted.token.kind != Kind::Number || given.token.kind != Kind::Number {
+            return if is_same_word(wanted.token, given.token) {
+                Likeness::Same
+            } else {
+                Likeness::Different
+            };
+        }
+        let expected = self.reference.notation.plain(wanted.token.text);
+        let actual = self.student.notation.plain(given.token.text);
+        match number::agreement(&expected, &actual, how) {
+            Agreement::Different => Likeness::Different,
+            Agreement::Rounded => Likeness::Rounded,
+            Agreement::Equal => match (number::is_padded(&expected), number::is_padded(&actual)) {
+                (true, false) if !may_drop_zeros(wanted) => Likeness::Different,
+                (true, true) if expected.len() != actual.len() && !expected.contains('.') => {
+                    Likeness::Different
+                }
+                (false, true) if !is_field(given) => Likeness::Padded,
+                _ => Likeness::Same,
+            },
+        }
+    }
+
+    /// Right values in the right order, but under each other's names.
+    fn misnamed(&self, wanted: &[Placed], given: &[Placed]) -> Option<Objection> {
+        let mut seen = BTreeSet::new();
+        let mut taken = BTreeMap::new();
+        for (&one, &other) in wanted.iter().zip(given) {
+            if seen.insert((one.value.slot, other.value.slot)) && !one.slot.is_conditional {
+                match self.labels.naming(one.value.slot, other.slot) {
+                    Naming::Harmless => {}
+                    naming => drop(taken.insert(one.value.slot, (naming, one, other))),
+                }
+            }
+        }
+        let forms = |slot: usize| {
+            wanted
+                .iter()
+                .filter(move |placed| placed.value.slot == slot)
+                .map(|placed| &placed.value.form)
         };
-        let unmatched = (text(expected) == text(actual)).then(|| {
-            (
-                unmatched(self.expected, self.actual),
-                unmatched(self.actual, self.expected),
+        for (&slot, &(naming, one, other)) in &taken {
+            let message = format!(
+                "{} is called {}, not {}",
+                shown(other),
+                cite(&other.slot.name()),
+                cite(&one.slot.name())
+            );
+            let objection = Objection::new(
+                Some(one.line),
+                Some(other.line),
+                &other.slot.name().to_lowercase(),
             )
-        });
-        let (expected, actual) = unmatched
-            .filter(|(a, b)| a.or(*b).is_some())
-            .unwrap_or((expected, actual));
-        Difference::new(
-            actual.map_or(self.step, |line| line.step),
-            &text(expected),
-            &text(actual),
-            essence,
+            .saying(
+                format!("{} has another value's label", one.slot.name()),
+                Some(message),
+            );
+            let named = self.labels.named_by(other.slot);
+            if named.is_some_and(|named| forms(named).eq(forms(slot))) {
+                continue;
+            }
+            return Some(match naming {
+                Naming::Other(rival) if !taken.contains_key(&rival) => {
+                    let [own, theirs] = [other, one].map(|placed| cite(&placed.slot.name()));
+                    let subject = format!("{own}\n{theirs}").to_lowercase();
+                    objection.asking(
+                        Question::new(
+                            "label",
+                            &subject,
+                            format!("Does the label {own} mean {theirs}?"),
+                        ),
+                        false,
+                    )
+                }
+                _ => objection,
+            });
+        }
+        None
+    }
+
+    /// A value that the reference does not print, and that nothing in the input explains.
+    fn unexplained_extra(&self, run: usize, wanted: &[Placed]) -> Option<Objection> {
+        let restated: HashSet<_> = wanted.iter().map(|placed| &placed.value.form).collect();
+        let is_unexplained = |value: &&Value| {
+            self.pairing.is_aside(Side::Student, value.slot)
+                && !restated.contains(&value.form)
+                && !self.sides.is_harmless(&self.sides.student.all[value.slot])
+        };
+        let extra = self.place(
+            Side::Student,
+            run,
+            self.sides.student.values[run].iter().find(is_unexplained)?,
+        );
+        let text = format!(
+            "May a program print more values beside the right ones, as in {}?",
+            cite(extra.line.text)
+        );
+        let objection = Objection::new(None, Some(extra.line), "extra values");
+        Some(
+            objection
+                .saying("values are printed that were not asked for".into(), None)
+                .asking(Question::new("extra-values", "", text), true),
         )
     }
+}
 
-    fn same_number(&self, expected: &Token, actual: &Token) -> bool {
-        expected.text == actual.text
-            || within_tolerance(expected.text, actual.text, self.how)
-                .unwrap_or_else(|| words::canonical(expected.text) == words::canonical(actual.text))
+fn shown(placed: Placed) -> String {
+    match placed.token.kind {
+        Kind::Number => shorten(placed.token.text, 60),
+        _ => cite(placed.token.text),
     }
+}
 
-    fn same_numbers(&self, expected: &[Located], actual: &[Located]) -> bool {
-        expected.len() == actual.len()
-            && expected
-                .iter()
-                .zip(actual)
-                .all(|(a, b)| self.same_number(a.0, b.0))
+/// A word that both programs worked out must be exact. One that was typed into a source is wording too.
+fn is_same_word(wanted: &Token, given: &Token) -> bool {
+    let [intended, written] = [wanted.lower(), given.lower()];
+    let is_spelt = given.origin == Origin::Spelt || wanted.origin == Origin::Spelt;
+    if intended == written {
+        wanted.origin == Origin::Unknown || (is_spelt && intended.len() > 1)
+    } else {
+        is_spelt
+            && wanted.origin != Origin::Computed
+            && lexicon::is_misspelling(&intended, &written)
     }
+}
 
-    /// True if they agree one for one; false if they agree once prompts and repeated input are set aside.
-    fn numbers(&self) -> Checked<bool> {
-        let [expected, actual] = [self.expected, self.actual]
-            .map(|lines| of_kind(lines, Kind::Number).collect::<Vec<_>>());
-        if self.same_numbers(&expected, &actual) {
-            return Ok(true);
-        }
-        let vocabulary = self.context.vocabulary;
-        let is_scenery = |line: &Line| {
-            vocabulary.is_common(line.text)
-                && vocabulary.is_scenery(&vocabulary.shape(line, self.context.computed))
-        };
-        let (asked, stated): (Vec<Located>, Vec<Located>) =
-            expected.iter().partition(|(_, line)| is_scenery(line));
-        let only_scenery = self.expected.iter().all(is_scenery)
-            && self.step == 0
-            && self.expected.last().is_some_and(|line| line.is_prompt);
-        let (own_asked, own_stated): (Vec<Located>, Vec<Located>) = actual
-            .iter()
-            .partition(|(_, line)| line.is_prompt || only_scenery || is_scenery(line));
-        // A number added to a prompt or left out of it is wording; a different one is not.
-        let (fewer, more) = if asked.len() < own_asked.len() {
-            (&asked, &own_asked)
-        } else {
-            (&own_asked, &asked)
-        };
-        let mut more = more.iter();
-        if fewer
-            .iter()
-            .all(|a| more.any(|b| self.same_number(a.0, b.0)))
-            && (self.same_numbers(&stated, &own_stated)
-                || self.same_numbers(self.without_echo(&stated), &own_stated)
-                || self.same_numbers(&stated, self.without_echo(&own_stated))
-                || self.same_numbers(&stated, self.without_heading(&own_stated)))
-        {
-            return Ok(false);
-        }
-        let at = expected
-            .iter()
-            .zip(&actual)
-            .take_while(|(a, b)| self.same_number(a.0, b.0))
-            .count();
-        let essence = actual
-            .get(at)
-            .map_or(String::new(), |(token, _)| words::canonical(token.text));
-        Err(self.differ(
-            expected.get(at).map(|found| found.1),
-            actual.get(at).map(|found| found.1),
-            &essence,
-        ))
-    }
+/// What the reference calls a value. In "7 is odd", it calls it nothing.
+pub fn name_of(placed: Placed) -> Option<String> {
+    let words = &placed.slot.label;
+    let is_telling = |word: &String| !lexicon::is_filler(&word.to_lowercase());
+    let (first, last) = (
+        words.iter().position(is_telling)?,
+        words.iter().rposition(is_telling)?,
+    );
+    let is_subject = placed.value.token == 0
+        && placed.slot.is_conditional
+        && placed.slot.nature < Nature::Result;
+    (!is_subject).then(|| printable(&shorten(&words[first..=last].join(" "), 50)))
+}
 
-    /// Drops the 3 and 4 of "the sum of 3 and 4 is 7", or the 7 of "7 is prime": the last typed numbers, set in a sentence.
-    fn without_echo<'n>(&self, numbers: &'n [Located<'n>]) -> &'n [Located<'n>] {
-        let typed: Vec<_> = self
-            .typed
-            .iter()
-            .filter(|token| token.kind == Kind::Number)
-            .collect();
-        let is_echo = |&length: &usize| {
-            let leads_to_result = |after: &Token| match numbers.get(length) {
-                Some((_, line)) => {
-                    std::ptr::eq(*line, numbers[length - 1].1)
-                        && (after.kind == Kind::Word || ["=", ":"].contains(&after.text))
-                }
-                None => ["is", "isn", "은", "는"].contains(&after.lower.as_str()),
-            };
-            beside(numbers[length - 1], 1).is_some_and(leads_to_result)
-                && typed[typed.len() - length..]
-                    .iter()
-                    .zip(numbers)
-                    .all(|(typed, (shown, _))| self.same_number(typed, shown))
-        };
-        &numbers[(1..=numbers.len().min(typed.len()).min(12))
-            .rev()
-            .find(is_echo)
-            .unwrap_or(0)..]
+/// The name, and the place among its like if it has any.
+fn full_name(all: &[Placed], at: usize) -> String {
+    let name = name_of(all[at]);
+    let is_like = |other: &&Placed| name.is_none() || other.value.slot == all[at].value.slot;
+    let place = all[..=at].iter().filter(is_like).count();
+    match (all.iter().filter(is_like).count(), &name) {
+        (1, None) => "the value".into(),
+        (1, Some(name)) => name.clone(),
+        (total, None) => format!("value {place} of {total}"),
+        (total, Some(name)) => format!("{name} (value {place} of {total})"),
     }
+}
 
-    /// Drops the 7 of a heading such as "Table of 7": a typed number, labelled like none of the results after it.
-    fn without_heading<'n>(&self, numbers: &'n [Located<'n>]) -> &'n [Located<'n>] {
-        let label = |number| {
-            beside(number, -1)
-                .filter(|token| token.kind == Kind::Word)
-                .map(|token| &token.lower)
-        };
-        let is_new = |word: &String| {
-            of_kind(self.expected, Kind::Word).all(|(known, _)| known.lower != *word)
-        };
-        match numbers {
-            [first, rest @ ..]
-                if !rest.is_empty()
-                    && self
-                        .typed
-                        .iter()
-                        .any(|typed| self.same_number(typed, first.0))
-                    && label(*first).is_some_and(|word| {
-                        is_new(word) && rest.iter().all(|&other| label(other) != Some(word))
-                    })
-                    && beside(*first, 1)
-                        .is_none_or(|after| after.kind != Kind::Number && after.text != ",") =>
-            {
-                rest
-            }
-            _ => numbers,
-        }
-    }
+/// One of the numbers of a time or a date.
+fn is_field(placed: Placed) -> bool {
+    let text = placed.line.text;
+    let (before, after) = (&text[..placed.token.start], &text[placed.token.end()..]);
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    before
+        .strip_suffix([':', '/', '-', '.'])
+        .is_some_and(|before| before.ends_with(is_digit))
+        || after
+            .strip_prefix([':', '/', '-', '.'])
+            .is_some_and(|after| after.starts_with(is_digit))
+}
 
-    /// Star triangles and game boards, where position is the value.
-    fn drawings(&self) -> Checked {
-        let vocabulary = self.context.vocabulary;
-        let only_drawings = !self.expected.is_empty()
-            && self.expected.iter().all(|line| {
-                line.is_drawing()
-                    && (vocabulary.has_one_case() || !vocabulary.is_everywhere(line.text))
-            });
-        if (vocabulary.has_drawings || only_drawings)
-            && self
-                .expected
-                .iter()
-                .any(|line| line.step > 0 || !line.is_prompt)
-        {
-            let is_opening = self.step == 0
-                && self.expected.last().is_some_and(|line| line.is_prompt)
-                && self
-                    .expected
-                    .iter()
-                    .all(|line| vocabulary.is_everywhere(line.text));
-            let [expected, actual] = [self.expected, self.actual].map(|lines| {
-                lines
-                    .iter()
-                    .filter(|line| line.is_drawing() && !is_opening)
-                    .collect::<Vec<_>>()
-            });
-            let at = expected
-                .iter()
-                .zip(&actual)
-                .take_while(|(a, b)| a.text == b.text)
-                .count();
-            if at < expected.len().max(actual.len()) {
-                return Err(self.differ(
-                    expected.get(at).copied(),
-                    actual.get(at).copied(),
-                    actual.get(at).map_or("", |line| line.text),
-                ));
-            }
-        }
-        let squeeze = |line: &Line| {
-            line.tokens
-                .iter()
-                .map(|token| token.lower.as_str())
-                .filter(|&text| text != ",")
-                .collect::<String>()
-        };
-        let is_data = |token: &Token| vocabulary.is_data(token, self.context.computed);
-        let is_board_row = |line: &&Line| {
-            line.tokens
-                .iter()
-                .all(|token| token.kind == Kind::Symbol || is_data(token))
-                && line.tokens.iter().any(is_data)
-                && line
-                    .tokens
-                    .iter()
-                    .filter(|token| token.kind == Kind::Symbol)
-                    .count()
-                    > 1
-        };
-        let mut rest = self.actual.iter();
-        match self
-            .expected
-            .iter()
-            .filter(is_board_row)
-            .find(|row| !rest.any(|line| squeeze(line).ends_with(&squeeze(row))))
-        {
-            Some(row) => Err(self.differ(Some(row), None, "")),
-            None => Ok(()),
-        }
-    }
-
-    fn wanted_words(&self) -> Vec<Wanted<'a>> {
-        let Context {
-            vocabulary,
-            computed,
-            ..
-        } = self.context;
-        let mut wanted = Vec::new();
-        for (line, numbers) in with_number_ranges(self.expected) {
-            let shape = vocabulary.shape(line, computed);
-            let (is_scenery, is_conditional) = (
-                vocabulary.is_scenery(&shape),
-                vocabulary.is_conditional(&shape),
-            );
-            let last_value = line.tokens.iter().rposition(|token| {
-                token.kind == Kind::Number || vocabulary.is_data(token, computed)
-            });
-            for (at, token) in line
-                .tokens
-                .iter()
-                .enumerate()
-                .filter(|(_, token)| token.kind == Kind::Word)
-            {
-                let is_data = vocabulary.is_data(token, computed);
-                let is_result = (is_conditional && vocabulary.results.contains(&token.lower))
-                    || words::rivalry(&token.lower).is_some();
-                if is_data || is_result {
-                    let is_label = last_value.is_some_and(|last| at < last)
-                        && !["not", "<", ">"].contains(&token.lower.as_str());
-                    // "Wrong input" may become "Invalid input"; `messages` holds it to being a refusal.
-                    let is_reworded_refusal = shape.len() > 1
-                        && token.lower != "not"
-                        && words::is_refusal(std::slice::from_ref(token));
-                    // As "won" is in "500 won".
-                    let is_unit = at > 0
-                        && line.tokens[at - 1].kind == Kind::Number
-                        && !vocabulary.results.contains(&token.lower)
-                        && token.text.starts_with(char::is_alphabetic);
-                    let is_optional = !is_data
-                        && (is_scenery
-                            || is_unit
-                            || is_label
-                            || is_reworded_refusal
-                            || (!is_conditional && shape.len() > 4));
-                    wanted.push(Wanted {
-                        token,
-                        line,
-                        numbers: numbers.clone(),
-                        is_data,
-                        is_optional,
-                    });
-                }
-            }
-        }
-        wanted
-    }
-
-    fn fits(&self, wanted: &Wanted, token: &Token) -> bool {
-        let (intended, written) = (&wanted.token.lower, &token.lower);
-        if wanted.is_data {
-            return if self.context.computed.is_some() {
-                wanted.token.text == token.text
-            } else {
-                intended == written
-            };
-        }
-        let is_other_result = self.context.vocabulary.results.contains(written);
-        match (words::rivalry(intended), words::rivalry(written)) {
-            _ if intended == written => {
-                !words::is_filler(token)
-                    || wanted.token.text == token.text
-                    || wanted.line.tokens.len() == 1
-            }
-            (Some(one), Some(other)) => one == other && !is_other_result,
-            (_, None) => {
-                !is_other_result
-                    && (words::is_misspelling(intended, written)
-                        || (intended == "not" && written == "t"))
-            }
-            (None, Some(_)) => false,
-        }
-    }
-
-    /// Result words and computed words must all be there, in order, with no rival among them.
-    fn words(&self, numbers_line_up: bool) -> Checked {
-        let wanted = self.wanted_words();
-        let mut wording: BTreeMap<&str, usize> = BTreeMap::new();
-        of_kind(self.expected, Kind::Word)
-            .for_each(|(token, _)| *wording.entry(&token.lower).or_default() += 1);
-        wanted
-            .iter()
-            .for_each(|word| *wording.entry(&word.token.lower).or_default() -= 1);
-        let rows: Vec<_> = wanted
-            .iter()
-            .filter_map(|word| Some((words::rivalry(&word.token.lower)?, word.line.is_prompt)))
-            .collect();
-        let has_results = wanted.iter().any(|word| {
-            !word.is_data && self.context.vocabulary.results.contains(&word.token.lower)
-        });
-        let data = wanted
-            .iter()
-            .filter(|word| word.is_data)
-            .map(|word| word.token)
-            .chain(self.typed)
-            .map(|token| token.lower.as_str());
-        let has_data = wanted.iter().any(|word| word.is_data);
-        let data: std::collections::BTreeSet<_> = if has_data {
-            data.collect()
-        } else {
-            Default::default()
-        };
-        let mut next = 0;
-        for (line, numbers) in with_number_ranges(self.actual) {
-            for token in line.tokens.iter().filter(|token| token.kind == Kind::Word) {
-                let is_placed = |word: &Wanted| {
-                    !numbers_line_up
-                        || numbers.is_empty()
-                        || word.numbers.is_empty()
-                        || numbers.start.max(word.numbers.start) < numbers.end.min(word.numbers.end)
-                };
-                let reachable = wanted[next..]
-                    .iter()
-                    .position(|word| !word.is_optional)
-                    .map_or(wanted.len(), |at| next + at + 1);
-                if let Some(at) = (next..reachable)
-                    .find(|&at| self.fits(&wanted[at], token) && is_placed(&wanted[at]))
-                {
-                    next = at + 1;
-                } else if let Some(left @ 1..) = wording.get_mut(token.lower.as_str()) {
-                    *left -= 1;
-                } else if !words::is_filler(token) {
-                    let same_row = |(row, side): (usize, usize)| {
-                        rows.iter().any(|&((wanted_row, _), in_prompt)| {
-                            wanted_row == row && in_prompt == line.is_prompt
-                        }) && !(line.is_prompt
-                            && rows.iter().any(|&(known, _)| known == (row, side)))
-                    };
-                    let is_loaded = (has_results
-                        && self.context.vocabulary.results.contains(&token.lower))
-                        || data.contains(token.lower.as_str());
-                    if words::rivalry(&token.lower).is_some_and(same_row)
-                        || (is_loaded && !line.is_prompt)
-                    {
-                        return Err(self.differ(
-                            wanted.get(next).map(|word| word.line),
-                            Some(line),
-                            &token.lower,
-                        ));
-                    }
-                }
-            }
-        }
-        match wanted[next..].iter().find(|word| !word.is_optional) {
-            Some(missing) => Err(self.differ(
-                Some(missing.line),
-                None,
-                &format!("no {}", missing.token.lower),
-            )),
-            None => Ok(()),
-        }
-    }
-
-    /// A message that answers the input must be there in some form, and no other in its place.
-    fn messages(&self) -> Checked {
-        let Context {
-            vocabulary,
-            computed,
-            ..
-        } = self.context;
-        let shapes: std::collections::BTreeSet<_> = self
-            .expected
-            .iter()
-            .map(|line| vocabulary.shape(line, computed))
-            .collect();
-        let is_answer =
-            |line: &&Line| line.step > 0 || self.expected.last().is_none_or(|last| !last.is_prompt);
-        let [expected_refusal, refusal] = [self.expected, self.actual].map(|lines| {
-            lines
-                .iter()
-                .filter(is_answer)
-                .find(|line| words::is_refusal(&line.tokens))
-        });
-        let regret = || {
-            self.actual
-                .iter()
-                .find(|line| !line.is_prompt && line.tokens.iter().any(words::is_regret))
-        };
-        let refusal = refusal.or_else(|| expected_refusal.and(regret()));
-        if expected_refusal.xor(refusal).is_some_and(|line| {
-            !line.is_prompt && !vocabulary.is_scenery(&vocabulary.shape(line, computed))
-        }) {
-            return Err(self.differ(
-                expected_refusal,
-                refusal,
-                if refusal.is_some() {
-                    "refusal"
-                } else {
-                    "no refusal"
-                },
-            ));
-        }
-        let is_misplaced = |line: &&Line| {
-            let shape = vocabulary.shape(line, computed);
-            vocabulary.is_conditional(&shape) && !shapes.contains(&shape)
-        };
-        if let Some(line) = self.actual.iter().find(is_misplaced) {
-            return Err(self.differ(
-                None,
-                Some(line),
-                &vocabulary.shape(line, computed).join(" "),
-            ));
-        }
-        let written: std::collections::BTreeSet<_> = of_kind(self.actual, Kind::Word)
-            .map(|(token, _)| token.lower.as_str())
-            .collect();
-        let is_written = |word: &String| {
-            written.contains(word.as_str())
-                || written.iter().any(|other| {
-                    words::is_misspelling(word, other) || other.contains(word.as_str())
-                })
-        };
-        // With one case to learn from, and no value in it, the words are all there is to go by.
-        let is_only_words =
-            vocabulary.has_one_case() && of_kind(self.expected, Kind::Number).next().is_none();
-        let is_lost = |line: &&Line| {
-            let shape = vocabulary.shape(line, computed);
-            let has_value = line.tokens.iter().any(|token| {
-                token.kind == Kind::Number
-                    || vocabulary.is_data(token, computed)
-                    || words::rivalry(&token.lower).is_some()
-            });
-            if words::is_refusal(&line.tokens) || has_value || vocabulary.is_scenery(&shape) {
-                false
-            } else {
-                (vocabulary.is_conditional(&shape) && !shape.iter().any(is_written))
-                    || (is_only_words
-                        && self.wanted_words().is_empty()
-                        && !shape.iter().all(is_written))
-            }
-        };
-        self.expected.iter().find(is_lost).map_or(Ok(()), |line| {
-            Err(self.differ(Some(line), None, "no message"))
-        })
-    }
+/// People write 9:05 and 1/5/2026, but not 9:5.
+fn may_drop_zeros(placed: Placed) -> bool {
+    let before = &placed.line.text[..placed.token.start];
+    is_field(placed)
+        && !before
+            .strip_suffix(':')
+            .is_some_and(|hours| hours.ends_with(|letter: char| letter.is_ascii_digit()))
 }

@@ -283,6 +283,7 @@ fn opinion(trial: &Trial, memory: MemoryScope, overall: &Judgement) -> Opinion {
     let was_stopped = failure.is_some()
         && Verdict::of_ending(trial.recording.ending) == Some(Verdict::WantsMoreInput);
     Opinion {
+        questions: Vec::new(),
         failure,
         findings: Vec::new(),
         blame: if was_stopped {

@@ -234,6 +234,7 @@ mod tests {
                     recording: &recording,
                     ruling: &ruling,
                     sanitized: None,
+                    literals: None,
                 },
                 false,
             );

@@ -1,0 +1,176 @@
+//! Everyday words, in English and some in Korean.
+//!
+//! They never decide what is judged. They only confirm or contradict what a program's runs suggest,
+//! so a language that is missing here costs questions, not marks.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// Each row lists rival results, parted by `|`; words between two bars mean the same.
+const RIVALS: [&str; 22] = [
+    "yes true 예|no false 아니오 아니요",
+    "even 짝수|odd 홀수",
+    "prime|composite",
+    "positive 양수|negative 음수|zero",
+    "win wins won winner 승리|lose loses lost loser 패배|draw tie tied 무승부",
+    "pass passed passes 합격|fail failed fails failing 불합격",
+    "success successful successfully succeeded 성공|failure 실패",
+    "accepted granted|rejected denied",
+    "correct 정답|incorrect wrong 오답",
+    "valid|invalid",
+    "possible|impossible",
+    "high higher big bigger large larger greater more above >|low lower small smaller less below <|equal equals same ==",
+    "max maximum largest highest biggest greatest 최대 최댓값 최대값|min minimum smallest lowest least 최소 최솟값 최소값",
+    "up|down",
+    "increasing ascending|decreasing descending",
+    "empty|full",
+    "open opened unlocked|closed locked",
+    "inside within|outside",
+    "balanced|unbalanced",
+    "profit gain|loss deficit",
+    "you your player user|computer cpu",
+    "upper uppercase|lowercase",
+];
+/// In these rows one side is not the denial of the other.
+const NOT_COMPLEMENTS: [&str; 7] = ["max", "up", "increasing", "empty", "profit", "you", "upper"];
+const DENIALS: [&str; 13] = [
+    "not", "never", "none", "cannot", "t", "non", "neither", "isnt", "doesnt", "cant", "nao",
+    "não", "nicht",
+];
+const KOREAN_DENIALS: [&str; 5] = ["아닙", "아니", "아님", "없", "않"];
+const DENYING_PREFIXES: [&str; 9] = ["un", "in", "im", "non", "dis", "ir", "il", "a", "불"];
+const REFUSALS: [&str; 12] = [
+    "invalid",
+    "error",
+    "err",
+    "wrong",
+    "incorrect",
+    "unable",
+    "illegal",
+    "insufficient",
+    "impossible",
+    "unknown",
+    "잘못",
+    "오류",
+];
+/// These can stand for a refusal, but are none by themselves.
+const REGRETS: [&str; 6] = ["sorry", "bad", "lack", "only", "부족", "불가"];
+/// The id of a slip is made without these, so the list is fixed.
+pub const FILLERS: [&str; 12] = [
+    "a", "an", "the", "is", "are", "was", "of", "to", "s", "it", "be", "has",
+];
+const MORE_FILLERS: [&str; 19] = [
+    "and",
+    "this",
+    "that",
+    "there",
+    "for",
+    "have",
+    "do",
+    "does",
+    "did",
+    "isn",
+    "don",
+    "doesn",
+    "didn",
+    "can",
+    "were",
+    "than",
+    "at",
+    "please",
+    "입니다",
+];
+
+/// A word's place among the rivals.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Sense {
+    /// The first word of its row, and of its side.
+    pub row: &'static str,
+    pub side: &'static str,
+    /// It means "not" and the first word of its row.
+    pub is_complement: bool,
+}
+
+pub fn sense(lower: &str) -> Option<Sense> {
+    static SENSES: LazyLock<HashMap<&str, Sense>> = LazyLock::new(|| {
+        let first_of = |words: &'static str| words.split([' ', '|']).next().unwrap_or(words);
+        let mut senses = HashMap::new();
+        for rivals in RIVALS {
+            let row = first_of(rivals);
+            let has_complement =
+                rivals.matches('|').count() == 1 && !NOT_COMPLEMENTS.contains(&row);
+            for words in rivals.split('|') {
+                let side = first_of(words);
+                let sense = Sense {
+                    row,
+                    side,
+                    is_complement: has_complement && side != row,
+                };
+                senses.extend(words.split(' ').map(|word| (word, sense)));
+            }
+        }
+        senses
+    });
+    SENSES.get(lower).copied()
+}
+
+pub fn are_rivals(one: &str, other: &str) -> bool {
+    sense(one)
+        .zip(sense(other))
+        .is_some_and(|(one, other)| one.row == other.row && one.side != other.side)
+}
+
+/// What `True`, `False` and their like are printed for: a choice, though no literal spells it.
+pub fn is_truth(lower: &str) -> bool {
+    ["true", "false"].contains(&lower)
+}
+
+pub fn is_denial(lower: &str) -> bool {
+    DENIALS.contains(&lower) || KOREAN_DENIALS.iter().any(|denial| lower.contains(denial))
+}
+
+fn is_among(words: &[&str], lower: &str) -> bool {
+    words.iter().any(|word| {
+        *word == lower
+            || (!word.is_ascii() && lower.contains(word))
+            || (word.len() >= 7 && is_misspelling(word, lower))
+    })
+}
+
+pub fn is_refusal(lower: &str) -> bool {
+    is_among(&REFUSALS, lower)
+}
+
+pub fn is_regret(lower: &str) -> bool {
+    is_among(&REGRETS, lower)
+}
+
+pub fn is_filler(lower: &str) -> bool {
+    FILLERS.contains(&lower) || MORE_FILLERS.contains(&lower)
+}
+
+/// Korean writes "is" as part of the word before it.
+pub fn without_copula(word: &str) -> &str {
+    let bare = ["입니다", "이에요", "이다", "임"]
+        .iter()
+        .find_map(|copula| word.strip_suffix(copula));
+    bare.filter(|bare| !bare.is_empty()).unwrap_or(word)
+}
+
+/// What a word would deny, if it starts with a prefix that denies.
+pub fn stems(lower: &str) -> impl Iterator<Item = &str> {
+    let stems = DENYING_PREFIXES
+        .iter()
+        .filter_map(|prefix| lower.strip_prefix(prefix));
+    stems.filter(|stem| stem.len() >= 4)
+}
+
+pub fn is_misspelling(intended: &str, written: &str) -> bool {
+    let length = intended.chars().count();
+    length >= 4
+        && length.abs_diff(written.chars().count()) <= 2
+        && strsim::damerau_levenshtein(intended, written) <= if length >= 7 { 2 } else { 1 }
+        && !stems(intended).any(|stem| stem == written)
+        && !stems(written).any(|stem| stem == intended)
+        && !are_rivals(intended, written)
+}

@@ -1,0 +1,265 @@
+//! What the words of a student's phrase say about which of the reference's messages it is.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::lexicon;
+
+/// A phrase without its fillers, synonyms and misspellings.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Gist {
+    pub concepts: Vec<String>,
+    pub is_denial: bool,
+    /// It says that something is wrong or invalid.
+    pub is_refusal: bool,
+    is_regret: bool,
+}
+
+/// What a phrase's words show. The index is a message's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Is(usize),
+    Denies(usize),
+    /// It has some of that message's own words, and none of another's.
+    Leans(usize),
+    Unknown,
+}
+
+/// The gists of the reference's messages.
+pub struct Meanings {
+    pub gists: Vec<Gist>,
+    vocabulary: BTreeSet<String>,
+    /// For each message, the concepts that no other has, apart from its own denial.
+    own: Vec<BTreeSet<String>>,
+}
+
+impl Gist {
+    /// A word that is near to one of `vocabulary` is taken for it.
+    fn new(words: &[String], vocabulary: &BTreeSet<String>) -> Self {
+        let mut gist = Self::default();
+        let (mut has_not, mut is_flipped) = (false, false);
+        for word in words {
+            gist.is_refusal |= lexicon::is_refusal(word);
+            gist.is_regret |= lexicon::is_regret(word);
+            // "No solution" denies; a bare "no" is the opposite of "yes".
+            if lexicon::is_denial(word) || (word == "no" && words.len() > 1) {
+                has_not = true;
+            } else if !lexicon::is_filler(word) {
+                let (concept, is_opposite) = concept_of(word, vocabulary);
+                is_flipped ^= is_opposite;
+                gist.concepts.push(concept);
+            }
+        }
+        gist.is_denial = has_not != is_flipped;
+        gist
+    }
+
+    fn set(&self) -> BTreeSet<&String> {
+        self.concepts.iter().collect()
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.is_denial || self.is_refusal || self.is_regret
+    }
+
+    pub fn is_yes_or_no(&self) -> bool {
+        self.concepts == ["yes"]
+    }
+
+    pub fn has_everyday_result(&self) -> bool {
+        self.concepts
+            .iter()
+            .any(|concept| lexicon::sense(concept).is_some_and(|sense| sense.row != "you"))
+    }
+
+    /// It has the opposite of one of the other's words, and not that word too.
+    pub fn has_rival_of(&self, other: &Self) -> bool {
+        let lacked = other
+            .concepts
+            .iter()
+            .filter(|concept| !self.concepts.contains(concept));
+        let mut pairs =
+            lacked.flat_map(|theirs| self.concepts.iter().map(move |ours| (ours, theirs)));
+        pairs.any(|(ours, theirs)| lexicon::are_rivals(ours, theirs))
+    }
+
+    /// The same for all wordings that differ only in fillers, case and synonyms.
+    pub fn key(&self) -> String {
+        format!("{} {}", self.is_denial, self.concepts.join(" "))
+    }
+}
+
+/// With whether the word denies that concept.
+fn concept_of(word: &str, vocabulary: &BTreeSet<String>) -> (String, bool) {
+    let word = lexicon::without_copula(word);
+    if let Some(stem) = lexicon::stems(word).find(|stem| vocabulary.contains(*stem))
+        && lexicon::sense(word).is_none()
+    {
+        return (concept_of(stem, &BTreeSet::new()).0, true);
+    }
+    let is_known = vocabulary.contains(word) || lexicon::sense(word).is_some();
+    let mut near = vocabulary
+        .iter()
+        .filter(|known| !is_known && lexicon::is_misspelling(known, word));
+    let word = match (near.next(), near.next()) {
+        (Some(only), None) => only,
+        _ => word,
+    };
+    match lexicon::sense(word) {
+        Some(sense) if sense.is_complement => (sense.row.into(), true),
+        Some(sense) => (sense.side.into(), false),
+        None => (word.into(), false),
+    }
+}
+
+impl Meanings {
+    pub fn new(messages: &[&[String]]) -> Self {
+        let vocabulary = messages
+            .iter()
+            .flat_map(|words| {
+                words
+                    .iter()
+                    .map(|word| lexicon::without_copula(word).into())
+            })
+            .collect();
+        let gists: Vec<_> = messages
+            .iter()
+            .map(|words| Gist::new(words, &vocabulary))
+            .collect();
+        let mut users: BTreeMap<&String, BTreeSet<BTreeSet<&String>>> = BTreeMap::new();
+        for gist in &gists {
+            for concept in &gist.concepts {
+                users.entry(concept).or_default().insert(gist.set());
+            }
+        }
+        let own_of = |gist: &Gist| {
+            gist.concepts
+                .iter()
+                .filter(|concept| users[concept].len() == 1)
+                .cloned()
+                .collect()
+        };
+        let own = gists.iter().map(own_of).collect();
+        Self {
+            gists,
+            vocabulary,
+            own,
+        }
+    }
+
+    pub fn gist_of(&self, words: &[String]) -> Gist {
+        Gist::new(words, &self.vocabulary)
+    }
+
+    /// The message that says the same with a "not" more or less.
+    pub fn twin_of(&self, message: usize) -> Option<usize> {
+        let gist = &self.gists[message];
+        self.gists
+            .iter()
+            .position(|other| other.is_denial != gist.is_denial && other.set() == gist.set())
+    }
+
+    pub fn read(&self, gist: &Gist) -> Reading {
+        let is_known = |concept: &&String| {
+            self.gists
+                .iter()
+                .any(|message| message.concepts.contains(concept))
+        };
+        let known: Vec<_> = gist.concepts.iter().filter(is_known).collect();
+        if known.is_empty() {
+            return Reading::Unknown;
+        }
+        let (message, is_firm) = match self.with_same_words(gist, &known) {
+            Some(message) => (message, true),
+            None => match self.with_own_words(gist, known.len() == gist.concepts.len()) {
+                Some(found) => found,
+                None => return Reading::Unknown,
+            },
+        };
+        let (wanted, twin) = (&self.gists[message], self.twin_of(message));
+        let is_soft = |gist: &Gist| (gist.is_refusal || gist.is_regret) && !gist.is_denial;
+        let has_same_sign = gist.is_denial == wanted.is_denial
+            || (gist.is_negative() && wanted.is_negative() && (is_soft(gist) || is_soft(wanted)));
+        let has_own_words = gist
+            .concepts
+            .iter()
+            .any(|concept| !known.contains(&concept) && !lexicon::is_refusal(concept));
+        // "Division by zero" has no "not", and still means "Cannot divide by zero".
+        let may_be_reworded = twin.is_none()
+            && has_own_words
+            && (gist.is_refusal || wanted.is_denial && !gist.is_denial);
+        let is_firm = is_firm && (wanted.is_refusal || !may_be_reworded);
+        match twin {
+            _ if gist.has_rival_of(wanted) => Reading::Denies(message),
+            Some(_) if !is_firm => Reading::Unknown,
+            Some(twin) if gist.is_denial != wanted.is_denial => Reading::Is(twin),
+            _ if has_same_sign && is_firm && (gist.is_negative() || !wanted.is_refusal) => {
+                Reading::Is(message)
+            }
+            _ if has_same_sign => Reading::Leans(message),
+            _ if is_firm => Reading::Denies(message),
+            _ => Reading::Unknown,
+        }
+    }
+
+    /// The message that has just these of the reference's concepts. Their order decides among several.
+    fn with_same_words(&self, gist: &Gist, known: &[&String]) -> Option<usize> {
+        let set: BTreeSet<_> = known.iter().copied().collect();
+        let alike: Vec<_> = (0..self.gists.len())
+            .filter(|&index| self.gists[index].set() == set)
+            .collect();
+        let is_in_order =
+            |&&index: &&usize| self.gists[index].concepts.iter().eq(known.iter().copied());
+        let first = &self.gists[*alike.first()?].concepts;
+        let is_order_free = first.len() == set.len()
+            && alike
+                .iter()
+                .all(|&index| self.gists[index].concepts == *first);
+        let is_pronoun =
+            set.len() == 1 && gist.concepts.len() > 1 && set.contains(&"you".to_string());
+        let best = alike
+            .iter()
+            .filter(is_in_order)
+            .min_by_key(|&&index| self.gists[index].is_denial != gist.is_denial);
+        best.or(alike.first().filter(|_| is_order_free))
+            .copied()
+            .filter(|_| !is_pronoun)
+    }
+
+    /// The one message whose own concepts the phrase has most of, and whether it has enough.
+    fn with_own_words(&self, gist: &Gist, has_only_known: bool) -> Option<(usize, bool)> {
+        let hits = |index: usize| {
+            self.own[index]
+                .iter()
+                .filter(|own| gist.concepts.contains(own) && *own != "you")
+                .count()
+        };
+        let best = (0..self.gists.len()).max_by_key(|&index| hits(index))?;
+        let is_rival = |index: usize| {
+            self.gists[index].set() != self.gists[best].set()
+                && hits(index) > 0
+                && 2 * hits(index) >= hits(best)
+        };
+        if hits(best) == 0 || (0..self.gists.len()).any(is_rival) {
+            return None;
+        }
+        // A letter or a word with a rival among the messages is the whole point of its own.
+        let has_rival = |concept: &str| {
+            self.gists
+                .iter()
+                .flat_map(|gist| &gist.concepts)
+                .any(|other| lexicon::are_rivals(concept, other))
+        };
+        let is_complement =
+            |concept: &str| lexicon::sense(concept).is_some() && self.twin_of(best).is_some();
+        let is_strong = |concept: &&String| {
+            *concept != "you"
+                && (concept.len() == 1 || has_rival(concept) || is_complement(concept))
+        };
+        let strong: Vec<_> = self.own[best].iter().filter(is_strong).collect();
+        let has_strong = !strong.is_empty() && strong.iter().all(|own| gist.concepts.contains(own));
+        let lacks_strong = !strong.is_empty() && !has_strong;
+        let is_firm = has_strong
+            || (!lacks_strong && (2 * hits(best) > self.own[best].len() || has_only_known));
+        Some((best, is_firm))
+    }
+}

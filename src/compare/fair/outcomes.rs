@@ -1,0 +1,185 @@
+//! The reference's messages: the phrases by which it tells one outcome from another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::book::Book;
+use super::lexicon;
+use super::meaning::Meanings;
+use super::phrases::{Phrase, Phrases};
+
+/// Beyond this many, the rarest messages are recognised only by their very words.
+pub const MOST_MESSAGES_READ: usize = 200;
+
+/// How far a student's program must have a message.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// Every case has it. It may be left out, but not contradicted.
+    Nothing,
+    /// It may be a prompt, or one of several labels for a result. Leaving it out altogether is a question.
+    Perhaps,
+    Always,
+}
+
+/// One of the reference's phrases that says something.
+pub struct Message {
+    pub phrase: usize,
+    pub need: Need,
+    /// No case is without it, or has it more often than another.
+    pub is_constant: bool,
+    /// The phrases that it comes after. Messages that share one are alternatives.
+    predecessors: BTreeSet<Option<usize>>,
+}
+
+/// All that the reference's text says.
+pub struct Outcomes<'a> {
+    pub phrases: Phrases<'a>,
+    /// The commonest first.
+    pub messages: Vec<Message>,
+    pub meanings: Meanings,
+    /// For each phrase, its message.
+    pub message_of: Vec<Option<usize>>,
+}
+
+impl<'a> Outcomes<'a> {
+    pub fn of(phrases: Phrases<'a>, book: &Book, has_other_results: bool) -> Self {
+        let runs = book.runs.len();
+        let mut predecessors: Vec<BTreeSet<Option<usize>>> =
+            vec![BTreeSet::new(); phrases.all.len()];
+        for sayings in &phrases.runs {
+            let mut before = None;
+            for saying in sayings {
+                predecessors[saying.phrase].insert(before);
+                before = Some(saying.phrase);
+            }
+        }
+        let varies = |phrase: &Phrase| !phrase.is_prompt && !phrase.is_constant(runs);
+        let mut labels_after: BTreeMap<Option<usize>, usize> = BTreeMap::new();
+        for (phrase, before) in phrases.all.iter().zip(&predecessors) {
+            if varies(phrase) && phrase.is_label {
+                for &predecessor in before {
+                    *labels_after.entry(predecessor).or_default() += 1;
+                }
+            }
+        }
+        let has_only_words = !has_other_results && !phrases.all.iter().any(varies);
+
+        let mut messages = Vec::new();
+        for (index, (phrase, predecessors)) in phrases.all.iter().zip(predecessors).enumerate() {
+            let is_verdict = |word: &String| {
+                lexicon::is_denial(word)
+                    || (lexicon::sense(word).is_some() && !phrase.labels_a_result)
+            };
+            let has_rival = phrase.words.iter().any(is_verdict)
+                || predecessors
+                    .iter()
+                    .any(|before| labels_after.get(before).is_some_and(|&labels| labels > 1));
+            let need = match (varies(phrase), phrase.is_label) {
+                _ if phrase.is_prompt => continue,
+                (true, true) if !has_rival => continue,
+                (true, true) if phrase.labels_a_result => Need::Perhaps,
+                (true, false) if keeps_pace_with_input(phrase, book) => Need::Perhaps,
+                (true, _) => Need::Always,
+                (false, _) if has_only_words => Need::Always,
+                (false, _) if phrase.labels_a_result => continue,
+                (false, _) => Need::Nothing,
+            };
+            messages.push(Message {
+                phrase: index,
+                need,
+                is_constant: !varies(phrase),
+                predecessors,
+            });
+        }
+        messages.sort_by_key(|message| {
+            (
+                message.need == Need::Nothing,
+                std::cmp::Reverse(phrases.all[message.phrase].tally.runs()),
+            )
+        });
+        let read = |messages: &[Message]| {
+            let words = messages
+                .iter()
+                .take(MOST_MESSAGES_READ)
+                .map(|message| &phrases.all[message.phrase].words[..]);
+            Meanings::new(&words.collect::<Vec<_>>())
+        };
+        // Constant text is a message only if it could be contradicted.
+        let meanings = read(&messages);
+        let mut gists = meanings.gists.iter();
+        messages.retain(|message| {
+            let could_be_denied = gists
+                .next()
+                .is_some_and(|gist| gist.has_everyday_result() || gist.is_denial);
+            message.need != Need::Nothing || could_be_denied
+        });
+        let meanings = read(&messages);
+        let mut message_of = vec![None; phrases.all.len()];
+        for (index, message) in messages.iter_mut().enumerate() {
+            message_of[message.phrase] = Some(index);
+            if index < meanings.gists.len()
+                && message.need == Need::Nothing
+                && meanings.twin_of(index).is_some()
+            {
+                message.need = Need::Always;
+            }
+        }
+        Self {
+            phrases,
+            messages,
+            meanings,
+            message_of,
+        }
+    }
+
+    pub fn phrase(&self, message: usize) -> &Phrase<'a> {
+        &self.phrases.all[self.messages[message].phrase]
+    }
+
+    pub fn are_alternatives(&self, one: usize, other: usize) -> bool {
+        !self.messages[one]
+            .predecessors
+            .is_disjoint(&self.messages[other].predecessors)
+    }
+
+    /// For each message, those that always have it next to them, with whether on their own line.
+    pub fn companions(&self) -> Vec<BTreeMap<usize, bool>> {
+        let mut meetings: BTreeMap<(usize, usize), (usize, usize)> = BTreeMap::new();
+        for pair in self
+            .phrases
+            .runs
+            .iter()
+            .flat_map(|sayings| sayings.windows(2))
+        {
+            let [Some(first), Some(second)] = [0, 1].map(|at| self.message_of[pair[at].phrase])
+            else {
+                continue;
+            };
+            for key in [(first, second), (second, first)] {
+                let (times, on_one_line) = meetings.entry(key).or_default();
+                *times += 1;
+                *on_one_line += usize::from(std::ptr::eq(pair[0].line, pair[1].line));
+            }
+        }
+        let mut companions = vec![BTreeMap::new(); self.messages.len()];
+        for ((message, other), (times, on_one_line)) in meetings {
+            let total = self.phrase(other).tally.total();
+            if message != other && times >= total {
+                companions[message].insert(other, on_one_line >= total);
+            }
+        }
+        companions
+    }
+}
+
+/// In a batch, a prompt that ends its line shows only by coming once for each thing that is read.
+fn keeps_pace_with_input(phrase: &Phrase, book: &Book) -> bool {
+    let keeps_pace = |size: &dyn Fn(&[Vec<String>]) -> usize| {
+        let runs = book.runs.iter().enumerate();
+        let leads: BTreeSet<_> = runs
+            .map(|(index, run)| size(&run.input) as isize - phrase.tally.in_run(index) as isize)
+            .collect();
+        leads.len() == 1
+    };
+    phrase.tally.runs() == book.runs.len()
+        && (keeps_pace(&<[_]>::len) || keeps_pace(&|input| input.iter().map(Vec::len).sum()))
+}

@@ -1,0 +1,294 @@
+//! Which of each program's slots are compared. It is decided once, for all cases, so that a stray
+//! value can never stand in for a wrong one.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+
+use super::labels;
+use super::slots::{Nature, Slot, Slots, Value};
+
+/// Only this many slots of a side, the fullest, can be set aside one at a time.
+const MOST_CANDIDATES: usize = 48;
+/// Past this many values, ties are not broken by how many of them match.
+const MOST_VALUES_WEIGHED: usize = 5000;
+/// From this many runs on, an echo is no coincidence.
+const RUNS_THAT_PROVE_AN_ECHO: usize = 3;
+
+/// One of the two programs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    Student,
+    Reference,
+}
+
+/// The slots that are left out of the comparison.
+#[derive(Clone, Default)]
+pub struct Pairing {
+    aside: BTreeSet<(Side, usize)>,
+}
+
+/// Both programs' slots.
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    pub reference: &'a Slots,
+    pub student: &'a Slots,
+}
+
+impl<'a> Sides<'a> {
+    pub fn of(self, side: Side) -> &'a Slots {
+        match side {
+            Side::Student => self.student,
+            Side::Reference => self.reference,
+        }
+    }
+
+    fn runs(self) -> std::ops::Range<usize> {
+        0..self.student.values.len()
+    }
+
+    /// Whether a student's slot may be left out with no question asked.
+    pub fn is_harmless(self, slot: &Slot) -> bool {
+        match slot.nature {
+            Nature::Result => false,
+            Nature::Picked => {
+                !slot.neighbours.is_empty()
+                    || self
+                        .reference
+                        .all
+                        .iter()
+                        .all(|slot| slot.nature != Nature::Result && slot.nature != Nature::Picked)
+            }
+            _ => true,
+        }
+    }
+
+    /// The reference's values that only repeat what a reader knows already.
+    fn is_optional(self, slot: &Slot) -> bool {
+        let is_result = |slot: &Slot| slot.nature >= Nature::Picked;
+        let is_beside_result = slot
+            .neighbours
+            .iter()
+            .any(|&other| is_result(&self.reference.all[other]));
+        let is_proven = || {
+            slot.tally.runs() >= RUNS_THAT_PROVE_AN_ECHO && self.reference.all.iter().any(is_result)
+        };
+        match slot.nature {
+            Nature::Constant => true,
+            Nature::Incidental => is_beside_result || slot.is_conditional,
+            // With few cases, the largest number may well have been typed last in each.
+            Nature::Echo if labels::names_an_extreme(slot) => false,
+            Nature::Echo | Nature::Picked if labels::is_subject(slot) => true,
+            Nature::Echo => {
+                is_beside_result || (slot.has_prose && (slot.is_conditional || is_proven()))
+            }
+
+            Nature::Picked => slot.is_conditional,
+            Nature::Result => false,
+        }
+    }
+
+    /// Whether a student's slot looks like the only one that could give one of the reference's results.
+    fn is_claimed(self, index: usize) -> bool {
+        let slot = &self.student.all[index];
+        let results = self
+            .reference
+            .all
+            .iter()
+            .take(MOST_CANDIDATES)
+            .filter(|wanted| !self.is_optional(wanted));
+        if slot.label.is_empty() {
+            let is_in_a_row = !slot.has_prose && !slot.neighbours.is_empty();
+            return slot.nature == Nature::Result
+                && (is_in_a_row
+                    || results.into_iter().any(|wanted| wanted.label.is_empty())
+                        && self.is_last_result(index));
+        }
+        if slot.nature < Nature::Picked
+            && (slot.nature != Nature::Echo || !slot.neighbours.is_empty())
+        {
+            return false;
+        }
+        let others = || {
+            self.student
+                .all
+                .iter()
+                .enumerate()
+                .take(MOST_CANDIDATES)
+                .filter(|&(other, _)| other != index)
+        };
+        results.into_iter().any(|wanted| {
+            let likeness = labels::likeness(wanted, slot);
+            likeness > 0
+                && others().all(|(_, other)| {
+                    other.nature < slot.nature || labels::likeness(wanted, other) < likeness
+                })
+        })
+    }
+
+    fn is_last_result(self, index: usize) -> bool {
+        self.student.all[index + 1..]
+            .iter()
+            .all(|later| later.nature != Nature::Result)
+    }
+
+    /// The slots that could be left out, the most innocent first.
+    fn candidates(self) -> Vec<(Side, usize)> {
+        let mut all = Vec::new();
+        for (side, other) in [
+            (Side::Student, Side::Reference),
+            (Side::Reference, Side::Student),
+        ] {
+            // What both programs print in the same words is compared.
+            let theirs: HashSet<_> = self
+                .of(other)
+                .all
+                .iter()
+                .map(|slot| &slot.context)
+                .collect();
+            let mut own: Vec<_> = self
+                .of(side)
+                .all
+                .iter()
+                .enumerate()
+                .filter(|(_, slot)| !theirs.contains(&slot.context))
+                .collect();
+            own.sort_by_key(|(_, slot)| Reverse(slot.tally.total()));
+            own.truncate(MOST_CANDIDATES);
+            own.retain(|&(index, slot)| match side {
+                Side::Student => !self.is_claimed(index),
+                Side::Reference => self.is_optional(slot),
+            });
+            all.extend(
+                own.into_iter()
+                    .map(|(index, slot)| (slot.nature, side, index)),
+            );
+        }
+        all.sort_unstable();
+        all.into_iter()
+            .map(|(_, side, index)| (side, index))
+            .collect()
+    }
+}
+
+impl Pairing {
+    /// Starts from comparing everything and from comparing only results, and takes the better.
+    pub fn find(sides: Sides) -> Self {
+        let candidates = sides.candidates();
+        let strict = Self::default().improved(sides, &candidates);
+        let is_innocent = |&&(side, index): &&(Side, usize)| match side {
+            Side::Student => sides.is_harmless(&sides.student.all[index]),
+            Side::Reference => sides.reference.all[index].nature < Nature::Picked,
+        };
+        let lenient = Self {
+            aside: candidates.iter().filter(is_innocent).copied().collect(),
+        }
+        .improved(sides, &candidates);
+        if lenient.equal_runs(sides) > strict.equal_runs(sides) {
+            lenient
+        } else {
+            strict
+        }
+    }
+
+    pub fn is_aside(&self, side: Side, slot: usize) -> bool {
+        self.aside.contains(&(side, slot))
+    }
+
+    pub fn kept<'a>(&self, sides: Sides<'a>, side: Side, run: usize) -> Vec<&'a Value> {
+        sides.of(side).values[run]
+            .iter()
+            .filter(|value| !self.is_aside(side, value.slot))
+            .collect()
+    }
+
+    pub fn equal_runs(&self, sides: Sides) -> usize {
+        let forms = |side, run| {
+            self.kept(sides, side, run)
+                .into_iter()
+                .map(|value| &value.form)
+        };
+        sides
+            .runs()
+            .filter(|&run| forms(Side::Reference, run).eq(forms(Side::Student, run)))
+            .count()
+    }
+
+    /// How many values agree, counting from both ends of each run.
+    fn matches(&self, sides: Sides) -> usize {
+        let mut matches = 0;
+        for run in sides.runs() {
+            let [wanted, given] =
+                [Side::Reference, Side::Student].map(|side| self.kept(sides, side, run));
+            let same = |(a, b): &(&&Value, &&Value)| a.form == b.form;
+            matches += wanted.iter().zip(&given).filter(same).count();
+            matches += wanted
+                .iter()
+                .rev()
+                .zip(given.iter().rev())
+                .filter(same)
+                .count();
+        }
+        matches
+    }
+
+    fn with(&self, candidate: (Side, usize)) -> Self {
+        let mut next = self.clone();
+        next.aside.insert(candidate);
+        next
+    }
+
+    /// Sets slots aside for as long as that brings the numbers of values closer.
+    fn improved(mut self, sides: Sides, candidates: &[(Side, usize)]) -> Self {
+        let mut candidates: Vec<_> = candidates
+            .iter()
+            .filter(|candidate| !self.aside.contains(candidate))
+            .copied()
+            .collect();
+        let is_small =
+            sides.student.values.iter().map(Vec::len).sum::<usize>() <= MOST_VALUES_WEIGHED;
+        let mut equal_runs = self.equal_runs(sides);
+        loop {
+            let count = |side, run| self.kept(sides, side, run).len() as isize;
+            let surplus: Vec<_> = sides
+                .runs()
+                .map(|run| count(Side::Student, run) - count(Side::Reference, run))
+                .collect();
+            let gain = |(side, index): (Side, usize)| -> isize {
+                let sign = if side == Side::Student { 1 } else { -1 };
+                let tally = &sides.of(side).all[index].tally;
+                let gains = surplus
+                    .iter()
+                    .enumerate()
+                    .map(|(run, now)| now.abs() - (now - sign * tally.in_run(run) as isize).abs());
+                gains.sum()
+            };
+            let merit = |&candidate: &(Side, usize)| {
+                let (side, index) = candidate;
+                let is_innocent = sides.of(side).all[index].nature < Nature::Picked;
+                Reverse((
+                    is_innocent,
+                    gain(candidate),
+                    if is_small {
+                        self.with(candidate).matches(sides)
+                    } else {
+                        0
+                    },
+                ))
+            };
+            let Some(best) = candidates
+                .iter()
+                .copied()
+                .filter(|&candidate| gain(candidate) > 0)
+                .min_by_key(merit)
+            else {
+                return self;
+            };
+            candidates.retain(|&candidate| candidate != best);
+            let next = self.with(best);
+            let then_equal = next.equal_runs(sides);
+            if then_equal >= equal_runs {
+                (self, equal_runs) = (next, then_equal);
+            }
+        }
+    }
+}

@@ -1,0 +1,311 @@
+//! Which of the reference's messages each of a student's phrases stands for, in all cases alike.
+//!
+//! Words settle what they can. The rest goes by where a phrase is printed: a phrase that comes just
+//! where a message is lacking is taken for it, and the teacher is asked unless its words agree.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::meaning::{Gist, Reading};
+use super::objection::cite;
+use super::outcomes::{MOST_MESSAGES_READ, Need, Outcomes};
+use super::phrases::{Phrase, Phrases};
+use crate::judgement::{Answers, Question};
+
+/// Only this many unknown phrases, the commonest, are tried for a lacking message.
+const MOST_TRIED: usize = 40;
+
+/// What one of the student's phrases means.
+pub struct Sense {
+    pub gist: Gist,
+    pub reading: Reading,
+    /// The messages that it stands for. Several only where one refusal serves for all.
+    pub messages: Vec<usize>,
+    /// With whether the cases that rest on it pass meanwhile.
+    pub doubt: Option<(Question, bool)>,
+    /// It is a prompt, a label or constant, so it is never one message too many.
+    pub is_loose: bool,
+    /// It could stand for a message at all.
+    is_free: bool,
+}
+
+/// How well a phrase's printings make up for a lacking message.
+#[derive(Clone, Copy)]
+struct Fit {
+    overlap: usize,
+    /// Printings of the phrase where the message is not lacking.
+    excess: usize,
+    /// Places where the message is lacking and the phrase is too.
+    shortfall: usize,
+    runs: usize,
+}
+
+/// The student's phrases, while their senses are found.
+pub struct Translator<'a> {
+    pub outcomes: &'a Outcomes<'a>,
+    pub phrases: &'a Phrases<'a>,
+    pub answers: &'a Answers,
+}
+
+impl Translator<'_> {
+    /// One for each of the student's phrases.
+    pub fn translate(&self) -> Vec<Sense> {
+        let theirs = self
+            .outcomes
+            .phrases
+            .all
+            .iter()
+            .zip(&self.outcomes.message_of);
+        let verbatim: HashMap<_, _> = theirs
+            .map(|(phrase, message)| (&phrase.words, *message))
+            .collect();
+        let mut senses: Vec<_> = (self.phrases.all.iter().enumerate())
+            .map(|(index, phrase)| {
+                self.by_words(
+                    phrase,
+                    verbatim.get(&phrase.words).copied(),
+                    index < 5 * MOST_MESSAGES_READ,
+                )
+            })
+            .collect();
+        self.by_answers(&mut senses);
+        let mut refused = BTreeSet::new();
+        for _ in 0..2 * MOST_TRIED {
+            let Some((phrase, message, fit)) = self.best_fit(&senses, &refused) else {
+                break;
+            };
+            if !self.adopt(&mut senses, phrase, message, fit) {
+                refused.insert((phrase, message));
+            }
+        }
+        senses
+    }
+
+    fn by_words(&self, phrase: &Phrase, verbatim: Option<Option<usize>>, is_read: bool) -> Sense {
+        let runs = self.phrases.runs.len();
+        let meanings = &self.outcomes.meanings;
+        let gist = if is_read {
+            meanings.gist_of(&phrase.words)
+        } else {
+            Gist::default()
+        };
+        let is_constant = runs > 1 && phrase.is_constant(runs);
+        let is_scenery = phrase.is_prompt && phrase.tally.runs() == runs;
+        let reading = match verbatim {
+            Some(Some(message)) if !is_scenery => Reading::Is(message),
+            None if !is_scenery => meanings.read(&gist),
+            _ => Reading::Unknown,
+        };
+        let may_stand_for = |message: usize| {
+            let wanted = &self.outcomes.messages[message];
+            verbatim.is_some()
+                || !is_constant
+                || wanted.is_constant
+                || (!phrase.is_label && meanings.gists[message] == gist)
+        };
+        Sense {
+            messages: match reading {
+                Reading::Is(message) if may_stand_for(message) => vec![message],
+                _ => Vec::new(),
+            },
+            reading,
+            doubt: None,
+            is_loose: phrase.is_prompt || (verbatim.is_none() && (is_constant || phrase.is_label)),
+            is_free: verbatim.is_none() && !is_scenery && is_read,
+            gist,
+        }
+    }
+
+    fn question(&self, sense: &Sense, phrase: usize, message: usize) -> Question {
+        let [own, theirs] = [
+            self.phrases.all[phrase].example,
+            self.outcomes.phrase(message).example,
+        ]
+        .map(cite);
+        let subject = format!(
+            "{}\n{}",
+            sense.gist.key(),
+            self.outcomes.meanings.gists[message].key()
+        );
+        Question::new("meaning", &subject, format!("Does {own} mean {theirs}?"))
+    }
+
+    fn by_answers(&self, senses: &mut [Sense]) {
+        if self.answers.is_empty() {
+            return;
+        }
+        for (phrase, sense) in senses
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, sense)| sense.is_free)
+        {
+            let is_confirmed = |&message: &usize| {
+                self.answers.get(&self.question(sense, phrase, message).id) == Some(&true)
+            };
+            let confirmed: Vec<_> = (0..self.outcomes.meanings.gists.len())
+                .filter(is_confirmed)
+                .collect();
+            if let Some(&first) = confirmed.first() {
+                (sense.reading, sense.messages) = (Reading::Is(first), confirmed);
+            }
+        }
+    }
+
+    /// How often each run lacks each message.
+    fn lacking(&self, senses: &[Sense]) -> BTreeMap<usize, Vec<usize>> {
+        let runs = self.phrases.runs.len();
+        let mut lacking = BTreeMap::new();
+        for message in 0..self.outcomes.meanings.gists.len() {
+            if self.outcomes.messages[message].need != Need::Nothing {
+                let tally = &self.outcomes.phrase(message).tally;
+                lacking.insert(
+                    message,
+                    (0..runs).map(|run| tally.in_run(run)).collect::<Vec<_>>(),
+                );
+            }
+        }
+        for (sense, phrase) in senses.iter().zip(&self.phrases.all) {
+            for message in &sense.messages {
+                for (run, times) in lacking.get_mut(message).into_iter().flatten().enumerate() {
+                    *times = times.saturating_sub(phrase.tally.in_run(run));
+                }
+            }
+        }
+        lacking.retain(|_, times| times.iter().any(|&times| times > 0));
+        lacking
+    }
+
+    fn best_fit(
+        &self,
+        senses: &[Sense],
+        refused: &BTreeSet<(usize, usize)>,
+    ) -> Option<(usize, usize, Fit)> {
+        let lacking = self.lacking(senses);
+        let is_open = |sense: &Sense| {
+            sense.is_free
+                && (sense.messages.is_empty() || (sense.gist.is_refusal && sense.doubt.is_none()))
+        };
+        let open = senses
+            .iter()
+            .enumerate()
+            .filter(|(_, sense)| is_open(sense))
+            .take(MOST_TRIED);
+        let mut best = None;
+        for (index, sense) in open {
+            let phrase = &self.phrases.all[index];
+            let is_constant =
+                self.phrases.runs.len() > 1 && phrase.is_constant(self.phrases.runs.len());
+            for (&message, times) in lacking.iter().take(MOST_TRIED) {
+                let is_possible = !refused.contains(&(index, message))
+                    && !sense.messages.contains(&message)
+                    && (!is_constant || self.outcomes.messages[message].is_constant)
+                    && !matches!(sense.reading, Reading::Denies(denied) if denied == message);
+                let fit = Fit::of(phrase, times);
+                let rank = (
+                    !sense.is_loose,
+                    std::cmp::Reverse(fit.excess + fit.shortfall),
+                    self.is_supported(sense, message),
+                    fit.overlap,
+                );
+                if is_possible
+                    && fit.overlap > 0
+                    && best.as_ref().is_none_or(|(known, _)| rank > *known)
+                {
+                    best = Some((rank, (index, message, fit)));
+                }
+            }
+        }
+        best.map(|(_, found)| found)
+    }
+
+    /// Whether it is a choice between yes and no, so that a "not" alone tells which.
+    fn is_decided_by_sign(&self, sense: &Sense, message: usize) -> bool {
+        let meanings = &self.outcomes.meanings;
+        let wanted = &meanings.gists[message];
+        wanted.is_yes_or_no() || (sense.gist.is_yes_or_no() && meanings.twin_of(message).is_some())
+    }
+
+    fn is_supported(&self, sense: &Sense, message: usize) -> bool {
+        let wanted = &self.outcomes.meanings.gists[message];
+        let are_refusals = (wanted.is_refusal && sense.gist.is_negative())
+            || (sense.gist.is_refusal && wanted.is_negative());
+        let has_same_sign =
+            self.is_decided_by_sign(sense, message) && sense.gist.is_denial == wanted.is_denial;
+        let negatives = self
+            .outcomes
+            .meanings
+            .gists
+            .iter()
+            .filter(|gist| gist.is_negative());
+        let is_the_only_denial = sense.gist.is_denial && wanted.is_denial && negatives.count() == 1;
+        sense.reading == Reading::Leans(message)
+            || is_the_only_denial
+            || (are_refusals && self.outcomes.meanings.twin_of(message).is_none())
+            || has_same_sign
+    }
+
+    /// Takes a phrase for a message, unless the evidence is against it.
+    fn adopt(&self, senses: &mut [Sense], phrase: usize, message: usize, fit: Fit) -> bool {
+        let sense = &senses[phrase];
+        let question = self.question(sense, phrase, message);
+        let is_supported = self.is_supported(sense, message);
+        let has_own_phrase = senses
+            .iter()
+            .any(|other| other.messages.contains(&message) && !other.is_loose);
+        let leans_elsewhere =
+            matches!(sense.reading, Reading::Leans(other) if other != message) && fit.excess > 0;
+        let serves_all_refusals = is_supported && self.outcomes.meanings.gists[message].is_refusal;
+        let is_second_sense = !sense.messages.is_empty() && !serves_all_refusals;
+        let is_only_a_label = sense.is_loose && fit.excess > 0;
+        let is_denied = self.answers.get(&question.id) == Some(&false);
+        if is_denied
+            || leans_elsewhere
+            || is_second_sense
+            || is_only_a_label
+            || (has_own_phrase && !is_supported)
+        {
+            return false;
+        }
+
+        let wanted = &self.outcomes.meanings.gists[message];
+        let is_opposed = sense.gist.has_rival_of(wanted)
+            || (self.is_decided_by_sign(sense, message) && !is_supported);
+        let is_consistent = fit.excess + fit.shortfall < fit.overlap || fit.excess == 0;
+        // A label's value has been checked, and a plain "yes" could be anything without its "no".
+        let is_label = self.outcomes.phrase(message).labels_a_result
+            && fit.excess + fit.shortfall == 0
+            && !is_opposed;
+        let is_bare_claim = wanted.is_yes_or_no()
+            && !wanted.is_denial
+            && !senses
+                .iter()
+                .any(|other| other.gist.is_denial && other.is_free);
+        let is_thin = sense.reading == Reading::Leans(message)
+            && (fit.runs < 2 || has_own_phrase)
+            && !(wanted.is_refusal || (sense.gist.is_refusal && wanted.is_denial));
+        let is_sure = is_label || (is_supported && !is_bare_claim && !is_thin);
+        let sense = &mut senses[phrase];
+        sense.messages.push(message);
+        sense.doubt =
+            (!is_sure).then_some((question, is_consistent && !is_opposed && !has_own_phrase));
+        true
+    }
+}
+
+impl Fit {
+    fn of(phrase: &Phrase, lacking: &[usize]) -> Self {
+        let mut fit = Self {
+            overlap: 0,
+            excess: 0,
+            shortfall: 0,
+            runs: 0,
+        };
+        for (run, &lacked) in lacking.iter().enumerate() {
+            let printed = phrase.tally.in_run(run);
+            fit.overlap += printed.min(lacked);
+            fit.excess += printed.saturating_sub(lacked);
+            fit.shortfall += lacked.saturating_sub(printed);
+            fit.runs += usize::from(printed.min(lacked) > 0);
+        }
+        fit
+    }
+}
