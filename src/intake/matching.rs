@@ -139,11 +139,8 @@ impl People {
             .unwrap_or_else(|| self.name(row))
     }
 
-    pub fn has_groups(&self) -> bool {
-        self.group.is_some()
-    }
-
-    fn group(&self, row: &Row) -> Option<String> {
+    /// As `loose` gives it.
+    pub fn group(&self, row: &Row) -> Option<String> {
         let group = loose(&row.get(self.group?));
         (!group.is_empty() && !NO_GROUP.contains(&group.as_str())).then_some(group)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::directory::Directory;
+use super::directory::{Directory, loose};
 use super::matching::{ID_HEADINGS, People, names_agree};
 use super::submission::{Class, Student, Submission};
 use crate::text::sheet::Sheet;
@@ -28,7 +28,7 @@ pub fn apply(path: &Path, class: &mut Class, code_page: CodePage) -> Result<()> 
             unlisted.remove(index);
             let student = directory.students[*index];
             if student.lms.is_some()
-                && !found.is_by_team
+                && people.group(row) != Some(loose(student.name))
                 && names_agree(student, &name) == Some(false)
             {
                 under_other_names.insert(*index);
@@ -63,9 +63,6 @@ pub fn apply(path: &Path, class: &mut Class, code_page: CodePage) -> Result<()> 
         added.insert(id, submission);
     }
 
-    if people.has_groups() {
-        under_other_names.clear();
-    }
     let unexplained = list(
         unlisted
             .union(&under_other_names)
@@ -73,7 +70,7 @@ pub fn apply(path: &Path, class: &mut Class, code_page: CodePage) -> Result<()> 
     );
     if !unexplained.is_empty() && added.values().any(|work| work.student.team.is_none()) {
         class.review.push(format!(
-            "some students have 0 for handing in nothing, while the roster has nobody called {unexplained}; if that is a team's work, give the roster a `group` column"
+            "some students have 0 for handing in nothing, while the roster has nobody called {unexplained}; if that is a team's work, give the roster a `group` column that names it so"
         ));
     }
     for index in unlisted {

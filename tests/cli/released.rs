@@ -31,6 +31,15 @@ fn a_blessed_suite_still_matches_and_grades() {
 }
 
 #[test]
+fn old_outputs_are_checked_against_the_reference_when_a_script_may_have_changed() {
+    let desk = desk();
+    desk.write("suite/cases/none.in", "77\n0\n");
+    desk.run("grade suite class")
+        .ok()
+        .says("the reference itself does not give the expected output of none");
+}
+
+#[test]
 fn a_report_is_still_compared_and_exported() {
     let desk = desk();
     desk.run("compare report report")

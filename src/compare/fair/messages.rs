@@ -173,12 +173,7 @@ impl<'a> Messages<'a> {
                 !sense.is_loose
                     && sense.messages.is_empty()
                     && saying.line.step == one.saying.line.step
-                    && self
-                        .outcomes
-                        .phrases
-                        .all
-                        .iter()
-                        .all(|phrase| phrase.words != self.phrases.all[saying.phrase].words)
+                    && sense.is_free
             };
             objections
                 .push(self.missing(one, self.phrases.runs[run].iter().take(50).find(is_stray)));
@@ -293,12 +288,7 @@ impl<'a> Messages<'a> {
                 && !sense.is_loose
                 && sense.messages.is_empty()
                 && sense.reading == Reading::Unknown
-                && self
-                    .outcomes
-                    .phrases
-                    .all
-                    .iter()
-                    .all(|phrase| phrase.words != self.phrases.all[saying.phrase].words)
+                && sense.is_free
         };
         let saying = self.phrases.runs[run].iter().take(1000).find(is_refusal)?;
         let text = format!(

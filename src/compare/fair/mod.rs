@@ -12,9 +12,11 @@ mod messages;
 mod number;
 mod objection;
 mod outcomes;
+mod outline;
 mod pairing;
 mod phrases;
 mod punctuation;
+mod reading;
 mod roles;
 mod slips;
 mod slots;
@@ -22,8 +24,10 @@ mod token;
 mod translation;
 mod values;
 
-pub use judge::{Provenance, Sample, judge, outline, same_values, worked_out};
+pub use judge::{judge, same_values};
 pub use literals::{Pieces, pieces_of, pieces_shown};
+pub use outline::{outline, worked_out};
+pub use reading::{Provenance, Sample};
 
 #[cfg(test)]
 mod tests;

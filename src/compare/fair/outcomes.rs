@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::book::Book;
 use super::lexicon;
 use super::meaning::Meanings;
+use super::pairing::Side;
 use super::phrases::{Phrase, Phrases};
+use super::slots::Nature;
+use super::values::Evidence;
 
 /// Beyond this many, the rarest messages are recognised only by their very words.
 pub const MOST_MESSAGES_READ: usize = 200;
@@ -41,7 +44,15 @@ pub struct Outcomes<'a> {
 }
 
 impl<'a> Outcomes<'a> {
-    pub fn of(phrases: Phrases<'a>, book: &Book, has_other_results: bool) -> Self {
+    pub fn of(evidence: &Evidence<'a>, has_drawings: bool) -> Self {
+        let (book, phrases) = (evidence.reference, Phrases::of(evidence, Side::Reference));
+        let has_other_results = has_drawings
+            || evidence
+                .sides
+                .reference
+                .all
+                .iter()
+                .any(|slot| slot.nature >= Nature::Picked);
         let runs = book.runs.len();
         let mut predecessors: Vec<BTreeSet<Option<usize>>> =
             vec![BTreeSet::new(); phrases.all.len()];

@@ -211,13 +211,17 @@ fn wrong_gap(wanted: &[Placed], given: &[Placed], script: &str) -> Option<Object
         };
         let is_long = theirs.iter().any(|placed| placed.token.text.len() > 1);
         match (gap(theirs), gap(own)) {
-            (Some(one), Some(other)) if one.trim() == other.trim() => {
-                if odd_gaps.contains(one) || odd_gaps.contains(other) {
-                    return Some(objection());
-                }
+            (Some(one), Some(other))
+                if one.trim() == other.trim()
+                    && [one, other].iter().any(|gap| odd_gaps.contains(gap)) =>
+            {
+                return Some(objection());
             }
-            (Some(one), Some(_))
-                if is_long && !one.contains(' ') && !one.contains([',', '\t', '|']) =>
+            (Some(one), Some(other))
+                if one.trim() != other.trim()
+                    && is_long
+                    && !one.contains(' ')
+                    && !one.contains([',', '\t', '|']) =>
             {
                 return Some(objection().asking(separator_question(theirs[1], own[1]), false));
             }

@@ -116,6 +116,30 @@ pub fn mark_student(book: &mut Book, reference: &Book) {
     mark_cells(book, &cells_of(reference));
 }
 
+fn is_digit_in_text(token: &Token) -> bool {
+    token.kind == Kind::Number && !token.is_value
+}
+
+fn has_values(line: &Line) -> bool {
+    line.tokens.iter().any(|token| token.is_value)
+}
+
+pub fn has_digits_beside_values(book: &Book) -> bool {
+    book.lines()
+        .any(|line| has_values(line) && line.tokens.iter().any(is_digit_in_text))
+}
+
+/// Takes the numbers in fixed text for values too, on lines that have others.
+pub fn mark_digits_beside_values(book: &mut Book) {
+    let lines = book.runs.iter_mut().flat_map(|run| &mut run.lines);
+    for token in lines
+        .filter(|line| has_values(line))
+        .flat_map(|line| &mut line.tokens)
+    {
+        token.is_value |= is_digit_in_text(token);
+    }
+}
+
 /// Words that are each a literal of their own and come side by side, as in "one two three".
 fn mark_words_from_a_table(line: &mut Line, varies: &impl Fn(&Token) -> bool) {
     let is_entry = |token: &Token| {

@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::judge::{Provenance, Sample, judge};
+use super::judge::judge;
 use super::literals::pieces_of;
+use super::reading::{Provenance, Sample};
 use crate::compare::screen::Screen;
 use crate::judgement::Answers;
 use crate::suite::spec::Comparison;
@@ -166,6 +167,13 @@ fn each_message_comes_as_often_and_where_it_should() {
 #[test]
 fn a_refusal_may_be_reworded_but_not_dropped() {
     check(
+        "9 9 ⇒ Invalid row\nInvalid column | 1 1 ⇒ {2}",
+        &[
+            "That was wrong\nError, out of range | {2} = w.",
+            "Error\nError | {2} = w.",
+        ],
+    );
+    check(
         "1 0 ⇒ Cannot divide by zero | 4 2 ⇒ {2} | x ⇒ Not found",
         &[
             "Error: division by zero | {2} | Missing! = w.?",
@@ -196,6 +204,14 @@ fn labels_may_change_but_not_trade_places() {
 
 #[test]
 fn numbers_are_read_as_they_are_written() {
+    check(
+        "3 ⇒ From (0,{6}) on | 4 ⇒ From (0,{8}) on",
+        &["From ({0.0},{6}) on | From ({0.0},{9}) on = wF"],
+    );
+    check(
+        "3 ⇒ From ({0},{6}) on | 4 ⇒ From ({0},{8}) on",
+        &["From (0,{6}) on | From (0,{9}) on = .F"],
+    );
     check(
         "1 ⇒ Pay {1234.50} | 2 ⇒ Pay {0.25}",
         &[

@@ -24,8 +24,8 @@ pub struct Sense {
     pub doubt: Option<(Question, bool)>,
     /// It is a prompt, a label or constant, so it is never one message too many.
     pub is_loose: bool,
-    /// It could stand for a message at all.
-    is_free: bool,
+    /// It is in the student's own words, and no mere prompt, so it could stand for any message.
+    pub is_free: bool,
 }
 
 /// How well a phrase's printings make up for a lacking message.
@@ -202,6 +202,7 @@ impl Translator<'_> {
                 let fit = Fit::of(phrase, times);
                 let rank = (
                     !sense.is_loose,
+                    sense.messages.is_empty(),
                     std::cmp::Reverse(fit.excess + fit.shortfall),
                     self.is_supported(sense, message),
                     fit.overlap,

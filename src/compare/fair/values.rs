@@ -286,7 +286,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// A value that the reference does not print, and that nothing in the input explains.
-    fn unexplained_extra(&self, run: usize, wanted: &[Placed]) -> Option<Objection> {
+    pub fn unexplained_extra(&self, run: usize, wanted: &[Placed]) -> Option<Objection> {
         let restated: HashSet<_> = wanted.iter().map(|placed| &placed.value.form).collect();
         let is_unexplained = |value: &&Value| {
             self.pairing.is_aside(Side::Student, value.slot)
