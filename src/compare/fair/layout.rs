@@ -143,7 +143,8 @@ impl<'a> Drawings<'a> {
                 .flatten()
                 .filter(|(row, _)| row.indent.is_some())
                 .collect();
-            bare.iter().filter(|(_, values)| *values > 1).count() > 1
+            let is_pattern = bare.len() > 2 && grows_evenly(bare.iter().map(|(row, _)| row));
+            is_pattern || bare.iter().filter(|(_, values)| *values > 1).count() > 1
         };
         Self {
             reference: drawn(evidence.reference),
@@ -195,6 +196,16 @@ impl<'a> Drawings<'a> {
             objection
         })
     }
+}
+
+/// As the rows 1, 22 and 333 do.
+fn grows_evenly<'r>(rows: impl Iterator<Item = &'r Row<'r>>) -> bool {
+    let widths: Vec<_> = rows.map(|row| row.text.len()).collect();
+    let steps: BTreeSet<_> = widths
+        .windows(2)
+        .map(|pair| pair[0].abs_diff(pair[1]))
+        .collect();
+    steps.len() == 1 && !steps.contains(&0)
 }
 
 fn first_difference(wanted: &[Row], given: &[Row]) -> Option<usize> {
@@ -274,7 +285,8 @@ fn check_grid(wanted: &[Placed], given: &[Placed]) -> Option<Objection> {
     }
     let at = first_difference(&wanted, &given)?;
     let objection = wrong_row(wanted.get(at), given.get(at), SUMMARY);
-    let is_ragged = lengths.iter().min() != lengths.iter().max();
+    let is_ragged = lengths.iter().min() != lengths.iter().max()
+        || (lengths[0] == 1 && grows_evenly(wanted.iter()));
     let steps = |rows: &[Row]| -> Vec<_> {
         rows.windows(2)
             .map(|pair| Some(pair[0].indent?.cmp(&pair[1].indent?)))

@@ -12,6 +12,8 @@ pub struct Gist {
     /// It says that something is wrong or invalid.
     pub is_refusal: bool,
     is_regret: bool,
+    /// It has a word such as "higher" or "smaller".
+    is_comparative: bool,
 }
 
 /// What a phrase's words show. The index is a message's.
@@ -40,6 +42,8 @@ impl Gist {
         for word in words {
             gist.is_refusal |= lexicon::is_refusal(word);
             gist.is_regret |= lexicon::is_regret(word);
+            gist.is_comparative |= word.ends_with("er")
+                && lexicon::sense(word).is_some_and(|sense| sense.row == "high");
             // "No solution" denies; a bare "no" is the opposite of "yes".
             if lexicon::is_denial(word) || (word == "no" && words.len() > 1) {
                 has_not = true;
@@ -71,6 +75,17 @@ impl Gist {
             .any(|concept| lexicon::sense(concept).is_some_and(|sense| sense.row != "you"))
     }
 
+    /// "Too high" may be put as "lower", or as "your guess is higher"; the words cannot tell which is meant.
+    fn may_be_advice_for(&self, other: &Self) -> bool {
+        let has_too = |gist: &Self| gist.concepts.iter().any(|concept| concept == "too");
+        has_too(self) != has_too(other)
+            && if has_too(self) {
+                other.is_comparative
+            } else {
+                self.is_comparative
+            }
+    }
+
     /// It has the opposite of one of the other's words, and not that word too.
     pub fn has_rival_of(&self, other: &Self) -> bool {
         let lacked = other
@@ -79,7 +94,8 @@ impl Gist {
             .filter(|concept| !self.concepts.contains(concept));
         let mut pairs =
             lacked.flat_map(|theirs| self.concepts.iter().map(move |ours| (ours, theirs)));
-        pairs.any(|(ours, theirs)| lexicon::are_rivals(ours, theirs))
+        !self.may_be_advice_for(other)
+            && pairs.any(|(ours, theirs)| lexicon::are_rivals(ours, theirs))
     }
 
     /// The same for all wordings that differ only in fillers, case and synonyms.
@@ -189,6 +205,7 @@ impl Meanings {
             && (gist.is_refusal || wanted.is_denial && !gist.is_denial);
         let is_firm = is_firm && (wanted.is_refusal || !may_be_reworded);
         match twin {
+            _ if gist.may_be_advice_for(wanted) => Reading::Unknown,
             _ if gist.has_rival_of(wanted) => Reading::Denies(message),
             Some(_) if !is_firm => Reading::Unknown,
             Some(twin) if gist.is_denial != wanted.is_denial => Reading::Is(twin),
@@ -251,9 +268,11 @@ impl Meanings {
         };
         let is_complement =
             |concept: &str| lexicon::sense(concept).is_some() && self.twin_of(best).is_some();
+        let is_letter =
+            |concept: &str| concept.len() == 1 && !concept.starts_with(char::is_lowercase);
         let is_strong = |concept: &&String| {
             *concept != "you"
-                && (concept.len() == 1 || has_rival(concept) || is_complement(concept))
+                && (is_letter(concept) || has_rival(concept) || is_complement(concept))
         };
         let strong: Vec<_> = self.own[best].iter().filter(is_strong).collect();
         let has_strong = !strong.is_empty() && strong.iter().all(|own| gist.concepts.contains(own));

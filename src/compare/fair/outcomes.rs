@@ -127,11 +127,14 @@ impl<'a> Outcomes<'a> {
         let mut message_of = vec![None; phrases.all.len()];
         for (index, message) in messages.iter_mut().enumerate() {
             message_of[message.phrase] = Some(index);
-            if index < meanings.gists.len()
-                && message.need == Need::Nothing
-                && meanings.twin_of(index).is_some()
-            {
+            if message.need == Need::Nothing && meanings.twin_of(index).is_some() {
                 message.need = Need::Always;
+            } else if message.need == Need::Nothing
+                && runs == 1
+                && !phrases.all[message.phrase].is_label
+            {
+                // One case cannot show whether it depends on the input.
+                message.need = Need::Perhaps;
             }
         }
         Self {

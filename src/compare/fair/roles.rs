@@ -61,6 +61,8 @@ pub fn mark_reference(book: &mut Book, computed: &[Option<&BTreeSet<String>>]) {
     mark_fields(book);
     let cells = cells_of(book);
     mark_cells(book, &cells);
+    let bars = bars_of(book);
+    mark_bars(book, &bars);
 }
 
 /// Marks the student's values: what the program worked out, and what stands for one of the reference's.
@@ -114,6 +116,7 @@ pub fn mark_student(book: &mut Book, reference: &Book) {
     }
     mark_fields(book);
     mark_cells(book, &cells_of(reference));
+    mark_bars(book, &bars_of(reference));
 }
 
 fn is_digit_in_text(token: &Token) -> bool {
@@ -248,6 +251,44 @@ fn mark_cells(book: &mut Book, cells: &BTreeSet<&str>) {
     for line in lines.filter(|line| !line.has_prose() && !line.is_all_symbols()) {
         for token in &mut line.tokens {
             token.is_value |= cells.contains(token.text);
+        }
+    }
+}
+
+/// How many times a line's last symbol stands at its end, if words or numbers come before.
+fn bar_of<'a>(line: &Line<'a>) -> Option<(&'a str, usize)> {
+    let last = line
+        .tokens
+        .last()
+        .filter(|token| token.kind == Kind::Symbol)?;
+    let length = line
+        .tokens
+        .iter()
+        .rev()
+        .take_while(|token| token.text == last.text)
+        .count();
+    let is_drawn = last.piece.len() <= last.text.len() + 1 && !last.is_one_of(FRAMES);
+    (is_drawn && line.tokens.iter().any(|token| token.kind != Kind::Symbol))
+        .then_some((last.text, length))
+}
+
+/// The symbols that end lines in bars of varying length, as in a histogram.
+fn bars_of<'a>(book: &Book<'a>) -> BTreeSet<&'a str> {
+    let mut lengths: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+    for (symbol, length) in book.lines().filter_map(bar_of) {
+        lengths.entry(symbol).or_default().insert(length);
+    }
+    lengths.retain(|_, lengths| lengths.len() > 1);
+    lengths.into_keys().collect()
+}
+
+fn mark_bars(book: &mut Book, bars: &BTreeSet<&str>) {
+    for line in book.runs.iter_mut().flat_map(|run| &mut run.lines) {
+        let length = bar_of(line)
+            .filter(|(symbol, _)| bars.contains(symbol))
+            .map_or(0, |(_, length)| length);
+        for token in line.tokens.iter_mut().rev().take(length) {
+            token.is_value = true;
         }
     }
 }

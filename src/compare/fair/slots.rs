@@ -54,6 +54,8 @@ pub struct Value {
     pub slot: usize,
     pub line: usize,
     pub token: usize,
+    /// It is the next item of the same list as the value before it.
+    goes_on: bool,
     /// As `comparable` gives it.
     pub form: String,
 }
@@ -88,7 +90,7 @@ fn nearby_words<'t>(
     for token in tokens.take_while(|token| !token.is_value) {
         if token.kind == Kind::Word {
             words.push(token.text.to_string());
-        } else if token.is_one_of(":?>.!,;") && !(skips_punctuation && words.is_empty()) {
+        } else if token.is_one_of(":=?>.!,;") && !(skips_punctuation && words.is_empty()) {
             break;
         }
     }
@@ -164,13 +166,14 @@ impl Slots {
                         slots.all.len() - 1
                     });
                     on_line.insert(slot);
-                    for token in list {
+                    for &token in &list {
                         slots.all[slot].tally.add(run_index);
                         let form = comparable(&line.tokens[token], book.notation);
                         values.push(Value {
                             slot,
                             line: line_index,
                             token,
+                            goes_on: token != list[0],
                             form,
                         });
                     }
@@ -200,7 +203,7 @@ impl Slots {
             .map(|run| run.input.iter().flatten().collect())
             .collect();
         for (run, values) in self.values.iter().enumerate() {
-            for list in values.chunk_by(|a, b| (a.slot, a.line) == (b.slot, b.line)) {
+            for list in values.chunk_by(|_, next| next.goes_on) {
                 histories[list[0].slot].push(Sighting {
                     run,
                     line: &book.runs[run].lines[list[0].line],
@@ -249,7 +252,7 @@ impl Slot {
     }
 }
 
-/// A slot's values on one line.
+/// A slot's value, or its list of them, at one place.
 struct Sighting<'a> {
     run: usize,
     line: &'a Line<'a>,
@@ -410,7 +413,14 @@ impl History<'_> {
                     begins_with(typed.iter().skip(offset), sighting.forms_to_find(self.book))
                 })
             };
-            runs.iter().all(from_start)
+            let is_said_again = |sighting: &Sighting| {
+                begins_with(
+                    self.inputs[sighting.run].iter().skip(offset).copied(),
+                    sighting.forms_to_find(self.book),
+                )
+            };
+            self.sightings.iter().all(is_said_again)
+                || runs.iter().all(from_start)
                 || runs.iter().all(from_end)
                 || self.sightings.iter().all(of_last_line)
         })

@@ -371,6 +371,38 @@ fn a_menu_is_no_message_and_an_echoed_operator_no_result() {
 }
 
 #[test]
+fn advice_from_the_other_side_is_asked_about() {
+    check(
+        "9 ⇒ Too high | 1 ⇒ Too low",
+        &[
+            "Lower! | Higher! = ??",
+            "Too big, go lower | Too small, go higher = ww",
+            "Too small | Too large = FF",
+        ],
+    );
+}
+
+#[test]
+fn numbered_prompts_in_a_batch_are_wording() {
+    check(
+        "3 1 2 6 ⇒ {9} | 2 5 3 ⇒ {8} | 4 1 1 1 7 ⇒ {10}",
+        &["a[{0}]=a[{1}]=a[{2}]={9} | a[{0}]=a[{1}]={8} | a[{0}]=a[{1}]=a[{2}]=a[{3}]={11} = wwF"],
+    );
+}
+
+#[test]
+fn bars_and_patterns_of_digits_are_drawings() {
+    check(
+        "2 ⇒ Ann: {**} | 3 ⇒ Ann: {***}",
+        &["ann - {**} | ann - {****} = wF", "Ann: | Ann: = FF"],
+    );
+    check(
+        "3 ⇒ {  1\n 22\n333} | 1 ⇒ {1}",
+        &["{1\n22\n333} | {1} = F.", "{1 22 333} | {1} = F."],
+    );
+}
+
+#[test]
 fn a_hard_coded_answer_fails_where_it_is_wrong() {
     check(
         "1 ⇒ Count: {0} | 2 ⇒ Count: {3} | 3 ⇒ Count: {0}",
