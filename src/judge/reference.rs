@@ -10,7 +10,6 @@ use crate::recording::{Ending, Recording};
 use crate::rng::DEFAULT_SEED;
 use crate::run::Setup;
 use crate::suite::expected::{self, Expected};
-use crate::suite::stamp::Stamp;
 use crate::suite::{Case, JudgeSpec};
 use crate::text::{screen, with_final_line_end};
 use crate::{compare, parallel};
@@ -149,7 +148,7 @@ pub fn outputs_of_references(bench: Bench, purpose: Purpose) -> Result<Files> {
                 }
                 _ => Expected {
                     round,
-                    stamp: Some(Stamp::of(part, case)),
+                    stamp: Some(part.stamp_of(case)),
                     ..expectation(&reference, recording)
                 },
             };

@@ -5,7 +5,6 @@ use anyhow::{Result, ensure};
 use super::assignment::Assignment;
 use super::bench::Bench;
 use crate::interrupt::Interrupted;
-use crate::suite::stamp::Stamp;
 use crate::suite::{Case, Layout};
 use crate::text::{list, shell_word};
 
@@ -51,7 +50,7 @@ fn stale_outputs(bench: Bench, index: usize) -> Result<Option<String>> {
     for case in &part.cases {
         match case.expected.as_ref().map(|expected| &expected.stamp) {
             Some(None) => unstamped.push(case),
-            Some(Some(stamp)) if *stamp != Stamp::of(part, case) => edited.push(case),
+            Some(Some(stamp)) if *stamp != part.stamp_of(case) => edited.push(case),
             _ => {}
         }
     }

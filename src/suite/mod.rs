@@ -13,7 +13,7 @@ mod part;
 mod plain;
 mod rubric;
 pub mod spec;
-pub mod stamp;
+mod stamp;
 mod store;
 
 pub use checked::{Layout, MANIFEST, Suite};

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::expected::Expected;
 use super::rubric::{self, CaseRubric, Criterion, PartRubric, qualified};
 use super::spec::{Comparison, Protocol, Rule};
+use super::stamp::Stamp;
 use crate::files::{Files, NamedFile};
 use crate::judgement::Answers;
 use crate::sandbox::Limits;
@@ -178,6 +179,18 @@ impl Part {
 impl JudgeSpec {
     pub fn case_id(&self, case: &str) -> String {
         qualified(&self.name, '/', case)
+    }
+
+    /// Stands for a case's input as it is now.
+    pub fn stamp_of(&self, case: &Case) -> Stamp {
+        let wiring = [u8::from(self.batch), u8::from(case.end_of_input)];
+        let arguments = case.args.join("\0");
+        let files = self.data.iter().chain(&case.files);
+        let contents = files.flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+        Stamp::new(
+            &case.script,
+            [&wiring, arguments.as_bytes()].into_iter().chain(contents),
+        )
     }
 
     pub fn cases_folder(&self) -> String {

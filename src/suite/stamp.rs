@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::part::{Case, JudgeSpec};
-
 const DIGEST_LENGTH: usize = 16;
 
 /// The input of a case, as `run.json` remembers it.
@@ -15,27 +13,18 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    pub fn of(part: &JudgeSpec, case: &Case) -> Self {
+    /// `others` is all the rest that a run is given.
+    pub fn new<'a>(script: &'a str, others: impl IntoIterator<Item = &'a [u8]>) -> Self {
+        let lines = script.strip_suffix('\n').unwrap_or(script).as_bytes();
         let mut hasher = blake3::Hasher::new();
-        let mut add = |bytes: &[u8]| {
+        for bytes in [lines].into_iter().chain(others) {
             hasher
                 .update(&(bytes.len() as u64).to_le_bytes())
                 .update(bytes);
-        };
-        add(&[part.batch.into(), case.end_of_input.into()]);
-        add(case
-            .script
-            .strip_suffix('\n')
-            .unwrap_or(&case.script)
-            .as_bytes());
-        add(case.args.join("\0").as_bytes());
-        for (name, bytes) in part.data.iter().chain(&case.files) {
-            add(name.as_bytes());
-            add(bytes);
         }
         Self {
             digest: hasher.finalize().to_hex()[..DIGEST_LENGTH].into(),
-            final_line_end: case.script.ends_with('\n'),
+            final_line_end: script.ends_with('\n'),
         }
     }
 }

@@ -98,6 +98,17 @@ fn python_habits_and_litter_cost_nothing() {
 }
 
 #[test]
+fn a_case_named_like_an_option_can_be_replayed() {
+    let desk = Desk::new();
+    desk.suite("s", SUM, "", &[("-7", "-7 1\n")]);
+    desk.write("class/kim.c", edited(SUM, "a + b => a"));
+    let report = desk.grade("s class");
+    let command = report.of("kim")["findings"][0]["replay"].as_str().unwrap();
+    desk.shell(&format!("cd retake-report; {command}"))
+        .says("Sum: -7");
+}
+
+#[test]
 fn a_program_may_print_its_own_name() {
     if !has("python3") {
         return;

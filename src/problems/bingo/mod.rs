@@ -9,6 +9,7 @@ mod loose_logs;
 mod materials;
 mod model;
 mod observer;
+mod pauses;
 mod plan;
 mod played;
 mod read;

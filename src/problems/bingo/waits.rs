@@ -1,6 +1,5 @@
 //! Waits that are not in the handout's flow: pauses for Enter, and settings that are read together.
 
-use super::observer::{Observer, Stage};
 use super::read;
 
 /// `getchar(); getchar();` takes two.
@@ -83,42 +82,6 @@ pub fn asks_for_enter(prompt: &str) -> bool {
     ASKING.iter().any(|phrase| lower.contains(phrase))
         && !AFTER_AN_ANSWER.iter().any(|phrase| lower.contains(phrase))
         && !words.iter().any(|word| ["1", "2", "y", "Y"].contains(word))
-}
-
-impl Observer<'_> {
-    /// What the program waits for, if that is not the next thing in the handout.
-    pub(super) fn cause_of_wait(&self, typed: &str, screen: &str) -> Option<Cause> {
-        let (_, last) = split_last_line(screen);
-        let is_last_word = match self.stage {
-            Stage::Word => read::outcome(last).is_some() && read::numbers(last).is_empty(),
-            Stage::File | Stage::Size | Stage::Goal => last.to_lowercase().starts_with("err"),
-            _ => false,
-        };
-        if asks_for_enter(last) || (is_last_word && screen.ends_with('\n')) {
-            return Some(Cause::Pause);
-        }
-        match self.stage {
-            Stage::Start if !screen.contains(['1', '2']) => Some(Cause::PerhapsPause),
-            Stage::Size | Stage::Goal if last.is_empty() && !self.is_valid_setting(typed) => {
-                Some(Cause::NextSetting)
-            }
-            Stage::Word if self.ends_move_strangely(screen, last) => Some(Cause::PerhapsPause),
-            _ => None,
-        }
-    }
-
-    /// After a move, neither the menu nor the prompt for a word nor a question comes.
-    fn ends_move_strangely(&self, screen: &str, last: &str) -> bool {
-        let shows_boards = screen.contains("###");
-        let is_known = self.word_prompts.iter().any(|known| {
-            let form = prompt_form(last);
-            form == *known || (!known.is_empty() && form.ends_with(known))
-        });
-        shows_boards
-            && !is_known
-            && !last.contains('?')
-            && !self.take_apart(screen, None).is_at_menu
-    }
 }
 
 #[cfg(test)]
