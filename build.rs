@@ -17,13 +17,19 @@ fn main() -> Result<()> {
     let runtime = root.join("src/runtime");
     let pin = [
         "pin_clock.c",
+        "pin_fork.c",
         "pin_random.c",
         "pin_process.c",
         "pin_jvm.c",
         "stand_ins.c",
     ]
     .map(|name| runtime.join(name));
-    compile(&pin, &["-shared", "-s", "-ldl"], &out.join("pin.so"))?;
+    // Bound at once, so that no fork has to look a name up.
+    compile(
+        &pin,
+        &["-shared", "-s", "-ldl", "-Wl,-z,now"],
+        &out.join("pin.so"),
+    )?;
     let compat = [
         "msvc_console.c",
         "msvc_secure.c",

@@ -131,6 +131,12 @@ impl Cache {
 
     /// Last use, size and path of each file that is ours, oldest first.
     pub fn entries(&self) -> Vec<(SystemTime, u64, PathBuf)> {
+        let mut entries: Vec<_> = self.unsorted_entries().collect();
+        entries.sort();
+        entries
+    }
+
+    fn unsorted_entries(&self) -> impl Iterator<Item = (SystemTime, u64, PathBuf)> {
         let describe = |entry: fs::DirEntry| {
             let (name, metadata) = (
                 entry.file_name().into_string().ok()?,
@@ -145,23 +151,18 @@ impl Cache {
             (is_entry || is_abandoned).then(|| (used, metadata.len(), entry.path()))
         };
         let listing = self.folder().and_then(|folder| fs::read_dir(folder).ok());
-        let mut entries: Vec<_> = listing
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(describe)
-            .collect();
-        entries.sort();
-        entries
+        listing.into_iter().flatten().flatten().filter_map(describe)
     }
 
     /// Removes the least recently used entries until the rest fit in `limit` bytes.
     pub fn shrink_to(&self, limit: u64) {
-        let entries = self.entries();
-        let mut total: u64 = entries.iter().map(|&(_, size, _)| size).sum();
-        for (_, size, path) in entries {
+        let mut total: u64 = self.unsorted_entries().map(|(_, size, _)| size).sum();
+        if total <= limit && limit > 0 {
+            return;
+        }
+        for (_, size, path) in self.entries() {
             if (total > limit || limit == 0) && fs::remove_file(path).is_ok() {
-                total -= size;
+                total = total.saturating_sub(size);
             }
         }
     }

@@ -43,6 +43,7 @@ mod run;
 #[allow(unsafe_code)]
 mod sandbox;
 mod score;
+mod spool;
 mod suite;
 mod syntax;
 mod text;

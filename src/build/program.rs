@@ -11,7 +11,7 @@ use crate::lang::{
     BuildSpec, Built, Flavour, Installation, LanguageId, Languages, Start, Toolchain, Tools,
 };
 use crate::recording::Recording;
-use crate::sandbox::{Finished, Installed, Launch, Limits, Pins, Sandbox, Wiring};
+use crate::sandbox::{Finished, Forks, Installed, Launch, Limits, Pins, Sandbox, Wiring};
 
 /// A built program on disk, removed when this is dropped.
 pub struct Program {
@@ -20,6 +20,8 @@ pub struct Program {
     entry: String,
     /// Its files, where each run's folder needs a copy.
     copied: Option<Files>,
+    /// Before its files, so that no server outlives them.
+    pub forks: Option<Arc<Forks>>,
     installed: Installed,
     toolchain: Arc<Toolchain>,
     start: Start,
@@ -50,8 +52,14 @@ impl Program {
             environment.push("RETAKE_WINDOWS=1".into());
         }
         start.environment.splice(..0, environment);
+        let fork_point = if built.is_forkable {
+            start.fork_point.clone()
+        } else {
+            None
+        };
         Ok(Self {
             language,
+            forks: fork_point.map(|point| Arc::new(Forks::new(point, start.arguments.len()))),
             flavour: spec.flavour,
             entry: built.entry.clone(),
             copied: built.is_in_run_folder.then(|| built.files.clone()),

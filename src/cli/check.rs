@@ -61,7 +61,7 @@ impl Check {
             path,
             self.seed.unwrap_or(DEFAULT_SEED),
         )?;
-        let (report, work) = (&checked.report, &checked.report.submissions[0]);
+        let (report, work) = (&checked.report, &checked.work);
         if let Some(file) = &self.gradescope {
             crate::files::write(file, gradescope::results(report, work).to_string())?;
         }

@@ -80,7 +80,9 @@ impl Grade {
             }
             Graded::Interrupted { report, wanted } => {
                 let path = self.out.join(folder::PARTIAL_REPORT);
-                crate::files::write(&path, folder::to_json(&report)?)?;
+                let mut json = Vec::new();
+                folder::write_json(&report, &mut json)?;
+                crate::files::write(&path, json)?;
                 let finished = report.submissions.len();
                 note(&format!(
                     "Interrupted. {finished} of {wanted} are in {}; run the same command to go on.",

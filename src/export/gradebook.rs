@@ -55,7 +55,8 @@ pub fn fill(
     };
 
     let people = People::of(&sheet);
-    let directory = Directory::new(report.submissions.iter().map(identity).collect());
+    let submissions: Vec<_> = report.works().collect();
+    let directory = Directory::new(submissions.iter().map(identity).collect());
     let matches = people.matches(&sheet.rows, &directory);
     let mut listed = BTreeSet::new();
     for (row, found) in sheet.rows.iter_mut().zip(matches) {
@@ -66,7 +67,7 @@ pub fn fill(
         let works: Vec<_> = found
             .submissions
             .iter()
-            .map(|&index| &report.submissions[index])
+            .map(|&index| &submissions[index])
             .collect();
         if let [work] = works[..] {
             listed.insert(&work.id);
@@ -102,11 +103,7 @@ pub fn fill(
             ));
         }
     }
-    for work in report
-        .submissions
-        .iter()
-        .filter(|work| !listed.contains(&work.id))
-    {
+    for work in submissions.iter().filter(|work| !listed.contains(&work.id)) {
         filled.unmatched.push(format!(
             "the submission {} has no row in the gradebook",
             work.id

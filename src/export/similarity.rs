@@ -21,7 +21,7 @@ pub fn files(report_path: &Path) -> Result<Files> {
     let mut info = csv::Writer::from_writer(Vec::new());
     info.write_record(["filename", "label", "full_name"])?;
     // A team's members would look like copies of each other.
-    for work in report.submissions.iter().filter(|work| work.team.is_none()) {
+    for work in report.works().filter(|work| work.team.is_none()) {
         let name = safe_name(&work.id);
         for path in work.files.iter().filter(|path| files::stays_inside(path)) {
             let bytes = files::read(&report_folder.join("sources").join(&name).join(path))

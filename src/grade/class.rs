@@ -16,10 +16,12 @@ use crate::decisions::lateness::{Deadline, Lateness};
 use crate::decisions::overrides::{self, LastSeen, Overrides};
 use crate::engine::Engine;
 use crate::intake::{self, Class, Wanted, roster};
+use crate::interrupt::Interrupted;
 use crate::judge::{Assignment, Bench, vetting};
 use crate::report::folder::{self, Contents};
 use crate::report::{Entry, Report, shard};
 use crate::score::{RubricEntry, Scheme};
+use crate::spool::Spool;
 use crate::text::list;
 use crate::{files, parallel};
 
@@ -73,11 +75,13 @@ struct Course {
     lateness: Vec<Lateness>,
     overrides: Overrides,
     scheme: Scheme,
+    spool: Spool,
 }
 
 /// One submission, done.
 struct Finished {
     entry: Entry,
+    was_attempted: bool,
     missing_tool: Option<String>,
     /// For a shard: its judgement and decisions, packed.
     saved: Option<Vec<u8>>,
@@ -143,6 +147,7 @@ impl Request<'_> {
             lateness,
             overrides,
             scheme,
+            spool: Spool::default(),
         })
     }
 
@@ -174,7 +179,7 @@ impl Request<'_> {
     fn dropped_decisions(&self, earlier: &Report) -> Option<String> {
         let mut dropped: BTreeSet<_> = earlier.decisions.iter().map(String::as_str).collect();
         // Reports of the first release show them only by their effects.
-        for work in &earlier.submissions {
+        for work in earlier.works() {
             if work.late.is_some() {
                 dropped.insert("--due");
             }
@@ -214,7 +219,13 @@ impl Request<'_> {
                 .inspect(|_| progress.inc(1))
         });
         progress.finish_and_clear();
-        let finished: Vec<_> = results.into_iter().flatten().collect();
+        let mut finished = Vec::with_capacity(results.len());
+        for result in results {
+            match result {
+                Err(error) if error.is::<Interrupted>() => {}
+                result => finished.push(result?),
+            }
+        }
         let is_whole = finished.len() == members.len();
         if is_whole {
             ensure_tools_exist(&finished)?;
@@ -263,7 +274,6 @@ impl Request<'_> {
         })
     }
 
-    /// Fails only when interrupted.
     fn grade_member(&self, bench: Bench, course: &Course, member: usize) -> Result<Finished> {
         let submission = &course.class.submissions[member];
         let judged = work::judge(bench, self.approach, submission)?;
@@ -273,7 +283,8 @@ impl Request<'_> {
             overrides: course.overrides.bearing_on(submission),
         };
         Ok(Finished {
-            entry: Entry::new(&course.scheme, &judged, &decisions),
+            entry: Entry::new(&course.scheme, &judged, &decisions, &course.spool),
+            was_attempted: !judged.files.is_empty(),
             saved: self
                 .shard
                 .is_some()
@@ -294,6 +305,7 @@ impl Request<'_> {
             lateness,
             overrides,
             scheme,
+            spool: _,
         } = course;
         Key::of(&(
             parts,
@@ -325,20 +337,22 @@ impl Course {
 }
 
 fn last_seen(report: Report) -> LastSeen {
-    let (submissions, groups) = (report.submissions.into_iter(), report.groups.into_iter());
     LastSeen {
-        fingerprints: submissions
+        fingerprints: report
+            .works()
             .map(|work| (work.id, work.fingerprint))
             .collect(),
-        groups: groups.map(|group| (group.id, group.submissions)).collect(),
+        groups: report
+            .groups
+            .into_iter()
+            .map(|group| (group.id, group.submissions))
+            .collect(),
     }
 }
 
 /// A tool that nobody could be graded without is the user's error, not a report of blanks.
 fn ensure_tools_exist(finished: &[Finished]) -> Result<()> {
-    let attempted = finished
-        .iter()
-        .filter(|one| !one.entry.report.files.is_empty());
+    let attempted = finished.iter().filter(|one| one.was_attempted);
     let advice: Option<Vec<_>> = attempted.map(|one| one.missing_tool.as_ref()).collect();
     match advice.as_deref() {
         Some([first, ..]) => bail!("{first}"),

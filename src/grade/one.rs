@@ -13,11 +13,12 @@ use crate::judge::{Assignment, Bench, vetting};
 use crate::judgement::JudgedWork;
 use crate::lang::Sources;
 use crate::report::{self, Report};
-use crate::score::{Replay, Scheme};
+use crate::score::{Replay, Scheme, SubmissionReport};
 
-/// A report whose only submission is the one that was checked.
+/// One submission's marks, under a report that lists no others.
 pub struct Checked {
     pub report: Report,
+    pub work: SubmissionReport,
     /// What to install, where a missing tool left it ungraded.
     pub missing_tool: Option<String>,
 }
@@ -28,11 +29,9 @@ pub fn grade(assignment: &Assignment, engine: Engine, path: &Path, seed: u64) ->
         let mut report = empty_report(bench, &scheme);
         report.review = vetting::warnings(bench)?;
         let judged: JudgedWork = work::judge(bench, Approach::Programs, &read(assignment, path)?)?;
-        report
-            .submissions
-            .push(scheme.score(&judged, &Decisions::default()));
         Ok(Checked {
             report,
+            work: scheme.score(&judged, &Decisions::default()),
             missing_tool: judged.missing_tool,
         })
     })
@@ -101,7 +100,7 @@ pub(super) fn sources_of(
     let part = bench.assignment.spec(index);
     bench
         .builder
-        .select(part, &work.files)
+        .select(part, &work.contents()?)
         .sources
         .with_context(|| {
             let refusals: String = work

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::{Result, anyhow};
 
 use crate::diagnose::shrink;
+use crate::files::Files;
 use crate::intake::Submission;
 use crate::interrupt::{self, Interrupted};
 use crate::judge::{self, Bench};
@@ -34,17 +35,20 @@ struct Progress<'a> {
     bench: Bench<'a>,
     approach: Approach,
     work: &'a Submission,
+    files: Files,
     judged: JudgedWork,
 }
 
-/// Fails only when interrupted. Any other trouble leaves a part ungraded, and says why.
+/// Fails only when interrupted, or when the files cannot be read back. Any other trouble leaves a part ungraded, and says why.
 pub fn judge(bench: Bench, approach: Approach, work: &Submission) -> Result<JudgedWork> {
     interrupt::check()?;
+    let files = work.contents()?;
     let mut progress = Progress {
         bench,
         approach,
         work,
-        judged: before_any_part(bench, approach, work),
+        judged: before_any_part(bench, approach, work, &files),
+        files,
     };
     for index in bench.assignment.indices() {
         let mut part = JudgedPart::default();
@@ -66,7 +70,12 @@ pub fn judge(bench: Bench, approach: Approach, work: &Submission) -> Result<Judg
     Ok(progress.judged)
 }
 
-fn before_any_part(bench: Bench, approach: Approach, work: &Submission) -> JudgedWork {
+fn before_any_part(
+    bench: Bench,
+    approach: Approach,
+    work: &Submission,
+    files: &Files,
+) -> JudgedWork {
     let student = &work.student;
     let mut judged = JudgedWork {
         id: student.id.clone(),
@@ -82,8 +91,7 @@ fn before_any_part(bench: Bench, approach: Approach, work: &Submission) -> Judge
         ..JudgedWork::default()
     };
     if judged.is_outputs {
-        let small = work
-            .files
+        let small = files
             .iter()
             .filter(|(_, bytes)| bytes.len() < LARGEST_OUTPUT_SHOWN);
         judged.files = small
@@ -101,13 +109,13 @@ impl Progress<'_> {
     fn judge_part(&mut self, index: usize, judged: &mut JudgedPart) -> Result<PartState> {
         let (bench, work) = (self.bench, self.work);
         if self.approach == Approach::Outputs {
-            let outcome = judge::outputs::judge(bench, index, &work.files)?;
+            let outcome = judge::outputs::judge(bench, index, &self.files)?;
             return Ok(outcome.map_or(PartState::Absent, |outcome| {
                 PartState::Judged(vec![outcome])
             }));
         }
         let part = bench.assignment.spec(index);
-        let selection = bench.builder.select(part, &work.files);
+        let selection = bench.builder.select(part, &self.files);
         let Some(sources) = selection.sources else {
             return Ok(missing(part, work, judged));
         };

@@ -1,4 +1,4 @@
-//! Every file of a folder or archive, with inner archives opened. Nothing is written to disk.
+//! Every file of a folder or archive, with inner archives opened. None is unpacked under its name.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read, Seek};
@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::wanted::Wanted;
 use crate::files::{self, base_name, extension};
+use crate::spool::{Blob, Spool};
 use crate::text::{CodePage, decode_output};
 
 const MEBIBYTE: u64 = 1 << 20;
@@ -26,7 +27,7 @@ const ARCHIVES: [&str; 4] = [".tar.gz", ".tgz", ".tar", ".zip"];
 
 /// What was found at a path.
 pub enum Content {
-    Kept(Vec<u8>),
+    Kept(Blob),
     /// A file that grading does not read.
     Listed,
     Folder,
@@ -44,6 +45,7 @@ struct Unpacker<'a> {
     wanted: &'a Wanted,
     entries: Vec<Entry>,
     kept: u64,
+    spool: Spool,
     /// What is left for the inner archive that is being opened.
     allowance: (u64, usize),
 }
@@ -74,6 +76,7 @@ pub fn read(source: &Path, wanted: &Wanted) -> Result<Vec<Entry>> {
         wanted,
         entries: Vec::new(),
         kept: 0,
+        spool: Spool::default(),
         allowance: (0, 0),
     };
     let name = source.file_name().map_or_else(String::new, |name| {
@@ -195,13 +198,13 @@ impl Unpacker<'_> {
         };
         let mut bytes = Vec::new();
         // The stated size can be a lie.
-        let content = if is_unsupported_archive(&path) {
-            Content::Refused(format!(
+        let unread = if is_unsupported_archive(&path) {
+            Some(Content::Refused(format!(
                 "is a .{} archive, which retake cannot open; ask for a zip, or unpack it",
                 extension(&path)
-            ))
+            )))
         } else if !is_inner_archive && !self.wanted.keeps(&path) {
-            Content::Listed
+            Some(Content::Listed)
         } else if size <= largest
             && let Err(error) =
                 open().and_then(|file| file.take(largest + 1).read_to_end(&mut bytes))
@@ -211,14 +214,14 @@ impl Unpacker<'_> {
             } else {
                 error.to_string()
             };
-            Content::Refused(format!("cannot be read ({cause})"))
+            Some(Content::Refused(format!("cannot be read ({cause})")))
         } else if size.max(bytes.len() as u64) > largest {
-            Content::Refused(format!(
+            Some(Content::Refused(format!(
                 "is larger than the limit of {} MiB",
                 largest / MEBIBYTE
-            ))
+            )))
         } else {
-            Content::Kept(Vec::new())
+            None
         };
         if nesting > 0 {
             self.allowance.0 = self
@@ -227,20 +230,17 @@ impl Unpacker<'_> {
                 .checked_sub(bytes.len() as u64)
                 .context("it unpacks to more than the limit of 200 MiB")?;
         }
-        match content {
-            Content::Kept(_) if is_inner_archive => {
-                return self.inner_archive(path, &bytes, nesting);
-            }
-            Content::Kept(_) => {
+        match unread {
+            Some(content) => self.push(path, content),
+            None if is_inner_archive => return self.inner_archive(path, &bytes, nesting),
+            None => {
                 self.kept += bytes.len() as u64;
                 ensure!(
                     self.kept <= MOST_KEPT,
                     "the files to grade come to more than the limit of 2 GiB"
                 );
-                bytes.shrink_to_fit();
-                self.push(path, Content::Kept(bytes));
+                self.push(path, Content::Kept(self.spool.put(bytes)));
             }
-            content => self.push(path, content),
         }
         Ok(())
     }

@@ -21,8 +21,8 @@ pub type Claim = (Student, String);
 type Layout<'a> = dyn Fn(&Entry) -> Option<Claim> + 'a;
 
 fn text_of(entry: &Entry, wanted: &Wanted) -> Option<String> {
-    if let Content::Kept(bytes) = &entry.content {
-        Some(decode(bytes, wanted.code_page).text)
+    if let Content::Kept(blob) = &entry.content {
+        Some(decode(&blob.read().ok()?, wanted.code_page).text)
     } else {
         None
     }

@@ -24,19 +24,13 @@ use submission::Student;
 pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
     let mut entries = without_environments(entries::read(source, wanted)?);
     let claims = layouts::claims(&mut entries, wanted, source.is_file())?;
-    let mut attempts: BTreeMap<String, BTreeMap<Option<String>, Submission>> = BTreeMap::new();
+    let mut attempts: BTreeMap<String, Vec<Submission>> = BTreeMap::new();
     let mut review = Vec::new();
     for (entry, claim) in entries.into_iter().zip(claims) {
         match (claim, entry.content) {
             (Some((student, path)), content) => {
-                let attempt = attempts
-                    .entry(student.id.clone())
-                    .or_default()
-                    .entry(student.submitted.clone());
-                let submission = attempt.or_insert_with(|| Submission {
-                    student: student.clone(),
-                    ..Submission::default()
-                });
+                let submission =
+                    attempt_of(&student, attempts.entry(student.id.clone()).or_default());
                 submission.student.has_lone_file |= student.has_lone_file;
                 submission.student.marked_late =
                     submission.student.marked_late.max(student.marked_late);
@@ -51,13 +45,14 @@ pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
             )),
         }
     }
-    let latest = |mut attempts: BTreeMap<_, Submission>| {
+    let latest = |mut attempts: Vec<Submission>| {
         let made = attempts.len();
-        let (_, mut last) = attempts.pop_last()?;
+        attempts.sort_by(|a, b| a.student.submitted.cmp(&b.student.submitted));
+        let mut last = attempts.pop()?;
         last.notes.extend(
             (made > 1).then(|| format!("the last of {} was graded", count(made, "attempt"))),
         );
-        if last.files.is_empty() && attempts.values().any(|earlier| !earlier.files.is_empty()) {
+        if last.files.is_empty() && attempts.iter().any(|earlier| !earlier.files.is_empty()) {
             last.refused
                 .push("the last attempt has no source files, but an earlier one has".into());
         }
@@ -83,6 +78,22 @@ pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
         submissions,
         review,
     })
+}
+
+/// The attempt that was made at the student's time, which is added if it is new.
+fn attempt_of<'a>(student: &Student, attempts: &'a mut Vec<Submission>) -> &'a mut Submission {
+    let known = attempts
+        .iter()
+        .position(|attempt| attempt.student.submitted == student.submitted);
+    let index = known.unwrap_or(attempts.len());
+    if known.is_none() {
+        attempts.reserve_exact(1);
+        attempts.push(Submission {
+            student: student.clone(),
+            ..Submission::default()
+        });
+    }
+    &mut attempts[index]
 }
 
 /// One student's folder, archive or file.

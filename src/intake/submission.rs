@@ -1,10 +1,14 @@
 //! What each student handed in.
 
+use std::collections::BTreeMap;
+
+use anyhow::Result;
 use serde::Serialize;
 
 use super::entries::Content;
 use crate::files::Files;
 use crate::judgement::Lms;
+use crate::spool::Blob;
 
 const MOST_KEPT_PER_STUDENT: usize = 32 << 20;
 
@@ -32,7 +36,7 @@ pub struct Student {
 #[derive(Clone, Default, Serialize)]
 pub struct Submission {
     pub student: Student,
-    pub files: Files,
+    pub files: BTreeMap<String, Blob>,
     pub other_files: Vec<String>,
     /// Entries that could not be taken, each with its cause.
     pub refused: Vec<String>,
@@ -66,15 +70,15 @@ impl Submission {
             _ if path.is_empty() => {}
             Content::Folder => {}
             Content::Listed => self.other_files.push(path),
-            Content::Kept(bytes)
-                if self.files.values().map(Vec::len).sum::<usize>() + bytes.len()
+            Content::Kept(blob)
+                if self.files.values().map(Blob::size).sum::<usize>() + blob.size()
                     > MOST_KEPT_PER_STUDENT =>
             {
                 self.refused.push(format!(
                     "{path} takes this submission past the limit of 32 MiB of files to grade"
                 ));
             }
-            Content::Kept(bytes) => {
+            Content::Kept(blob) => {
                 // A folder and an archive of one student can hold the same path.
                 let mut paths = (0..).map(|copy| {
                     if copy == 0 {
@@ -84,11 +88,23 @@ impl Submission {
                     }
                 });
                 let path = paths
-                    .find(|path| self.files.get(path).is_none_or(|known| *known == bytes))
+                    .find(|path| {
+                        self.files
+                            .get(path)
+                            .is_none_or(|known| known.hash == blob.hash)
+                    })
                     .unwrap_or_default();
-                self.files.insert(path, bytes);
+                self.files.insert(path, blob);
             }
         }
+    }
+
+    /// The files that grading reads.
+    pub fn contents(&self) -> Result<Files> {
+        self.files
+            .iter()
+            .map(|(path, blob)| Ok((path.clone(), blob.read()?)))
+            .collect()
     }
 
     /// Of every file that was handed in, whether or not grading reads it.
@@ -101,7 +117,7 @@ impl Submission {
         let hashes: std::collections::BTreeSet<_> = self
             .files
             .values()
-            .map(|bytes| *blake3::hash(bytes).as_bytes())
+            .map(|blob| *blob.hash.as_bytes())
             .collect();
         blake3::hash(&Vec::from_iter(hashes).concat()).to_hex()[..12].into()
     }

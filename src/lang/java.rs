@@ -170,6 +170,8 @@ impl Language for Java {
             executable: runner.clone(),
             arguments,
             environment: vec!["RETAKE_JVM=1".into()],
+            // A fork keeps only one of the JVM's threads.
+            fork_point: None,
             allowance: Allowance {
                 time_factor: 2.0,
                 start_up_ms: 700,

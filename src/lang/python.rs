@@ -13,7 +13,7 @@ use super::staging::{Staged, StagedFile};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
 use crate::files::{base_name, stem};
 use crate::recording::{Ending, Recording};
-use crate::sandbox::Finished;
+use crate::sandbox::{Finished, ForkPoint};
 use crate::syntax::{Grammar, Parsed, Syntax};
 
 const GRAMMAR: Grammar = Grammar {
@@ -109,8 +109,14 @@ impl Language for Python {
             staged.note("did not wait at an input() that only pauses".into());
         }
         let arguments = ["-I", "-S", "-c", CHECK_SYNTAX, &staged.files[0].name].map(String::from);
+        // Python copies the environment as it starts, and a server's has no seed yet.
+        let is_forkable = staged
+            .files
+            .iter()
+            .all(|file| !file.text.contains("environ"));
         Ok(Built {
             is_in_run_folder,
+            is_forkable,
             ..staged.compile(tools, &arguments)?
         })
     }
@@ -134,6 +140,7 @@ impl Language for Python {
             executable: interpreter.clone(),
             arguments: arguments.into(),
             environment: vec!["PYTHONHASHSEED=0".into()],
+            fork_point: Some(ForkPoint::BeforeScript(script)),
             allowance: Allowance {
                 time_factor: 3.0,
                 start_up_ms: 100,

@@ -86,6 +86,8 @@ pub struct Built {
     pub entry: String,
     /// It looks for data beside its own files, so they must be in the folder that it runs in.
     pub is_in_run_folder: bool,
+    /// Its runs may be forks of one process: none of its code runs before they part, and it cannot tell.
+    pub is_forkable: bool,
     pub accommodations: BTreeSet<String>,
     /// The student's own lines after preprocessing, by file.
     pub expanded: BTreeMap<String, String>,

@@ -64,6 +64,8 @@ impl Tools<'_> {
             environment: vec![
                 format!("PATH={}", self.toolchain.search_path),
                 "LC_ALL=C.UTF-8".into(),
+                // Compilers write this into what they make, in place of the scratch folder's path.
+                "PWD=/proc/self/cwd".into(),
             ],
             readable: own_folders.chain(also_readable.iter().copied()).collect(),
             inputs,

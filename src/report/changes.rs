@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::class::Report;
+use super::packed::PackedMarks;
 use super::terminal::WIDTH;
 use crate::points::Points;
 use crate::score::SubmissionReport;
@@ -13,7 +14,7 @@ fn show(score: Option<Points>) -> String {
 }
 
 pub fn describe(old: &Report, new: &Report) -> String {
-    let mut pairs: BTreeMap<&String, [Option<&SubmissionReport>; 2]> = BTreeMap::new();
+    let mut pairs: BTreeMap<&String, [Option<&PackedMarks>; 2]> = BTreeMap::new();
     for (side, report) in [old, new].into_iter().enumerate() {
         for work in &report.submissions {
             pairs.entry(&work.id).or_default()[side] = Some(work);
@@ -31,7 +32,7 @@ pub fn describe(old: &Report, new: &Report) -> String {
             .then(|| format!("The seed changed from {} to {}.", old.seed, new.seed)),
     );
     for (id, pair) in &pairs {
-        let (headline, reasons) = match *pair {
+        let (headline, reasons) = match &pair.map(|side| side.map(PackedMarks::unpack)) {
             [Some(old), Some(new)] => (
                 format!("{id}: {} -> {}", show(old.score), show(new.score)),
                 reasons(old, new),
@@ -41,7 +42,10 @@ pub fn describe(old: &Report, new: &Report) -> String {
                 vec!["only in the earlier report".into()],
             ),
             [None, new] => (
-                format!("{id}: new, {}", show(new.and_then(|new| new.score))),
+                format!(
+                    "{id}: new, {}",
+                    show(new.as_ref().and_then(|new| new.score))
+                ),
                 vec!["only in the later report".into()],
             ),
         };

@@ -9,9 +9,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
+use super::groups::{self, Group};
+use super::packed::PackedMarks;
 use crate::judgement::Verdict;
 use crate::points::Points;
-use crate::score::{FindingReport, RubricEntry, SubmissionReport};
+use crate::score::{RubricEntry, SubmissionReport};
+use crate::spool::Blob;
 use crate::text::{CodePage, count};
 
 pub const FORMAT: u32 = 1;
@@ -36,7 +39,8 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<String>,
     pub rubric: Vec<RubricEntry>,
-    pub submissions: Vec<SubmissionReport>,
+    #[schemars(with = "Vec<SubmissionReport>")]
+    pub submissions: Vec<PackedMarks>,
     /// Students who share a fault, starting with the fault that cost the class most.
     pub groups: Vec<Group>,
     /// Programs that are the same apart from comments and spacing.
@@ -46,22 +50,6 @@ pub struct Report {
     pub questions: Vec<ClassQuestion>,
     /// What needs a person and concerns no one submission.
     pub review: Vec<String>,
-}
-
-/// Students who share a fault.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Group {
-    pub id: String,
-    pub criterion: String,
-    pub summary: String,
-    pub submissions: Vec<String>,
-    /// The submission whose finding is shown.
-    pub example: String,
-    pub message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub replay: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shrunk: Option<String>,
 }
 
 /// One doubt, asked once for the whole class.
@@ -107,20 +95,25 @@ impl Report {
         serde_json::from_str(&text).with_context(not_a_report)
     }
 
+    /// Each submission's marks, unpacked one at a time.
+    pub fn works(&self) -> impl Iterator<Item = SubmissionReport> {
+        self.submissions.iter().map(PackedMarks::unpack)
+    }
+
     /// Fills in the class from its entries, and returns their packed details in the same order.
-    pub fn fill(&mut self, mut entries: Vec<Entry>, overridden_groups: &[String]) -> Vec<Vec<u8>> {
-        entries.sort_by(|a, b| a.report.id.cmp(&b.report.id));
+    pub fn fill(&mut self, mut entries: Vec<Entry>, overridden_groups: &[String]) -> Vec<Blob> {
+        entries.sort_unstable_by(|a, b| a.marks.id.cmp(&b.marks.id));
         self.identical = identical(&entries);
         let details;
         (self.submissions, details) = entries
             .into_iter()
-            .map(|entry| (entry.report, entry.details))
+            .map(|entry| (entry.marks, entry.details))
             .unzip();
-        self.groups = groups(&self.submissions);
+        self.groups = groups::of(self.works());
         self.questions = questions(&self.submissions);
         // A shard has only some of the students.
         if self.shard.is_none() {
-            self.review.extend(common_failure(&self.submissions));
+            self.review.extend(common_failure(self.works()));
             for id in overridden_groups {
                 if !self.has_use_for_override_of(id) {
                     self.review.push(format!(
@@ -133,7 +126,7 @@ impl Report {
     }
 
     fn has_use_for_override_of(&self, group: &str) -> bool {
-        let mut applied = self.submissions.iter().flat_map(|work| &work.overrides);
+        let mut applied = self.works().flat_map(|work| work.overrides);
         self.groups.iter().any(|known| known.id == group)
             || applied.any(|made| made.group.as_deref() == Some(group))
     }
@@ -146,10 +139,7 @@ impl Report {
 
     /// The marks of those who have one.
     pub fn scores(&self) -> Vec<Points> {
-        self.submissions
-            .iter()
-            .filter_map(|work| work.score)
-            .collect()
+        self.works().filter_map(|work| work.score).collect()
     }
 
     pub fn mean(&self) -> Points {
@@ -174,14 +164,13 @@ impl Report {
     }
 
     pub fn has_harness_error(&self) -> bool {
-        self.submissions
-            .iter()
-            .flat_map(|submission| &submission.cases)
+        self.works()
+            .flat_map(|work| work.cases)
             .any(|case| case.verdict == Verdict::HarnessError)
     }
 }
 
-fn questions(submissions: &[SubmissionReport]) -> Vec<ClassQuestion> {
+fn questions(submissions: &[PackedMarks]) -> Vec<ClassQuestion> {
     let mut by_id: BTreeMap<&str, ClassQuestion> = BTreeMap::new();
     for work in submissions {
         for question in &work.questions {
@@ -199,13 +188,12 @@ fn questions(submissions: &[SubmissionReport]) -> Vec<ClassQuestion> {
 }
 
 /// When most of a class fails a case in the same way, the suite is the likelier to be wrong.
-fn common_failure(submissions: &[SubmissionReport]) -> Option<String> {
+fn common_failure(submissions: impl Iterator<Item = SubmissionReport>) -> Option<String> {
     const FEWEST_THAT_TELL: usize = 3;
     let (mut tried, mut failures) = (BTreeMap::new(), BTreeMap::new());
     for case in submissions
-        .iter()
         .filter(|work| work.team.is_none())
-        .flat_map(|work| &work.cases)
+        .flat_map(|work| work.cases)
     {
         if ![
             Verdict::Missing,
@@ -214,19 +202,19 @@ fn common_failure(submissions: &[SubmissionReport]) -> Option<String> {
         ]
         .contains(&case.verdict)
         {
-            *tried.entry(&case.id).or_insert(0) += 1;
+            *tried.entry(case.id.clone()).or_insert(0) += 1;
         }
-        if let Some(message) = &case.message
+        if let Some(message) = case.message
             && !case.unsure
             && case.verdict != Verdict::Skipped
             && tried.contains_key(&case.id)
         {
-            *failures.entry((&case.id, message)).or_insert(0) += 1;
+            *failures.entry((case.id, message)).or_insert(0) += 1;
         }
     }
     failures
         .retain(|(case, _), students| *students >= FEWEST_THAT_TELL && 2 * *students > tried[case]);
-    let (&(case, message), students) = failures
+    let ((case, message), students) = failures
         .iter()
         .rev()
         .max_by_key(|(_, students)| **students)?;
@@ -247,7 +235,7 @@ fn identical(entries: &[Entry]) -> Vec<Identical> {
             by_code
                 .entry(code)
                 .or_default()
-                .push(entry.report.id.clone());
+                .push(entry.marks.id.clone());
         }
     }
     let mut sets = Vec::new();
@@ -261,46 +249,4 @@ fn identical(entries: &[Entry]) -> Vec<Identical> {
     }
     sets.sort_by(|a, b| a.submissions.cmp(&b.submissions));
     sets
-}
-
-/// The group that cost the class most comes first.
-fn groups(submissions: &[SubmissionReport]) -> Vec<Group> {
-    let mut by_group: BTreeMap<&str, Vec<(&String, &FindingReport)>> = BTreeMap::new();
-    for work in submissions {
-        for finding in &work.findings {
-            by_group
-                .entry(&finding.group)
-                .or_default()
-                .push((&work.id, finding));
-        }
-    }
-    let mut all: Vec<_> = by_group.into_values().collect();
-    all.sort_by_cached_key(|members| {
-        let cost: Points = members.iter().map(|(_, finding)| finding.points).sum();
-        Reverse((cost, members.len()))
-    });
-    all.iter().filter_map(|members| group_of(members)).collect()
-}
-
-/// Its example is the member with the shortest input.
-fn group_of(members: &[(&String, &FindingReport)]) -> Option<Group> {
-    let input_length = |finding: &FindingReport| {
-        (
-            finding.shrunk.as_ref().map_or(usize::MAX, String::len),
-            finding.typed.len(),
-        )
-    };
-    let &(example, finding) = members
-        .iter()
-        .min_by_key(|(_, finding)| input_length(finding))?;
-    Some(Group {
-        id: finding.group.clone(),
-        criterion: finding.criterion.clone(),
-        summary: finding.summary.clone(),
-        submissions: members.iter().map(|(id, _)| id.to_string()).collect(),
-        example: example.clone(),
-        message: finding.message.clone(),
-        replay: finding.replay.clone(),
-        shrunk: finding.shrunk.clone(),
-    })
 }

@@ -14,7 +14,7 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
         .chain(criteria)
         .chain(["late_percent", "faults", "overrides", "review"]);
     let number = |points: Option<Points>| points.map_or(String::new(), |points| points.to_string());
-    let row = |work: &SubmissionReport| {
+    let row = |work: SubmissionReport| {
         let mut cells = vec![
             inert(&work.id),
             inert(&work.name),
@@ -57,7 +57,7 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
     sheet::write(
         [header.map(inert).collect()]
             .into_iter()
-            .chain(report.submissions.iter().map(row)),
+            .chain(report.works().map(row)),
         b',',
     )
 }

@@ -2,17 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::packed::PackedMarks;
 use crate::cache;
 use crate::decisions::Decisions;
 use crate::files::Files;
 use crate::judgement::{Exhibit, JudgedWork};
-use crate::score::{Scheme, SubmissionReport};
+use crate::score::Scheme;
+use crate::spool::{Blob, Spool};
 
 /// A scored submission on its way into a report.
 pub struct Entry {
-    pub report: SubmissionReport,
-    /// Packed `Details`, which keeps a large class small in memory.
-    pub details: Vec<u8>,
+    pub marks: PackedMarks,
+    /// Packed `Details`.
+    pub details: Blob,
     /// For each part, its name and a fingerprint of the code without comments and spacing.
     pub code: Vec<(String, String)>,
 }
@@ -26,7 +28,7 @@ pub struct Details {
 }
 
 impl Entry {
-    pub fn new(scheme: &Scheme, work: &JudgedWork, decisions: &Decisions) -> Self {
+    pub fn new(scheme: &Scheme, work: &JudgedWork, decisions: &Decisions, spool: &Spool) -> Self {
         let report = scheme.score(work, decisions);
         let mut details = Details {
             files: work.files.clone(),
@@ -52,8 +54,8 @@ impl Entry {
             Some((part.name.clone(), judged.code_fingerprint.clone()?))
         });
         Self {
-            report,
-            details: cache::pack(&details),
+            marks: report.into(),
+            details: spool.put(cache::pack(&details)),
             code: code.collect(),
         }
     }

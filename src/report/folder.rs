@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -15,6 +15,7 @@ use super::class::{FILE_NAME, FORMAT, Report};
 use super::entry::Details;
 use super::{csv, feedback, html, junit};
 use crate::files::{self, safe_name};
+use crate::spool::Blob;
 
 const LISTING: &str = ".retake.json";
 const STAGING: &str = ".retake-staging";
@@ -91,26 +92,39 @@ impl Writer<'_> {
     fn add(&mut self, name: String, bytes: &[u8]) -> Result<()> {
         let is_unchanged = self.old.files.contains(&name)
             && fs::read(self.folder.join(&name)).is_ok_and(|old| old == bytes);
-        if self.written.insert(name.clone()) && !is_unchanged {
-            ensure_ours(self.folder, &name, &self.old)?;
-            let write = || {
-                let mut file = fs::File::create(self.staging_path(self.staged.len()))?;
-                file.write_all(bytes)?;
-                // Network disks report being full only now.
-                if name == FILE_NAME {
-                    file.sync_data()
-                } else {
-                    Ok(())
-                }
-            };
-            write()
-                .with_context(|| format!("cannot write {}", self.folder.join(&name).display()))?;
-            self.staged.push(name);
+        if is_unchanged {
+            self.written.insert(name);
+            return Ok(());
         }
+        self.stream(name, |out| Ok(out.write_all(bytes)?))
+    }
+
+    /// For a file that grows with the class.
+    fn stream(
+        &mut self,
+        name: String,
+        render: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        if !self.written.insert(name.clone()) {
+            return Ok(());
+        }
+        ensure_ours(self.folder, &name, &self.old)?;
+        let write = || -> Result<()> {
+            let mut out = BufWriter::new(fs::File::create(self.staging_path(self.staged.len()))?);
+            render(&mut out)?;
+            out.flush()?;
+            // Network disks report being full only now.
+            if name == FILE_NAME {
+                out.get_ref().sync_data()?;
+            }
+            Ok(())
+        };
+        write().with_context(|| format!("cannot write {}", self.folder.join(&name).display()))?;
+        self.staged.push(name);
         Ok(())
     }
 
-    fn commit(&self, mut listing: Listing) -> Result<()> {
+    fn commit(&mut self, mut listing: Listing) -> Result<()> {
         let save = |listing: &Listing| {
             files::write(&self.folder.join(LISTING), serde_json::to_vec(listing)?)
         };
@@ -123,25 +137,25 @@ impl Writer<'_> {
             .into_iter()
             .try_for_each(|parent| fs::create_dir_all(self.folder.join(parent)))
             .with_context(|| format!("cannot write to {}", self.folder.display()))?;
-        listing.files = &self.old.files | &self.written;
+        let stale = &self.old.files - &self.written;
+        listing.files = std::mem::take(&mut self.written);
+        listing.files.extend(stale.iter().cloned());
         save(&listing)?;
         for (index, name) in self.staged.iter().enumerate() {
             fs::rename(self.staging_path(index), self.folder.join(name))
                 .with_context(|| format!("cannot write {}", self.folder.join(name).display()))?;
         }
-        for stale in self
-            .old
-            .files
-            .difference(&self.written)
-            .filter(|name| files::stays_inside(name))
-        {
-            let _ = fs::remove_file(self.folder.join(stale));
-            files::remove_empty_parents(self.folder, stale);
+        for name in stale.iter().filter(|name| files::stays_inside(name)) {
+            let _ = fs::remove_file(self.folder.join(name));
+            files::remove_empty_parents(self.folder, name);
         }
         let _ = fs::remove_file(self.folder.join(PARTIAL_REPORT));
-        let had_stale = listing.files != self.written;
-        listing.files.clone_from(&self.written);
-        if had_stale { save(&listing) } else { Ok(()) }
+        listing.files.retain(|name| !stale.contains(name));
+        if stale.is_empty() {
+            Ok(())
+        } else {
+            save(&listing)
+        }
     }
 }
 
@@ -151,17 +165,16 @@ impl Drop for Writer<'_> {
     }
 }
 
-pub fn to_json(report: &Report) -> Result<Vec<u8>> {
-    let mut json = serde_json::to_vec_pretty(report)?;
-    json.push(b'\n');
-    Ok(json)
+pub fn write_json(report: &Report, out: &mut dyn Write) -> Result<()> {
+    serde_json::to_writer_pretty(&mut *out, report)?;
+    Ok(out.write_all(b"\n")?)
 }
 
 /// A report, with all else that goes into its folder.
 pub struct Contents {
     pub report: Report,
     /// Each submission's packed details, in the report's order.
-    pub details: Vec<Vec<u8>>,
+    pub details: Vec<Blob>,
     /// Where the suite is, unless it is built in.
     pub suite_path: Option<PathBuf>,
     /// What `merge` needs, when this is one shard of a class.
@@ -186,18 +199,18 @@ pub fn write(folder: &Path, contents: &Contents) -> Result<()> {
         written: BTreeSet::new(),
         staged: Vec::new(),
     };
-    for (work, packed) in report.submissions.iter().zip(details) {
+    for (work, packed) in report.works().zip(details) {
         let (details, name): (Details, _) = (
-            crate::cache::unpack(packed).context("a submission's details are damaged")?,
+            crate::cache::unpack(&packed.read()?).context("a submission's details are damaged")?,
             safe_name(&work.id),
         );
         writer.add(
             format!("students/{name}.html"),
-            html::student_page(report, work, &details)?.as_bytes(),
+            html::student_page(report, &work, &details)?.as_bytes(),
         )?;
         writer.add(
             format!("feedback/{name}.txt"),
-            feedback::render(report, work, false).as_bytes(),
+            feedback::render(report, &work, false).as_bytes(),
         )?;
         for (top, files) in [("sources", &details.files), ("scripts", &details.scripts)] {
             // An archive can hold both a file and a folder of one name; a disk cannot.
@@ -216,10 +229,10 @@ pub fn write(folder: &Path, contents: &Contents) -> Result<()> {
     }
     writer.add("report.css".into(), html::STYLE.as_bytes())?;
     writer.add("report.js".into(), html::SCRIPT.as_bytes())?;
-    writer.add("index.html".into(), html::class_page(report)?.as_bytes())?;
+    writer.stream("index.html".into(), |out| html::class_page(report, out))?;
     writer.add("grades.csv".into(), &csv::render(report)?)?;
-    writer.add("junit.xml".into(), &junit::render(report)?)?;
-    writer.add(FILE_NAME.into(), &to_json(report)?)?;
+    writer.stream("junit.xml".into(), |out| junit::write(report, out))?;
+    writer.stream(FILE_NAME.into(), |out| write_json(report, out))?;
     if let Some(bytes) = shard {
         writer.add(SHARD.into(), bytes)?;
     }

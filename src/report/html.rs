@@ -23,7 +23,8 @@ struct ClassPage<'a> {
     bars: Vec<Bar>,
     mean: Points,
     median: Points,
-    queue: Vec<&'a SubmissionReport>,
+    /// Each student who needs review, with the reasons.
+    queue: Vec<(String, String)>,
 }
 
 struct Bar {
@@ -86,7 +87,7 @@ impl StudentPage<'_> {
     }
 }
 
-pub fn class_page(report: &Report) -> Result<String> {
+pub fn class_page(report: &Report, out: &mut dyn std::io::Write) -> Result<()> {
     let mut scores = report.scores();
     scores.sort();
     let max = report.max_score();
@@ -109,12 +110,12 @@ pub fn class_page(report: &Report) -> Result<String> {
         mean: report.mean(),
         median: (middle[0] + middle[1]).share(1, 2),
         queue: report
-            .submissions
-            .iter()
+            .works()
             .filter(|work| !work.review.is_empty())
+            .map(|work| (work.id, work.review.join("; ")))
             .collect(),
     };
-    Ok(page.render()?)
+    Ok(page.write_into(out)?)
 }
 
 pub fn student_page(report: &Report, work: &SubmissionReport, details: &Details) -> Result<String> {

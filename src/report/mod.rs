@@ -6,8 +6,10 @@ mod csv;
 mod entry;
 pub mod feedback;
 pub mod folder;
+mod groups;
 mod html;
 mod junit;
+mod packed;
 pub mod shard;
 pub mod terminal;
 

@@ -13,6 +13,7 @@ use crate::cache::unpack;
 use crate::decisions::Decisions;
 use crate::judgement::JudgedWork;
 use crate::score::Scheme;
+use crate::spool::Spool;
 use crate::text::list;
 
 /// One shard's judgements. Only the build of retake that wrote them reads them, since no other
@@ -102,11 +103,11 @@ pub fn merge(folders: &[PathBuf]) -> Result<Contents> {
     let missing = list(missing.map(|index| format!("{index}/{}", first.count)));
     ensure!(missing.is_empty(), "shards are missing: {missing}");
 
-    let mut entries = Vec::new();
+    let (mut entries, spool) = (Vec::new(), Spool::default());
     for packed in shards.values().flat_map(|(_, shard)| &shard.students) {
         let (work, decisions): (JudgedWork, Decisions) =
             unpack(packed).context("a shard is damaged")?;
-        entries.push(Entry::new(&first.scheme, &work, &decisions));
+        entries.push(Entry::new(&first.scheme, &work, &decisions, &spool));
     }
     let mut report: Report = serde_json::from_str(&first.header)?;
     let details = report.fill(entries, &first.overridden_groups);

@@ -112,9 +112,9 @@ pub fn summary(report: &Report) -> String {
         pad("Student", id_width),
         "Score"
     );
-    text.extend(report.submissions.iter().map(|work| row(work, id_width)));
+    text.extend(report.works().map(|work| row(&work, id_width)));
     let (scores, mean) = (report.scores(), report.mean());
-    let any = |has: fn(&SubmissionReport) -> bool| report.submissions.iter().any(has);
+    let any = |has: fn(&SubmissionReport) -> bool| report.works().any(|work| has(&work));
     let legend = [
         (any(|work| !work.review.is_empty()), "  ? needs review"),
         (any(|work| work.late.is_some()), "  L late"),
@@ -148,11 +148,11 @@ pub fn summary(report: &Report) -> String {
         }));
     }
     text += &questions(report);
-    let of_students = report.submissions.iter().flat_map(|work| {
+    let of_students = report.works().flat_map(|work| {
         work.review
-            .iter()
+            .into_iter()
             .filter(|reason| !reason.starts_with(PROVISIONAL))
-            .map(|reason| format!("{}: {}", work.id, shorten(reason, 400)))
+            .map(move |reason| format!("{}: {}", work.id, shorten(&reason, 400)))
     });
     let reviews: Vec<_> = report.review.iter().cloned().chain(of_students).collect();
     if !reviews.is_empty() {

@@ -9,8 +9,8 @@ use super::typist::{ScriptTypist, Typist};
 use crate::build::{Builder, Program};
 use crate::files::Files;
 use crate::judgement::Finding;
-use crate::recording::Recording;
-use crate::sandbox::{Limits, Pins, Session, Wiring};
+use crate::recording::{Recording, Typed};
+use crate::sandbox::{Finished, Limits, NeedsOwnProcess, Pins, Session, Wiring};
 use crate::suite::spec::Protocol;
 use crate::suite::{Case, JudgeSpec, JudgedBy};
 
@@ -161,20 +161,53 @@ impl<'a> Conditions<'a> {
         program: &Program,
         typist: &mut dyn Typist,
     ) -> Result<Recording> {
-        let mut session = self.start(builder, program)?;
-        while session.wait()? {
-            let Some(typed) = typist.answer(session.screen())? else {
-                break;
-            };
-            session.answer(typed)?;
+        let files = program.folder_with(&self.files);
+        let launch = program.launch(&self.arguments, &files, self.wiring, self.limits, self.pins);
+        let mut answers = Vec::new();
+        if let Some(forks) = &program.forks {
+            match converse(
+                Session::fork(builder.sandbox, &launch, forks)?,
+                typist,
+                &mut answers,
+            ) {
+                Err(error) if error.is::<NeedsOwnProcess>() => forks.refuse(),
+                result => return builder.explain(program, result?),
+            }
         }
-        builder.explain(program, session.finish()?)
+        builder.explain(
+            program,
+            converse(
+                Session::start(builder.sandbox, &launch)?,
+                typist,
+                &mut answers,
+            )?,
+        )
     }
 
     /// Runs a program that is typed nothing.
     pub fn record_alone(&self, builder: &Builder, program: &Program) -> Result<Recording> {
         self.record(builder, program, &mut ScriptTypist::new(""))
     }
+}
+
+/// Types the `answers` that an abandoned run was given, and then adds the typist's to them.
+fn converse(
+    mut session: Session,
+    typist: &mut dyn Typist,
+    answers: &mut Vec<Typed>,
+) -> Result<Finished> {
+    let mut answered = 0;
+    while session.wait()? {
+        if answered == answers.len() {
+            let Some(typed) = typist.answer(session.screen())? else {
+                break;
+            };
+            answers.push(typed);
+        }
+        session.answer(answers[answered].clone())?;
+        answered += 1;
+    }
+    session.finish()
 }
 
 impl<'a> ScriptedRun<'a> {

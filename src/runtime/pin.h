@@ -36,3 +36,12 @@ INTERNAL int on_jvm_main_thread(void);
 INTERNAL int64_t real_share_of_wait(int64_t duration);
 /* After that share: whether the whole wait has timed out. */
 INTERNAL int is_wait_over(int64_t duration, int has_share_expired);
+
+/* In pin_fork.c. In a server, these two return once for each run. */
+INTERNAL void fork_before_main(void);
+/* Whether the script that an interpreter opens is where a server forked. */
+INTERNAL int fork_before_script(const char *path);
+INTERNAL void leave_fork_if_in_proc(const char *path);
+
+/* In pin_process.c: what a process does once it is the run's own. */
+INTERNAL void begin_run(void);

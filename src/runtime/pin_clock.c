@@ -19,6 +19,7 @@ PER_THREAD int64_t looks;
 static int64_t start;
 static int is_jvm;
 
+/* A server's clock is 0, so each of its forks reads its own. */
 static void read_settings(void) {
     if (start) return;
     is_jvm = setting("RETAKE_JVM") != 0;

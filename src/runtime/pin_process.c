@@ -12,9 +12,17 @@ static long first_pid;
 
 extern void __sanitizer_set_report_fd(void *) __attribute__((weak));
 
-__attribute__((constructor)) static void start(void) {
+void begin_run(void) {
     first_pid = syscall(SYS_getpid);
     if (__sanitizer_set_report_fd) __sanitizer_set_report_fd((void *)NOTES_FD);
+}
+
+static void find_scanf(void);
+
+__attribute__((constructor)) static void start(void) {
+    find_scanf();
+    fork_before_main();
+    begin_run();
 }
 
 pid_t getpid(void) {
@@ -68,14 +76,18 @@ static int count_failure(int result, const char *position_before) {
 /* Which of these names a call to scanf gets depends on the C library's version. */
 #define WATCH_SCANF(scanf, vscanf)                                                                 \
     int vscanf(const char *, va_list);                                                             \
+    static __typeof__(&vscanf) real_##vscanf;                                                      \
     int scanf(const char *format, ...) {                                                           \
         va_list arguments;                                                                         \
         va_start(arguments, format);                                                               \
         const char *position = stdin->_IO_read_ptr;                                                \
-        int result = REAL(vscanf)(format, arguments);                                              \
+        int result = (real_##vscanf ?: REAL(vscanf))(format, arguments);                           \
         va_end(arguments);                                                                         \
         return count_failure(result, position);                                                    \
     }
 
 WATCH_SCANF(__isoc99_scanf, __isoc99_vscanf)
 WATCH_SCANF(__isoc23_scanf, __isoc23_vscanf)
+
+/* Once for all forks. Asking for a name that the C library lacks would allocate, so only this one. */
+static void find_scanf(void) { real___isoc99_vscanf = REAL(__isoc99_vscanf); }

@@ -1,5 +1,6 @@
 /* Every source of entropy becomes one stream, seeded by RETAKE_SEED. */
 #include "pin.h"
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -65,13 +66,21 @@ static int open_random_device(void) {
         va_start(rest, flags);                                                                     \
         int mode = va_arg(rest, int);                                                              \
         va_end(rest);                                                                              \
+        leave_fork_if_in_proc(path);                                                               \
         if (is_random_device(path)) return open_random_device();                                   \
         return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);                              \
     }                                                                                              \
     int checked_open(const char *path, int flags) { return open(path, flags); }                    \
     FILE *fopen(const char *path, const char *mode) {                                              \
+        if (path && fork_before_script(path)) begin_run();                                         \
+        leave_fork_if_in_proc(path);                                                               \
         return is_random_device(path) ? fdopen(open_random_device(), "r") : REAL(fopen)(path, mode); \
     }
 
 PIN_OPEN(open, __open_2, fopen)
 PIN_OPEN(open64, __open64_2, fopen64)
+
+DIR *opendir(const char *path) {
+    leave_fork_if_in_proc(path);
+    return REAL(opendir)(path);
+}

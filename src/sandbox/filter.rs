@@ -52,7 +52,7 @@ const HARMLESS: &[c_long] = calls! {
     SYS_getpid SYS_getppid SYS_gettid SYS_getuid SYS_geteuid SYS_getgid SYS_getegid SYS_getgroups SYS_getresuid
     SYS_getresgid SYS_getpgid SYS_getsid SYS_capget SYS_execve SYS_exit SYS_exit_group SYS_wait4 SYS_waitid
     SYS_ppoll SYS_pselect6 SYS_epoll_create1 SYS_epoll_ctl SYS_epoll_pwait SYS_eventfd2 SYS_timerfd_create
-    SYS_timerfd_settime SYS_sendto SYS_recvfrom SYS_shutdown SYS_getsockname SYS_getsockopt
+    SYS_timerfd_settime SYS_sendto SYS_recvfrom SYS_recvmsg SYS_shutdown SYS_getsockname SYS_getsockopt
 };
 
 #[cfg(target_arch = "x86_64")]
@@ -79,6 +79,8 @@ enum Rule {
         matched: u32,
         otherwise: u32,
     },
+    /// `prctl`, for naming threads and for dying with retake.
+    Prctl,
 }
 
 const fn only(index: u32, values: &'static [u32], otherwise: u32) -> Rule {
@@ -107,9 +109,20 @@ const fn open_without_truncating(index: u32) -> Rule {
     except(index, BOTH, &[libc::O_TRUNC as u32, BOTH])
 }
 
-fn rules(on_read: u32, on_clone: u32, on_signal_to_other: u32) -> Vec<(c_long, Rule)> {
-    const NAMESPACES_OR_NEW_PARENT: u32 =
-        0x7e02_0000 | libc::CLONE_PARENT as u32 | libc::CLONE_UNTRACED as u32;
+fn rules(
+    on_read: u32,
+    on_clone: u32,
+    on_signal_to_other: u32,
+    is_server: bool,
+) -> Vec<(c_long, Rule)> {
+    const NAMESPACES_OR_UNTRACED: u32 = 0x7e02_0000 | libc::CLONE_UNTRACED as u32;
+    // A server's forks are our children. They share its filter, so we see to their clones and signals.
+    let (new_parent, own_group): (_, &[u32]) = if is_server {
+        (0, &[])
+    } else {
+        (libc::CLONE_PARENT as u32, &[OWN_PID, OWN_GROUP, 0])
+    };
+    let own_process = own_group.get(..1).unwrap_or_default();
     const SET_SIGNAL_OWNER: &[u32] = &[
         libc::F_SETOWN as u32,
         15,
@@ -133,7 +146,7 @@ fn rules(on_read: u32, on_clone: u32, on_signal_to_other: u32) -> Vec<(c_long, R
         0x402c_542c,
         0x402c_542d,
     ];
-    const THREAD_NAMES: &[u32] = &[libc::PR_SET_NAME as u32, libc::PR_GET_NAME as u32];
+
     // Linkers mark their output executable; pretending spares them an error.
     let pretend = Rule::Always(fail_with(0));
     // ENOSYS makes the C library fall back to a call that a filter can inspect.
@@ -146,7 +159,7 @@ fn rules(on_read: u32, on_clone: u32, on_signal_to_other: u32) -> Vec<(c_long, R
             libc::SYS_clone,
             Rule::ByArgument {
                 index: 0,
-                mask: NAMESPACES_OR_NEW_PARENT,
+                mask: NAMESPACES_OR_UNTRACED | new_parent,
                 values: &[0],
                 matched: on_clone,
                 otherwise: DENY,
@@ -164,16 +177,10 @@ fn rules(on_read: u32, on_clone: u32, on_signal_to_other: u32) -> Vec<(c_long, R
         ),
         (libc::SYS_fchmod, pretend),
         (libc::SYS_fchmodat, pretend),
-        (
-            libc::SYS_kill,
-            only(0, &[OWN_PID, OWN_GROUP, 0], on_signal_to_other),
-        ),
-        (libc::SYS_tgkill, only(0, &[OWN_PID], on_signal_to_other)),
+        (libc::SYS_kill, only(0, own_group, on_signal_to_other)),
+        (libc::SYS_tgkill, only(0, own_process, on_signal_to_other)),
         (libc::SYS_prlimit64, only(0, &[0], DENY)),
-        (
-            libc::SYS_prctl,
-            only(0, THREAD_NAMES, fail_with(libc::EINVAL)),
-        ),
+        (libc::SYS_prctl, Rule::Prctl),
         (
             libc::SYS_ioctl,
             only(1, TERMINAL_REQUESTS, fail_with(libc::ENOTTY)),
@@ -230,7 +237,7 @@ fn instruction(code: u16, k: u32) -> sock_filter {
     }
 }
 
-pub fn build(protections: Protections, trap_reads: bool) -> Vec<sock_filter> {
+pub fn build(protections: Protections, trap_reads: bool, is_server: bool) -> Vec<sock_filter> {
     let trap_or = |otherwise| {
         if protections.listener {
             libc::SECCOMP_RET_USER_NOTIF
@@ -240,12 +247,12 @@ pub fn build(protections: Protections, trap_reads: bool) -> Vec<sock_filter> {
     };
     let on_read = if trap_reads { trap_or(ALLOW) } else { ALLOW };
     // A program may signal its own children, where something can tell them from strangers.
-    let on_signal_to_other = if protections.landlock >= LANDLOCK_SCOPES_SIGNALS {
+    let on_signal_to_other = if protections.landlock >= LANDLOCK_SCOPES_SIGNALS && !is_server {
         ALLOW
     } else {
         trap_or(DENY)
     };
-    let rules = rules(on_read, trap_or(ALLOW), on_signal_to_other);
+    let rules = rules(on_read, trap_or(ALLOW), on_signal_to_other, is_server);
     let highest = rules.iter().map(|&(call, _)| call).max().unwrap_or(0);
     // Calls newer than the list look absent, as on an older kernel.
     let mut by_call = vec![Rule::Always(DENY); highest as usize + 1];
@@ -302,6 +309,22 @@ fn search(ranges: &[(u32, Rule)]) -> Vec<sock_filter> {
 fn decide(rule: Rule) -> Vec<sock_filter> {
     match rule {
         Rule::Always(action) => vec![instruction(RETURN, action)],
+        Rule::Prctl => {
+            const THREAD_NAMES: &[u32] = &[libc::PR_SET_NAME as u32, libc::PR_GET_NAME as u32];
+            let on_death = decide(only(1, &[libc::SIGKILL as u32], fail_with(libc::EINVAL)));
+            let test = sock_filter {
+                code: IF_EQUAL,
+                jt: 0,
+                jf: on_death.len() as u8,
+                k: libc::PR_SET_PDEATHSIG as u32,
+            };
+            [
+                vec![instruction(LOAD, 16), test],
+                on_death,
+                decide(only(0, THREAD_NAMES, fail_with(libc::EINVAL))),
+            ]
+            .concat()
+        }
         Rule::ByArgument {
             index,
             mask,

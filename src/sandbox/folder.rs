@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::PoisonError;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use walkdir::WalkDir;
@@ -12,36 +12,48 @@ use walkdir::WalkDir;
 use super::launch::Limits;
 use super::scratch::{Sandbox, fill};
 use crate::files::Files;
+use crate::parallel::lock;
 use crate::recording::Limit;
 use crate::text::{CodePage, decode_output};
 
 /// Emptied and kept for another run when dropped.
-pub struct WorkFolder<'a> {
-    sandbox: &'a Sandbox,
+pub struct WorkFolder {
+    empty_folders: Arc<Mutex<Vec<PathBuf>>>,
     pub path: PathBuf,
     /// Names, sizes and hashes, to tell what the program left alone.
     inputs: Vec<(String, u64, blake3::Hash)>,
     is_known_empty: bool,
 }
 
-impl<'a> WorkFolder<'a> {
-    pub fn new(sandbox: &'a Sandbox, inputs: &Files) -> Result<Self> {
-        let reused = sandbox
-            .empty_folders
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .pop();
-        let folder = Self {
-            sandbox,
+impl WorkFolder {
+    pub fn new(sandbox: &Sandbox, inputs: &Files) -> Result<Self> {
+        let reused = lock(&sandbox.empty_folders).pop();
+        let mut folder = Self {
+            empty_folders: sandbox.empty_folders.clone(),
             path: reused.map_or_else(|| sandbox.new_folder('w'), Ok)?,
-            inputs: inputs
-                .iter()
-                .map(|(name, bytes)| (name.clone(), bytes.len() as u64, blake3::hash(bytes)))
-                .collect(),
-            is_known_empty: false,
+            inputs: Vec::new(),
+            is_known_empty: true,
         };
-        fill(&folder.path, inputs, 0o644)?;
+        folder.fill(inputs)?;
         Ok(folder)
+    }
+
+    /// For a folder that is empty.
+    pub fn fill(&mut self, inputs: &Files) -> Result<()> {
+        self.is_known_empty = false;
+        self.inputs = inputs
+            .iter()
+            .map(|(name, bytes)| (name.clone(), bytes.len() as u64, blake3::hash(bytes)))
+            .collect();
+        fill(&self.path, inputs, 0o644)
+    }
+
+    pub fn clear(&mut self) -> io::Result<()> {
+        if !self.is_known_empty {
+            empty(&self.path)?;
+            self.is_known_empty = true;
+        }
+        Ok(())
     }
 
     fn allowance(&self, limits: Limits) -> (u64, u64) {
@@ -78,7 +90,11 @@ impl<'a> WorkFolder<'a> {
     }
 
     /// The regular files that the program made or changed. All its processes must be gone.
-    pub fn collect(&mut self, limits: Limits) -> io::Result<Result<Files, Limit>> {
+    pub fn collect(
+        &mut self,
+        sandbox: &Sandbox,
+        limits: Limits,
+    ) -> io::Result<Result<Files, Limit>> {
         let (mut entries_left, mut bytes_left) = self.allowance(limits);
         let mut files = Files::new();
         let mut folders = vec![(self.path.clone(), String::new())];
@@ -120,7 +136,7 @@ impl<'a> WorkFolder<'a> {
                         files.insert(
                             name,
                             if is_text {
-                                self.sandbox.without_scratch_paths(bytes)
+                                sandbox.without_scratch_paths(bytes)
                             } else {
                                 bytes
                             },
@@ -133,15 +149,10 @@ impl<'a> WorkFolder<'a> {
     }
 }
 
-impl Drop for WorkFolder<'_> {
+impl Drop for WorkFolder {
     fn drop(&mut self) {
-        if self.is_known_empty || empty(&self.path).is_ok() {
-            let path = std::mem::take(&mut self.path);
-            self.sandbox
-                .empty_folders
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(path);
+        if self.clear().is_ok() {
+            lock(&self.empty_folders).push(std::mem::take(&mut self.path));
         }
     }
 }

@@ -51,6 +51,7 @@ pub enum Wiring<'a> {
 }
 
 /// One process to start.
+#[derive(Clone)]
 pub struct Launch<'a> {
     pub executable: &'a Path,
     /// Starts with the name that the program sees as its own.
@@ -71,4 +72,11 @@ pub struct Pins {
     pub seed: u64,
     /// Seconds since 1970.
     pub clock: u64,
+}
+
+impl Pins {
+    /// Of a fixed width, so that they never move the stack, and a fork can overwrite them.
+    pub(super) fn digits(self) -> [String; 2] {
+        [format!("{:020}", self.seed), format!("{:012}", self.clock)]
+    }
 }

@@ -3,11 +3,14 @@
 mod filter;
 mod folder;
 mod launch;
+mod process;
 mod protections;
 mod reach;
 mod scratch;
+mod server;
 mod session;
 mod spawn;
+mod streams;
 mod sys;
 mod terminal;
 mod trouble;
@@ -17,6 +20,7 @@ pub use launch::{Launch, Limits, Pins, Wiring};
 pub use protections::Protections;
 pub use reach::SYSTEM_FOLDERS;
 pub use scratch::{Installed, Sandbox};
+pub use server::{ForkPoint, Forks, NeedsOwnProcess};
 pub use session::{Finished, Session};
 pub use sys::end_quietly_on_closed_pipe;
 

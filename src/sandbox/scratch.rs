@@ -4,8 +4,8 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
@@ -27,7 +27,8 @@ pub struct Sandbox {
     pub(super) pin_library: PathBuf,
     pub(super) system: reach::SystemPaths,
     folders_made: AtomicUsize,
-    pub(super) empty_folders: Mutex<Vec<PathBuf>>,
+    pub(super) empty_folders: Arc<Mutex<Vec<PathBuf>>>,
+    pub(super) allows_forks: bool,
 }
 
 /// Files that programs may read and run, removed when this is dropped.
@@ -84,7 +85,8 @@ impl Sandbox {
             scratch,
             root,
             folders_made: AtomicUsize::new(0),
-            empty_folders: Mutex::default(),
+            empty_folders: Arc::default(),
+            allows_forks: protections.listener && std::env::var_os("RETAKE_NO_FORK").is_none(),
         })
     }
 

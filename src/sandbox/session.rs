@@ -1,21 +1,21 @@
 //! One running program: wait until it wants a line, type one, and enforce its limits meanwhile.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{ErrorKind, Read};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::AsFd;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use rustix::event::PollFlags;
 
 use super::filter;
-use super::folder::WorkFolder;
-use super::launch::{FLOOD_PATIENCE, Launch, Limits, Wiring};
+use super::launch::{FLOOD_PATIENCE, Launch, Limits};
+use super::process::{Cell, Process, Started};
 use super::scratch::Sandbox;
-use super::spawn::{Child, Request, spawn};
+use super::server::{Forks, NeedsOwnProcess, Server};
+use super::streams::{Stream, Streams};
 use super::sys::{self, Listener, Trap};
-use super::terminal::{self, Terminal};
+use super::terminal;
 use super::trouble;
 use super::watch::Group;
 use crate::interrupt;
@@ -29,6 +29,8 @@ const UNDISTURBED: Duration = Duration::from_millis(1);
 const FIRST_LOOK: Duration = Duration::from_micros(30);
 const KEPT_OF_FLOOD: usize = 16 << 10;
 const KEPT_OF_SIDE_STREAM: usize = 64 << 10;
+/// Keep in step with runtime/pin_fork.c.
+const OWN_PROCESS_NOTE: &[u8] = b"retake: it needs a process of its own";
 const STUCK_NOTE: &[u8] = b"retake: scanf is stuck";
 
 /// All that a run left behind.
@@ -38,22 +40,16 @@ pub struct Finished {
     pub notes: Vec<u8>,
 }
 
-/// A pipe or terminal that the program writes to.
-#[derive(Default)]
-struct Stream {
-    file: Option<File>,
-    bytes: Vec<u8>,
-    total: u64,
-}
-
 /// One running program.
 pub struct Session<'a> {
     sandbox: &'a Sandbox,
     limits: Limits,
-    child: Child,
+    /// Before the cell, so that it is gone before its folder is emptied.
+    process: Process,
+    /// For a fork: its server, and where that is kept between runs.
+    origin: Option<(Server, Arc<Forks>)>,
+    cell: Cell,
     group: Group,
-    is_reaped: bool,
-    terminal: Option<Terminal>,
     output: Stream,
     errors: Stream,
     notes: Stream,
@@ -67,102 +63,59 @@ pub struct Session<'a> {
     last_output: (Duration, u64),
     stopped_by: Option<Limit>,
     has_exited: bool,
-    folder: WorkFolder<'a>,
-}
-
-impl Stream {
-    fn piped() -> Result<(Self, OwnedFd)> {
-        let (ours, theirs) = sys::output_pipe()?;
-        Ok((
-            Self {
-                file: Some(ours),
-                ..Self::default()
-            },
-            theirs,
-        ))
-    }
-
-    fn descriptor(&self) -> Option<BorrowedFd<'_>> {
-        self.file.as_ref().map(AsFd::as_fd)
-    }
-
-    /// Reads what is there, keeping at most `keep` bytes and giving up past `limit`.
-    fn drain(&mut self, keep: usize, limit: u64) {
-        let mut buffer = [0; 16 << 10];
-        while self.total <= limit
-            && let Some(file) = &mut self.file
-        {
-            match file.read(&mut buffer) {
-                Ok(count @ 1..) => {
-                    self.total += count as u64;
-                    self.bytes
-                        .extend(&buffer[..count.min(keep.saturating_sub(self.bytes.len()))]);
-                }
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                _ => self.file = None,
-            }
-        }
-    }
 }
 
 impl<'a> Session<'a> {
     pub fn start(sandbox: &'a Sandbox, launch: &Launch) -> Result<Self> {
         interrupt::check()?;
-        let folder = WorkFolder::new(sandbox, launch.inputs)?;
-        trouble::ensure_room(&folder.path, launch.limits)?;
-        let (terminal, input) = match launch.wiring {
-            Wiring::Batch(bytes) => (None, sys::input_file(bytes)?),
-            _ => {
-                let terminal = Terminal::open().context("cannot open a pseudo-terminal")?;
-                let input = terminal.slave.try_clone()?;
-                (Some(terminal), input)
-            }
-        };
-        let (output, their_output) = match (&terminal, launch.wiring) {
-            (Some(terminal), Wiring::Terminal | Wiring::TerminalWithoutErrors) => {
-                let screen = Stream {
-                    file: Some(terminal.master.try_clone()?),
-                    ..Stream::default()
-                };
-                (screen, input.try_clone()?)
-            }
-            _ => Stream::piped()?,
-        };
-        let (errors, their_errors) = match launch.wiring {
-            Wiring::Terminal => (Stream::default(), input.try_clone()?),
-            _ => Stream::piped()?,
-        };
-        let (notes, their_notes) = Stream::piped()?;
-        let protections = sandbox.protections;
-        let slave = terminal.as_ref().map(|terminal| &terminal.slave);
-        let child = spawn(&Request {
-            executable: launch.executable,
-            arguments: &launch.arguments,
-            environment: &environment(sandbox, launch),
-            folder: &folder.path,
-            streams: [&input, &their_output, &their_errors, &their_notes].map(AsRawFd::as_raw_fd),
-            ruleset: (protections.landlock > 0)
-                .then(|| {
-                    sandbox
-                        .system
-                        .ruleset(&folder.path, &launch.readable, slave)
-                })
-                .transpose()?,
-            trap_reads: terminal.is_some(),
-            limits: launch.limits,
-            protections,
-        })?;
-        Ok(Self {
+        Ok(Self::of(
+            sandbox,
+            launch,
+            Started::new(sandbox, launch, None)?,
+            None,
+        ))
+    }
+
+    /// Starts the program as a fork where it can. `wait` or `finish` may then fail with `NeedsOwnProcess`.
+    pub fn fork(sandbox: &'a Sandbox, launch: &Launch, forks: &Arc<Forks>) -> Result<Self> {
+        interrupt::check()?;
+        match forks.fork(sandbox, launch) {
+            Some((started, server)) => Ok(Self::of(
+                sandbox,
+                launch,
+                started,
+                Some((server, forks.clone())),
+            )),
+            None => Self::start(sandbox, launch),
+        }
+    }
+
+    fn of(
+        sandbox: &'a Sandbox,
+        launch: &Launch,
+        started: Started,
+        origin: Option<(Server, Arc<Forks>)>,
+    ) -> Self {
+        let Started {
+            process,
+            cell,
+            streams:
+                Streams {
+                    output,
+                    errors,
+                    notes,
+                },
+        } = started;
+        Self {
             sandbox,
             limits: launch.limits,
             group: Group {
-                leader: child.pid,
-                may_have_children: child.listener.is_none(),
+                leader: process.pid,
+                may_have_children: cell.listener.is_none(),
             },
-            child,
-            is_reaped: false,
-            terminal,
+            process,
+            origin,
+            cell,
             output,
             errors,
             notes,
@@ -174,8 +127,7 @@ impl<'a> Session<'a> {
             last_output: (Duration::ZERO, 0),
             stopped_by: None,
             has_exited: false,
-            folder,
-        })
+        }
     }
 
     /// Runs a program that is typed nothing.
@@ -192,9 +144,9 @@ impl<'a> Session<'a> {
         let mut next_look = FIRST_LOOK;
         while !self.has_exited && self.stopped_by.is_none() {
             interrupt::check()?;
-            let pidfd = self.child.pidfd.as_ref().map(AsFd::as_fd);
-            let must_look =
-                pidfd.is_none() || (self.terminal.is_some() && !self.sandbox.protections.listener);
+            let pidfd = self.process.pidfd.as_ref().map(AsFd::as_fd);
+            let must_look = pidfd.is_none()
+                || (self.cell.terminal.is_some() && !self.sandbox.protections.listener);
             let is_undisturbed = began.elapsed() < UNDISTURBED;
             let tick = if self.group.may_have_children {
                 TICK_WITH_CHILDREN
@@ -213,7 +165,7 @@ impl<'a> Session<'a> {
                     stream.descriptor()
                 }
             });
-            let listener = self.child.listener.as_ref().map(Listener::descriptor);
+            let listener = self.cell.listener.as_ref().map(Listener::descriptor);
             let watched = [pidfd, listener, output, errors, notes];
             let [exit, trap, streams @ ..] = sys::poll(
                 watched,
@@ -226,14 +178,14 @@ impl<'a> Session<'a> {
             self.has_exited = if pidfd.is_some() {
                 !exit.is_empty()
             } else {
-                sys::has_exited(self.child.pid)
+                sys::has_exited(self.process.pid)
             };
             if streams.iter().any(|events| !events.is_empty()) {
                 self.drain();
             }
             let mut is_waiting = trap.contains(PollFlags::IN) && self.take_trap()?;
             if trap == PollFlags::HUP {
-                self.child.listener = None;
+                self.cell.listener = None;
             }
             let is_tick = last_tick.elapsed() >= tick;
             if !is_waiting && !self.has_exited && (is_tick || must_look) {
@@ -277,9 +229,13 @@ impl<'a> Session<'a> {
 
     /// Stops the program if it is still there, and gathers what it did.
     pub fn finish(mut self) -> Result<Finished> {
-        let reaped = sys::kill_and_reap(self.child.pid);
-        self.is_reaped = true;
+        let reaped = self.process.kill_and_reap();
         self.drain();
+        if self.origin.is_some()
+            && memchr::memmem::find(&self.notes.bytes, OWN_PROCESS_NOTE).is_some()
+        {
+            return Err(NeedsOwnProcess.into());
+        }
         let limits = self.limits;
         let signal = (self.has_exited && libc::WIFSIGNALED(reaped.status))
             .then(|| libc::WTERMSIG(reaped.status));
@@ -297,8 +253,9 @@ impl<'a> Session<'a> {
         };
         if exceeded.is_none() {
             match self
+                .cell
                 .folder
-                .collect(limits)
+                .collect(self.sandbox, limits)
                 .context("cannot collect the program's files")?
             {
                 Ok(files) => recording.files = files,
@@ -346,6 +303,9 @@ impl<'a> Session<'a> {
         });
         recording.stderr = errors;
         self.ensure_own_doing(&recording)?;
+        if let Some((server, forks)) = self.origin {
+            forks.keep(server, self.cell);
+        }
         Ok(Finished {
             recording,
             notes: std::mem::take(&mut self.notes.bytes),
@@ -392,16 +352,24 @@ impl<'a> Session<'a> {
     /// Handles one trapped call, and says whether it is a read that only typing can satisfy.
     fn take_trap(&mut self) -> Result<bool> {
         let Some((listener, trap)) = self
-            .child
+            .cell
             .listener
             .as_ref()
             .and_then(|l| Some((l, l.receive()?)))
         else {
             return Ok(false);
         };
-        if filter::is_signal(trap.call) {
-            let target = trap.first_argument as libc::pid_t;
-            if target <= 0 || sys::group_of(target) != self.child.pid {
+        let target = trap.first_argument as libc::pid_t;
+        if let Some((server, _)) = &mut self.origin
+            && !filter::is_read(trap.call)
+        {
+            if server.holds(trap) {
+                return Ok(false);
+            } else if !filter::is_signal(trap.call) || target != self.process.pid {
+                return Err(NeedsOwnProcess.into());
+            }
+        } else if filter::is_signal(trap.call) {
+            if target <= 0 || sys::group_of(target) != self.process.pid {
                 listener.refuse(trap);
                 return Ok(false);
             }
@@ -414,7 +382,7 @@ impl<'a> Session<'a> {
                 self.stopped_by = Some(Limit::Processes);
                 return Ok(false);
             }
-        } else if let Some(terminal) = &self.terminal
+        } else if let Some(terminal) = &self.cell.terminal
             && terminal.is_behind(trap.thread, trap.first_argument)
             && !terminal.has_unread_input()?
         {
@@ -426,7 +394,7 @@ impl<'a> Session<'a> {
     }
 
     fn is_seen_waiting(&self) -> Result<bool> {
-        let Some(terminal) = &self.terminal else {
+        let Some(terminal) = &self.cell.terminal else {
             return Ok(false);
         };
         // In this order: a program that has yet to wake for the last line is still inside its read.
@@ -434,18 +402,18 @@ impl<'a> Session<'a> {
             return Ok(false);
         }
         // A read that is trapped but not yet received is reported by the listener instead.
-        let listener = self.child.listener.as_ref().map(Listener::descriptor);
+        let listener = self.cell.listener.as_ref().map(Listener::descriptor);
         Ok(sys::poll([listener], Duration::ZERO)? == [PollFlags::empty()])
     }
 
     fn type_next_chunk(&mut self) -> Result<bool> {
-        let (Some(terminal), Some(chunk)) = (&self.terminal, self.untyped.pop_front()) else {
+        let (Some(terminal), Some(chunk)) = (&self.cell.terminal, self.untyped.pop_front()) else {
             return Ok(false);
         };
         terminal
             .send(&chunk)
             .context("cannot type into the pseudo-terminal")?;
-        if let (Some(listener), Some(trap)) = (&self.child.listener, self.held.take()) {
+        if let (Some(listener), Some(trap)) = (&self.cell.listener, self.held.take()) {
             listener.resume(trap);
         }
         Ok(true)
@@ -480,15 +448,7 @@ impl<'a> Session<'a> {
         self.stopped_by = self
             .stopped_by
             .or(exceeded)
-            .or_else(|| self.folder.exceeded_limit(limits));
-    }
-}
-
-impl Drop for Session<'_> {
-    fn drop(&mut self) {
-        if !self.is_reaped {
-            sys::kill_and_reap(self.child.pid);
-        }
+            .or_else(|| self.cell.folder.exceeded_limit(limits));
     }
 }
 
@@ -502,20 +462,4 @@ fn limit_value(limits: Limits, limit: Limit) -> u64 {
         Limit::FileCount => limits.files,
         Limit::Processes => limits.processes,
     }
-}
-
-/// Nothing is inherited. The numbers have a fixed width, so that they never move the stack.
-fn environment(sandbox: &Sandbox, launch: &Launch) -> Vec<String> {
-    let mut environment = launch.environment.clone();
-    environment.extend(["HOME=.", "TMPDIR=.", "TZ=UTC0", "TERM=xterm"].map(String::from));
-    if let Some(pins) = launch.pins {
-        environment.extend([
-            format!("LD_PRELOAD={}", sandbox.pin_library.display()),
-            format!("RETAKE_SEED={:020}", pins.seed),
-            format!("RETAKE_CLOCK={:012}", pins.clock),
-            // Fresh and freed heap memory get fixed contents; the thread cache would skip that.
-            "GLIBC_TUNABLES=glibc.malloc.perturb=50:glibc.malloc.tcache_count=0".into(),
-        ]);
-    }
-    environment
 }

@@ -20,6 +20,8 @@ use super::sys::{self, Listener, check};
 
 /// Keep in step with runtime/pin.h.
 const NOTES_FD: c_int = 3;
+/// Keep in step with runtime/pin_fork.c.
+const SERVER_FD: c_int = 100;
 const CHILD_STACK: usize = 64 << 10;
 
 /// All that starting a child needs.
@@ -30,6 +32,8 @@ pub struct Request<'a> {
     pub folder: &'a Path,
     /// Standard input, output and error, and the notes pipe.
     pub streams: [RawFd; 4],
+    /// For a child that is to be a fork server.
+    pub server_socket: Option<RawFd>,
     pub ruleset: Option<OwnedFd>,
     pub trap_reads: bool,
     pub limits: Limits,
@@ -39,11 +43,10 @@ pub struct Request<'a> {
 /// A child that has started.
 pub struct Child {
     pub pid: pid_t,
-    /// Readable once the child has ended. Kernels before 5.3 have none.
+
     pub pidfd: Option<OwnedFd>,
     pub listener: Option<Listener>,
-    /// The Landlock rule for the child's `/proc` folder holds only while that folder stays open.
-    _proc_folder: Option<OwnedFd>,
+    pub proc_folder: Option<OwnedFd>,
 }
 
 /// What the child reads, and where it leaves its results.
@@ -102,7 +105,11 @@ fn try_spawn(request: &Request) -> Result<Child> {
         arguments: &pointers(&arguments),
         environment: &pointers(&environment),
         folder: &c_path(request.folder)?,
-        filter: filter::build(request.protections, request.trap_reads),
+        filter: filter::build(
+            request.protections,
+            request.trap_reads,
+            request.server_socket.is_some(),
+        ),
         listener: -1,
         proc_folder: -1,
         failure: None,
@@ -148,10 +155,10 @@ fn try_spawn(request: &Request) -> Result<Child> {
             pid,
             pidfd,
             listener,
-            _proc_folder: proc_folder,
+            proc_folder,
         }),
         Some((step, error)) => {
-            sys::kill_and_reap(pid);
+            sys::kill_and_reap(pid, true);
             let name = request
                 .arguments
                 .first()
@@ -347,10 +354,20 @@ fn execute(shared: &Shared) -> Step {
                 },
             )?;
         }
+        let mut first_closed = NOTES_FD + 1;
+        if let Some(socket) = shared.request.server_socket {
+            step("dup2", libc::dup2(socket, SERVER_FD))?;
+            step("fcntl", libc::fcntl(SERVER_FD, libc::F_SETFD, 0))?;
+            step(
+                "close_range",
+                libc::syscall(libc::SYS_close_range, first_closed, SERVER_FD - 1, 0),
+            )?;
+            first_closed = SERVER_FD + 1;
+        }
         if shares_descriptors {
             step(
                 "close_range",
-                libc::syscall(libc::SYS_close_range, NOTES_FD + 1, u32::MAX, 0),
+                libc::syscall(libc::SYS_close_range, first_closed, u32::MAX, 0),
             )?;
         }
         step(

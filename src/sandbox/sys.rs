@@ -2,8 +2,8 @@
 //! where rustix has none: seccomp, Landlock's version, personality, and a child's resource usage.
 
 use std::fs::File;
-use std::io;
-use std::mem::zeroed;
+use std::io::{self, IoSlice};
+use std::mem::{MaybeUninit, zeroed};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -12,7 +12,11 @@ use std::time::Duration;
 use libc::{c_int, c_long, pid_t};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{MemfdFlags, OFlags, SealFlags, StatVfsMountFlags};
-use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
+use rustix::net::{
+    self, AddressFamily, SendAncillaryBuffer, SendAncillaryMessage, SendFlags, SocketFlags,
+    SocketType,
+};
+use rustix::process::{self, Pid, PidfdFlags, Signal, WaitId, WaitIdOptions};
 use rustix::thread::CapabilitiesSecureBits;
 
 pub fn check<T: Into<i64> + Copy>(result: T) -> io::Result<T> {
@@ -123,6 +127,36 @@ pub fn input_file(bytes: &[u8]) -> io::Result<OwnedFd> {
         SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK,
     )?;
     Ok(file.into())
+}
+
+/// Two connected sockets that keep messages apart.
+pub fn message_pair() -> io::Result<(OwnedFd, OwnedFd)> {
+    Ok(net::socketpair(
+        AddressFamily::UNIX,
+        SocketType::SEQPACKET,
+        SocketFlags::CLOEXEC,
+        None,
+    )?)
+}
+
+/// Sends one message, with up to four descriptors.
+pub fn send(socket: &OwnedFd, bytes: &[u8], descriptors: &[BorrowedFd]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(4))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !descriptors.is_empty() && !control.push(SendAncillaryMessage::ScmRights(descriptors)) {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    net::sendmsg(
+        socket,
+        &[IoSlice::new(bytes)],
+        &mut control,
+        SendFlags::NOSIGNAL,
+    )?;
+    Ok(())
+}
+
+pub fn pidfd_of(child: pid_t) -> Option<OwnedFd> {
+    process::pidfd_open(Pid::from_raw(child)?, PidfdFlags::empty()).ok()
 }
 
 /// The events on each descriptor that is given, once there are any or time is up.
@@ -239,29 +273,37 @@ pub struct Reaped {
     pub peak_memory: u64,
 }
 
-/// Kills a process group and waits for all of it. `leader` must be an unreaped child of ours.
-pub fn kill_and_reap(leader: pid_t) -> Reaped {
+/// Kills an unreaped child of ours, alone or with the group that it leads, and waits for all of it.
+pub fn kill_and_reap(child: pid_t, with_group: bool) -> Reaped {
     let mut reaped = Reaped {
         status: 0,
         cpu: Duration::ZERO,
         peak_memory: 0,
     };
     // An unreaped child keeps its id, so the signal cannot reach a stranger.
-    if let Some(group) = Pid::from_raw(leader) {
-        let _ = process::kill_process_group(group, Signal::KILL);
-    }
+    let _ = match Pid::from_raw(child) {
+        Some(group) if with_group => process::kill_process_group(group, Signal::KILL),
+        Some(child) => process::kill_process(child, Signal::KILL),
+        None => return reaped,
+    };
+    let waited_for = if with_group { -child } else { child };
     loop {
         let mut status = 0;
         // SAFETY: all-zero is a valid rusage, and both pointers outlive the call.
         let (result, usage) = unsafe {
             let mut usage: libc::rusage = zeroed();
             (
-                check(libc::wait4(-leader, &mut status, libc::__WALL, &mut usage)),
+                check(libc::wait4(
+                    waited_for,
+                    &mut status,
+                    libc::__WALL,
+                    &mut usage,
+                )),
                 usage,
             )
         };
         match result {
-            Ok(pid) if pid == leader => {
+            Ok(pid) if pid == child => {
                 let time = |time: libc::timeval| {
                     Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
                 };

@@ -11,7 +11,8 @@ use libc::pid_t;
 use rustix::event::PollFlags;
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{
-    self, InputModes, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex,
+    self, InputModes, LocalModes, OptionalActions, OutputModes, QueueSelector, SpecialCodeIndex,
+    Termios,
 };
 
 use super::sys;
@@ -25,16 +26,20 @@ pub struct Terminal {
     pub master: File,
     pub slave: OwnedFd,
     device: u64,
+    modes: Termios,
 }
+
+const OPEN_FLAGS: OpenptFlags = OpenptFlags::RDWR
+    .union(OpenptFlags::NOCTTY)
+    .union(OpenptFlags::CLOEXEC);
 
 impl Terminal {
     /// No echo, no editing keys and no output processing: bytes pass as they are, a line at a time.
     pub fn open() -> io::Result<Self> {
-        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-        let master = File::from(pty::openpt(flags)?);
+        let master = File::from(pty::openpt(OPEN_FLAGS)?);
         rustix::fs::fcntl_setfl(&master, rustix::fs::OFlags::NONBLOCK)?;
         pty::unlockpt(&master)?;
-        let slave = File::from(pty::ioctl_tiocgptpeer(&master, flags)?);
+        let slave = File::from(pty::ioctl_tiocgptpeer(&master, OPEN_FLAGS)?);
 
         let mut modes = termios::tcgetattr(&slave)?;
         modes.input_modes = InputModes::empty();
@@ -50,7 +55,16 @@ impl Terminal {
             master,
             device: slave.metadata()?.rdev(),
             slave: slave.into(),
+            modes,
         })
+    }
+
+    /// Forgets all that the last program did to it, or left unread.
+    pub fn renew(&mut self) -> io::Result<()> {
+        self.slave = pty::ioctl_tiocgptpeer(&self.master, OPEN_FLAGS)?;
+        termios::tcsetattr(&self.slave, OptionalActions::Now, &self.modes)?;
+        termios::tcflush(&self.slave, QueueSelector::IOFlush)?;
+        Ok(termios::tcflush(&self.master, QueueSelector::IFlush)?)
     }
 
     /// Whether a thread's descriptor is this terminal, whatever its number.

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::dialect::Dialect;
 use super::msvc::{self, Adapted, Texts};
-use super::{expand, outline, roomy_arrays};
+use super::{early_code, expand, outline, roomy_arrays};
 use crate::cache::Key;
 use crate::files::{Files, NamedFile, base_name, extension};
 use crate::lang::spec::{BuildSpec, Built, Flavour, Options, Rand};
@@ -139,6 +139,11 @@ impl Compiler<'_> {
         if built.failure.is_some() {
             self.check_toolchain(settings)?;
         } else {
+            let is_sanitized = spec.flavour == Flavour::Sanitized;
+            built.is_forkable = result
+                .files
+                .get(PROGRAM)
+                .is_some_and(|program| early_code::has_none(program, is_sanitized));
             built.files = result.files;
             if spec.keeps_expanded {
                 built.expanded = expand::own_lines(&job.preprocess()?, &job.texts, &own_files);
@@ -465,7 +470,9 @@ impl<'a> Compilation<'a> {
             arguments.push("-fno-use-linker-plugin".into());
         }
         // The sanitizer can hang in position-independent programs on kernels with wide address randomisation.
-        arguments.extend(["-no-pie", "-Wl,--build-id=none", "-o", PROGRAM].map(String::from));
+        arguments.extend(["-no-pie", "-o", PROGRAM].map(String::from));
+        // Names are bound as the program loads, so once for all its forks.
+        arguments.push("-Wl,--build-id=none,-z,now".into());
         self.run(&arguments)
     }
 

@@ -2,6 +2,7 @@
 
 mod compile;
 mod dialect;
+mod early_code;
 mod expand;
 mod gather;
 mod msvc;
@@ -22,7 +23,7 @@ use super::spec::{BuildSpec, Built, Flavour};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
 use crate::judgement::Ability;
 use crate::recording::Recording;
-use crate::sandbox::Finished;
+use crate::sandbox::{Finished, ForkPoint};
 use crate::syntax::Grammar;
 
 /// A language that gcc compiles to machine code.
@@ -140,6 +141,7 @@ impl Language for Native {
             executable: program.folder.join(program.entry),
             arguments: vec![format!("./{}", program.entry)],
             environment: settings.iter().map(ToString::to_string).collect(),
+            fork_point: Some(ForkPoint::BeforeMain),
             allowance: Allowance {
                 memory_factor,
                 ..Allowance::NONE

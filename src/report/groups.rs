@@ -1,0 +1,81 @@
+//! The students who share each fault.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::points::Points;
+use crate::score::{FindingReport, SubmissionReport};
+
+/// Students who share a fault.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Group {
+    pub id: String,
+    pub criterion: String,
+    pub summary: String,
+    pub submissions: Vec<String>,
+    /// The submission whose finding is shown.
+    pub example: String,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shrunk: Option<String>,
+}
+
+/// A group while its members are gathered.
+struct Tally {
+    members: Vec<String>,
+    cost: Points,
+    /// The member with the shortest input.
+    example: (String, FindingReport),
+}
+
+fn input_length(finding: &FindingReport) -> (usize, usize) {
+    (
+        finding.shrunk.as_ref().map_or(usize::MAX, String::len),
+        finding.typed.len(),
+    )
+}
+
+/// The group that cost the class most comes first.
+pub fn of(submissions: impl Iterator<Item = SubmissionReport>) -> Vec<Group> {
+    let mut by_id: BTreeMap<String, Tally> = BTreeMap::new();
+    for work in submissions {
+        for finding in work.findings {
+            let tally = by_id.entry(finding.group.clone()).or_insert_with(|| Tally {
+                members: Vec::new(),
+                cost: Points::ZERO,
+                example: (work.id.clone(), finding.clone()),
+            });
+            if tally.members.last() != Some(&work.id) {
+                tally.members.push(work.id.clone());
+            }
+            tally.cost = tally.cost + finding.points;
+            if input_length(&finding) < input_length(&tally.example.1) {
+                tally.example = (work.id.clone(), finding);
+            }
+        }
+    }
+    let mut tallies: Vec<_> = by_id.into_values().collect();
+    tallies.sort_by_key(|tally| Reverse((tally.cost, tally.members.len())));
+    tallies.into_iter().map(Tally::into_group).collect()
+}
+
+impl Tally {
+    fn into_group(self) -> Group {
+        let (example, finding) = self.example;
+        Group {
+            id: finding.group,
+            criterion: finding.criterion,
+            summary: finding.summary,
+            submissions: self.members,
+            example,
+            message: finding.message,
+            replay: finding.replay,
+            shrunk: finding.shrunk,
+        }
+    }
+}
