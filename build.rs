@@ -8,6 +8,9 @@ use walkdir::WalkDir;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// A program that exports a function is never forked.
+const HIDDEN: &str = "-fvisibility=hidden";
+
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -18,6 +21,7 @@ fn main() -> Result<()> {
     let pin = [
         "pin_clock.c",
         "pin_fork.c",
+        "pin_python.c",
         "pin_random.c",
         "pin_process.c",
         "pin_jvm.c",
@@ -37,7 +41,7 @@ fn main() -> Result<()> {
         "msvc_string.c",
     ]
     .map(|name| runtime.join(name));
-    compile(&compat, &["-r", "-nostdlib"], &out.join("msvc.o"))?;
+    compile(&compat, &["-r", "-nostdlib", HIDDEN], &out.join("msvc.o"))?;
     for name in ["leaks", "roomy_heap", "void_main"] {
         compile(
             &[runtime.join(format!("{name}.c"))],

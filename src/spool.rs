@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
+use rustix::process::{Resource, getrlimit};
 use serde::{Serialize, Serializer};
 
 /// Checking one submission should not need the disk.
@@ -35,15 +36,21 @@ enum Place {
     },
 }
 
+/// None under a limit on file size, since a write past it would end retake.
+fn open() -> Option<Arc<File>> {
+    if getrlimit(Resource::Fsize).current.is_some() {
+        return None;
+    }
+    tempfile::tempfile().ok().map(Arc::new)
+}
+
 impl Spool {
     /// Where the disk takes nothing, the bytes stay in memory.
     pub fn put(&self, bytes: Vec<u8>) -> Blob {
         let (hash, length) = (blake3::hash(&bytes), bytes.len());
         let offset = self.length.fetch_add(length as u64, Ordering::Relaxed);
         if offset >= KEPT_IN_MEMORY
-            && let Some(file) = self
-                .file
-                .get_or_init(|| tempfile::tempfile().ok().map(Arc::new))
+            && let Some(file) = self.file.get_or_init(open)
             && file.write_all_at(&bytes, offset).is_ok()
         {
             return Blob {

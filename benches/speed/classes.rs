@@ -80,3 +80,49 @@ pub fn scale() {
         );
     }
 }
+
+const JAVA_MEAN: &str = r#"import java.util.Scanner;
+
+public class Main {
+    static final int STUDENT = @ID@;
+
+    public static void main(String[] arguments) {
+        Scanner input = new Scanner(System.in);
+        System.out.print("Two marks: ");
+        int first = input.nextInt(), second = input.nextInt();
+        System.out.println("Mean: " + (first + second) / 2.0);
+    }
+}
+"#;
+
+const JAVA_ALONE: &str = r#"ls class | xargs -P2 -n1 sh -ec 'javac -d .tmp/$0 class/$0/Main.java
+    for input in suite/cases/*.in; do java -cp .tmp/$0 Main < $input; done' > /dev/null"#;
+
+pub fn java() {
+    let desk = Desk::new();
+    for id in 0..100 {
+        desk.write(
+            &format!("class/{id}/Main.java"),
+            JAVA_MEAN.replace("@ID@", &id.to_string()),
+        );
+    }
+    for case in 0..10 {
+        desk.write(&format!("suite/cases/{case}.in"), format!("{case} 75\n"));
+    }
+    desk.write("suite/Main.java", JAVA_MEAN.replace("@ID@", "-1"));
+    desk.write(
+        "suite/suite.toml",
+        "format = 1\n[[part]]\nreference = ['Main.java']\n",
+    );
+    desk.run("check suite --bless").ok();
+    let grade = "XDG_CACHE_HOME=$PWD/cache-$ROUND retake grade suite class -j2";
+    race(
+        &desk,
+        1,
+        &[
+            ("javac and java alone", JAVA_ALONE),
+            ("retake, cold", grade),
+        ],
+    );
+    assert_eq!(desk.report().scores(), [Some(100.0); 100]);
+}

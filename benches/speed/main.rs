@@ -2,6 +2,7 @@
 
 mod classes;
 mod comparison;
+mod further_runs;
 mod measure;
 mod small_runs;
 mod solver;
@@ -9,7 +10,9 @@ mod solver;
 #[path = "../../tests/cli/support.rs"]
 mod support;
 
-const BENCHMARKS: [(&str, fn()); 8] = [
+const BENCHMARKS: [(&str, fn()); 10] = [
+    ("further", further_runs::against_new_processes),
+    ("java", classes::java),
     ("comparison", comparison::growth),
     ("batch", small_runs::batch),
     ("dialogue", small_runs::dialogue),

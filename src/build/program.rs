@@ -52,14 +52,12 @@ impl Program {
             environment.push("RETAKE_WINDOWS=1".into());
         }
         start.environment.splice(..0, environment);
-        let fork_point = if built.is_forkable {
-            start.fork_point.clone()
-        } else {
-            None
-        };
+
         Ok(Self {
             language,
-            forks: fork_point.map(|point| Arc::new(Forks::new(point, start.arguments.len()))),
+            forks: built
+                .is_forkable
+                .then(|| Arc::new(Forks::new(start.arguments.len()))),
             flavour: spec.flavour,
             entry: built.entry.clone(),
             copied: built.is_in_run_folder.then(|| built.files.clone()),

@@ -116,7 +116,6 @@ impl Language for CustomLanguage {
         let runner = &program.tools.toolchain.runner;
         let runs_itself = runner.as_os_str().is_empty();
         Ok(Start {
-            fork_point: None,
             executable: if runs_itself {
                 PathBuf::from(&arguments[0])
             } else {

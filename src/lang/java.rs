@@ -10,6 +10,7 @@ use super::source::{Gathered, Gathering, SourceFile};
 use super::spec::{BuildSpec, Built};
 use super::staging::Staged;
 use super::toolchain::{Toolchain, Tools, on_path};
+use super::warm_javac::WarmJavac;
 use crate::files::stem;
 use crate::recording::{Ending, Recording};
 use crate::sandbox::{Finished, killed_from_outside};
@@ -29,16 +30,22 @@ const JVM_OPTIONS: [&str; 4] = [
     "-XX:ActiveProcessorCount=1",
     "-Dfile.encoding=UTF-8",
 ];
-const COMPILER_OPTIONS: [&str; 7] = [
-    "-J-XX:TieredStopAtLevel=1",
+const COMPILERS_JVM_OPTION: &str = "-XX:TieredStopAtLevel=1";
+const COMPILER_OPTIONS: [&str; 8] = [
     "-encoding",
     "UTF-8",
     "-proc:none",
     "-nowarn",
+    "-cp",
+    ".",
     "-d",
     ".",
 ];
-const PROGRAM_OPTIONS: [&str; 5] = [
+const PROGRAM_OPTIONS: [&str; 8] = [
+    // A short run would end before what is compiled for it pays. Loops are compiled as early as ever.
+    "-XX:Tier3InvocationThreshold=10000",
+    "-XX:Tier3MinInvocationThreshold=5000",
+    "-XX:Tier3CompileThreshold=60000",
     "-Djava.io.tmpdir=.",
     "-Dstdout.encoding=UTF-8",
     "-XX:MaxRAM=4g",
@@ -47,7 +54,10 @@ const PROGRAM_OPTIONS: [&str; 5] = [
 ];
 
 /// Java, as the JDK of the `javac` on the path runs it.
-pub struct Java;
+#[derive(Default)]
+pub struct Java {
+    warm: WarmJavac,
+}
 
 impl Language for Java {
     fn name(&self) -> &str {
@@ -147,13 +157,17 @@ impl Language for Java {
             staged.note("did not wait at a read that only pauses".into());
         }
         let entry = Outline::of(&staged.files[0].text).main_class();
-        let mut arguments = Vec::from(JVM_OPTIONS.map(|option| format!("-J{option}")));
-        arguments.extend(COMPILER_OPTIONS.map(String::from));
+        let jvm_options = [&JVM_OPTIONS[..], &[COMPILERS_JVM_OPTION]].concat();
+        let mut arguments = Vec::from(COMPILER_OPTIONS.map(String::from));
         arguments.extend(staged.source_names());
-        Ok(Built {
-            entry,
-            ..staged.compile(tools, &arguments)?
-        })
+        let built = staged.compile_by(|files| {
+            if let Some(result) = self.warm.compile(tools, &jvm_options, &arguments, files) {
+                return Ok(result);
+            }
+            arguments.splice(..0, jvm_options.iter().map(|option| format!("-J{option}")));
+            tools.run(&tools.toolchain.compiler, &arguments, files, &[])
+        })?;
+        Ok(Built { entry, ..built })
     }
 
     fn start(&self, program: Installation) -> Result<Start> {
@@ -170,8 +184,7 @@ impl Language for Java {
             executable: runner.clone(),
             arguments,
             environment: vec!["RETAKE_JVM=1".into()],
-            // A fork keeps only one of the JVM's threads.
-            fork_point: None,
+
             allowance: Allowance {
                 time_factor: 2.0,
                 start_up_ms: 700,

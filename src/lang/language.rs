@@ -9,7 +9,7 @@ use super::spec::{BuildSpec, Built, Flavour};
 use super::toolchain::{Toolchain, Tools};
 use crate::judgement::Ability;
 use crate::recording::Recording;
-use crate::sandbox::{Finished, ForkPoint, Limits};
+use crate::sandbox::{Finished, Limits};
 use crate::syntax::Grammar;
 use crate::syntax::tokens::{self, Kind};
 
@@ -105,8 +105,6 @@ pub struct Start {
     pub arguments: Vec<String>,
     pub environment: Vec<String>,
     pub allowance: Allowance,
-    /// `None` where every run must be a new process.
-    pub fork_point: Option<ForkPoint>,
 }
 
 /// What a language needs beyond a suite's limits, which are meant for C.

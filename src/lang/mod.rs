@@ -14,6 +14,7 @@ mod source;
 mod spec;
 mod staging;
 mod toolchain;
+mod warm_javac;
 
 pub use c::GRAMMAR as C_GRAMMAR;
 pub use custom::{Amount, CustomLanguage};

@@ -13,7 +13,7 @@ use super::staging::{Staged, StagedFile};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
 use crate::files::{base_name, stem};
 use crate::recording::{Ending, Recording};
-use crate::sandbox::{Finished, ForkPoint};
+use crate::sandbox::Finished;
 use crate::syntax::{Grammar, Parsed, Syntax};
 
 const GRAMMAR: Grammar = Grammar {
@@ -139,8 +139,7 @@ impl Language for Python {
         Ok(Start {
             executable: interpreter.clone(),
             arguments: arguments.into(),
-            environment: vec!["PYTHONHASHSEED=0".into()],
-            fork_point: Some(ForkPoint::BeforeScript(script)),
+            environment: vec!["PYTHONHASHSEED=0".into(), format!("RETAKE_SCRIPT={script}")],
             allowance: Allowance {
                 time_factor: 3.0,
                 start_up_ms: 100,

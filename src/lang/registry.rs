@@ -27,7 +27,7 @@ impl Languages {
             Box::new(c::language()),
             Box::new(cpp::language()),
             Box::new(python::Python),
-            Box::new(java::Java),
+            Box::new(java::Java::default()),
         ];
         // Reversed, so that a search from the end meets them in the suite's order.
         for language in custom.iter().rev() {

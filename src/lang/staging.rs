@@ -9,6 +9,7 @@ use super::source::{earlier_names, original_name};
 use super::spec::{BuildSpec, Built};
 use super::toolchain::{Tools, failure_of};
 use crate::files::{Files, base_name, extension, folder_of, stem};
+use crate::recording::Recording;
 use crate::text::decode;
 
 /// One file as it goes into the build folder.
@@ -122,8 +123,12 @@ impl Staged {
 
     /// Runs the compiler among the files, and adds what it made to them.
     pub fn compile(self, tools: Tools, arguments: &[String]) -> Result<Built> {
+        self.compile_by(|files| tools.run(&tools.toolchain.compiler, arguments, files, &[]))
+    }
+
+    pub fn compile_by(self, compiler: impl FnOnce(&Files) -> Result<Recording>) -> Result<Built> {
         let mut built = self.into_built();
-        let result = tools.run(&tools.toolchain.compiler, arguments, &built.files, &[])?;
+        let result = compiler(&built.files)?;
         built.failure = failure_of(&result);
         if built.failure.is_some() {
             built.files = Files::new();

@@ -48,7 +48,34 @@ pub struct Tools<'a> {
     pub toolchain: &'a Toolchain,
 }
 
-impl Tools<'_> {
+impl<'a> Tools<'a> {
+    pub fn launch(
+        self,
+        tool: &'a Path,
+        arguments: &[String],
+        inputs: &'a Files,
+        also_readable: &[&'a Path],
+    ) -> Launch<'a> {
+        let own_folders = self.toolchain.readable.iter().map(PathBuf::as_path);
+        Launch {
+            executable: tool,
+            arguments: [&[tool.display().to_string()], arguments].concat(),
+            environment: vec![
+                format!("PATH={}", self.toolchain.search_path),
+                "LC_ALL=C.UTF-8".into(),
+                // Compilers write this into what they make, in place of the scratch folder's path.
+                "PWD=/proc/self/cwd".into(),
+                // A linker spends a third of its time on the first touch of small pages.
+                "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608".into(),
+            ],
+            readable: own_folders.chain(also_readable.iter().copied()).collect(),
+            inputs,
+            wiring: Wiring::Batch(b""),
+            limits: Limits::COMPILER,
+            pins: None,
+        }
+    }
+
     /// Runs a compiler or one of its companions, confined, in a folder that holds `inputs`.
     pub fn run(
         self,
@@ -57,22 +84,7 @@ impl Tools<'_> {
         inputs: &Files,
         also_readable: &[&Path],
     ) -> Result<Recording> {
-        let own_folders = self.toolchain.readable.iter().map(PathBuf::as_path);
-        let launch = Launch {
-            executable: tool,
-            arguments: [&[tool.display().to_string()], arguments].concat(),
-            environment: vec![
-                format!("PATH={}", self.toolchain.search_path),
-                "LC_ALL=C.UTF-8".into(),
-                // Compilers write this into what they make, in place of the scratch folder's path.
-                "PWD=/proc/self/cwd".into(),
-            ],
-            readable: own_folders.chain(also_readable.iter().copied()).collect(),
-            inputs,
-            wiring: Wiring::Batch(b""),
-            limits: Limits::COMPILER,
-            pins: None,
-        };
+        let launch = self.launch(tool, arguments, inputs, also_readable);
         let recording = Session::run(self.sandbox, &launch)?.recording;
         // Our own trouble must not be recorded as the student's.
         let says =

@@ -39,9 +39,17 @@ INTERNAL int is_wait_over(int64_t duration, int has_share_expired);
 
 /* In pin_fork.c. In a server, these two return once for each run. */
 INTERNAL void fork_before_main(void);
-/* Whether the script that an interpreter opens is where a server forked. */
+/* Whether `path` is RETAKE_SCRIPT, which Python opens once it has started. */
 INTERNAL int fork_before_script(const char *path);
 INTERNAL void leave_fork_if_in_proc(const char *path);
 
 /* In pin_process.c: what a process does once it is the run's own. */
 INTERNAL void begin_run(void);
+
+/* In pin_python.c. */
+/* False if what Python has drawn so far cannot be drawn again with a run's own seed. */
+INTERNAL int prepare_python(void);
+INTERNAL void reseed_python(void);
+
+/* In pin_random.c. */
+INTERNAL extern uint64_t entropy_draws;

@@ -15,8 +15,7 @@
 
 /* All static, so that a fork has the stack and the heap of a new process. */
 static int is_server, is_fork;
-static char script[512];
-static char *seed, *clock_start;
+static char *seed, *clock_start, *script;
 static char request[SEED_DIGITS + CLOCK_DIGITS];
 static struct iovec request_part = {request, sizeof request};
 static union {
@@ -69,22 +68,25 @@ static __attribute__((noinline)) void find_role(void) {
     static socklen_t size = sizeof type;
     /* A program can make no socket of this type itself. */
     is_server = !syscall(SYS_getsockopt, SERVER_FD, SOL_SOCKET, SO_TYPE, &type, &size) && type == SOCK_SEQPACKET;
-    if (is_server) syscall(SYS_recvfrom, SERVER_FD, script, sizeof script - 1, 0, NULL, NULL);
-    if (is_server && !script[0]) serve();
+    if (is_server && !script) serve();
 }
 
 void fork_before_main(void) {
     int error = errno;
     seed = getenv("RETAKE_SEED");
     clock_start = getenv("RETAKE_CLOCK");
+    script = getenv("RETAKE_SCRIPT");
     if (seed && clock_start) find_role();
     wipe_stack();
     errno = error;
 }
 
 int fork_before_script(const char *path) {
-    if (!is_server || strcmp(path, script)) return 0;
-    serve();
+    if (!script || strcmp(path, script)) return 0;
+    script = NULL;
+    if (!prepare_python() && is_server) syscall(SYS_exit_group, 1);
+    if (is_server) serve();
+    reseed_python();
     return 1;
 }
 

@@ -7,10 +7,11 @@
 #include <string.h>
 #include <sys/random.h>
 
+uint64_t entropy_draws;
+
 /* SplitMix64. */
 static uint64_t next(void) {
-    static uint64_t draws;
-    uint64_t mixed = setting("RETAKE_SEED") + __atomic_add_fetch(&draws, 1, __ATOMIC_RELAXED) * 0x9e3779b97f4a7c15;
+    uint64_t mixed = setting("RETAKE_SEED") + __atomic_add_fetch(&entropy_draws, 1, __ATOMIC_RELAXED) * 0x9e3779b97f4a7c15;
     mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
     return mixed ^ mixed >> 31;

@@ -6,6 +6,7 @@ mod launch;
 mod process;
 mod protections;
 mod reach;
+mod resident;
 mod scratch;
 mod server;
 mod session;
@@ -19,8 +20,9 @@ mod watch;
 pub use launch::{Launch, Limits, Pins, Wiring};
 pub use protections::Protections;
 pub use reach::SYSTEM_FOLDERS;
+pub use resident::Resident;
 pub use scratch::{Installed, Sandbox};
-pub use server::{ForkPoint, Forks, NeedsOwnProcess};
+pub use server::{Forks, NeedsOwnProcess};
 pub use session::{Finished, Session};
 pub use sys::end_quietly_on_closed_pipe;
 

@@ -28,15 +28,6 @@ use crate::parallel::lock;
 /// A server that takes longer to answer is given up on, which only costs speed.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// Where a program can be forked: the last moment before any of its own code runs.
-#[derive(Clone)]
-pub enum ForkPoint {
-    /// When the loader has finished.
-    BeforeMain,
-    /// When the interpreter opens this path.
-    BeforeScript(String),
-}
-
 /// A run did something that a fork cannot do just as a new process would.
 #[derive(Debug)]
 pub struct NeedsOwnProcess;
@@ -73,7 +64,6 @@ struct Seat {
 
 /// The servers of one program. Each thread has its own, since a child dies with the thread that started it.
 pub struct Forks {
-    point: ForkPoint,
     /// How many of a run's arguments are the same in every run.
     fixed_arguments: usize,
     seats: Mutex<HashMap<ThreadId, Seat>>,
@@ -81,9 +71,8 @@ pub struct Forks {
 }
 
 impl Forks {
-    pub fn new(point: ForkPoint, fixed_arguments: usize) -> Self {
+    pub fn new(fixed_arguments: usize) -> Self {
         Self {
-            point,
             fixed_arguments,
             seats: Mutex::default(),
             is_refused: AtomicBool::new(false),
@@ -116,7 +105,7 @@ impl Forks {
                 cell.folder.fill(launch.inputs).ok()?;
                 (server, cell)
             }
-            None => Server::start(sandbox, launch, &self.point)
+            None => Server::start(sandbox, launch)
                 .inspect_err(|_| self.refuse())
                 .ok()?,
         };
@@ -158,13 +147,9 @@ impl Shape {
 }
 
 impl Server {
-    fn start(sandbox: &Sandbox, launch: &Launch, point: &ForkPoint) -> Result<(Self, Cell)> {
+    fn start(sandbox: &Sandbox, launch: &Launch) -> Result<(Self, Cell)> {
         let (socket, theirs) = sys::message_pair()?;
-        let script = match point {
-            ForkPoint::BeforeMain => "\0",
-            ForkPoint::BeforeScript(path) => path,
-        };
-        sys::send(&socket, script.as_bytes(), &[])?;
+
         // Nothing of the first run may stay in the server.
         let neutral = Launch {
             wiring: match launch.wiring {

@@ -1,9 +1,21 @@
 //! Source as syntax trees, with the few questions that rules and mutation ask of them.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
 use anyhow::{Context, Result};
 use tree_sitter::{Node, Parser, Tree};
 
 use crate::recording::Place;
+
+const MOST_REMEMBERED: usize = 4;
+/// Shorter texts, such as a macro's body, would push out the files. Longer ones would hold much memory.
+const REMEMBERED_BYTES: std::ops::Range<usize> = 200..100_000;
+
+thread_local! {
+    /// Choosing, adapting and building a program each ask for the same trees.
+    static RECENT: RefCell<VecDeque<(blake3::Hash, Tree)>> = RefCell::default();
+}
 
 /// A tree-sitter grammar, with its names for the nodes that are read as one token.
 #[derive(Clone, Copy)]
@@ -38,9 +50,23 @@ pub struct Declared<'a> {
 
 impl<'a> Parsed<'a> {
     pub fn new(grammar: Grammar, file: &'a str, text: &'a str) -> Result<Self> {
+        let (language, hash) = ((grammar.language)(), blake3::hash(text.as_bytes()));
+        let known = RECENT.with_borrow(|recent| {
+            let is_it = |(known, tree): &&(_, Tree)| *known == hash && *tree.language() == language;
+            recent.iter().find(is_it).map(|(_, tree)| tree.clone())
+        });
+        if let Some(tree) = known {
+            return Ok(Self { file, text, tree });
+        }
         let mut parser = Parser::new();
-        parser.set_language(&(grammar.language)())?;
+        parser.set_language(&language)?;
         let tree = parser.parse(text, None).context("the parser gave up")?;
+        if REMEMBERED_BYTES.contains(&text.len()) {
+            RECENT.with_borrow_mut(|recent| {
+                recent.push_front((hash, tree.clone()));
+                recent.truncate(MOST_REMEMBERED);
+            });
+        }
         Ok(Self { file, text, tree })
     }
 

@@ -1,6 +1,7 @@
 //! Tests that drive the real binary and real compilers.
 
 mod audit;
+mod cheap_runs;
 mod comparison;
 mod fair_marks;
 mod hand_ins;

@@ -1,13 +1,14 @@
 //! Compiling C and C++.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, ensure};
 use regex::Regex;
 
 use super::dialect::Dialect;
 use super::msvc::{self, Adapted, Texts};
+use super::precompiled::{self, Precompiled};
 use super::{early_code, expand, outline, roomy_arrays};
 use crate::cache::Key;
 use crate::files::{Files, NamedFile, base_name, extension};
@@ -73,6 +74,7 @@ pub struct Shared {
     drivers: Mutex<BTreeMap<Key, Option<Vec<u8>>>>,
     /// The flavours in which an empty program is known to build.
     working: Mutex<Vec<Flavour>>,
+    headers: Precompiled,
 }
 
 /// gcc, for one dialect.
@@ -175,7 +177,7 @@ impl Compiler<'_> {
         job.add_unit(driver);
         job.adapt();
         let object = job
-            .run(&["-c", "-o", DRIVER_OBJECT].map(String::from))?
+            .run(&["-c", "-o", DRIVER_OBJECT].map(String::from), None)?
             .files
             .remove(DRIVER_OBJECT);
         drivers.insert(key, object.clone());
@@ -349,7 +351,7 @@ impl<'a> Compilation<'a> {
             "-fno-pie",
             "-fno-stack-protector",
         ];
-        flags.extend(["-isystem", msvc::HEADER_FOLDER, "-include", msvc::PRELUDE]);
+        flags.extend(["-isystem", msvc::HEADER_FOLDER]);
         // __DATE__ and __TIME__ would otherwise differ from build to build.
         flags.extend([
             "-Wno-builtin-macro-redefined",
@@ -399,9 +401,68 @@ impl<'a> Compilation<'a> {
             .map_err(|message| anyhow!("{message}"))
     }
 
-    fn run(&self, before_sources: &[String]) -> Result<Recording> {
+    /// A header that stands for the prelude, and for the large header that every unit starts with.
+    fn first_header(&self) -> Option<String> {
+        let Compiler { dialect, tools, .. } = self.compiler;
+        if dialect.has_only_free_functions
+            || self.settings.options.strict
+            || tools.toolchain.gcc_version().is_none()
+        {
+            return None;
+        }
+        let mut large = self
+            .units
+            .iter()
+            .map(|unit| precompiled::large_header(dialect.grammar, &self.texts[unit]));
+        let first = large.next()??;
+        large
+            .all(|other| other == Some(first))
+            .then(|| format!("{}#include {first}\n", self.adapted.headers[msvc::PRELUDE]))
+    }
+
+    fn precompile(&self, first_header: &str) -> Option<Arc<Installed>> {
         let tools = self.compiler.tools;
         let mut arguments = self.flags();
+        arguments.extend(["-x", "c++-header", precompiled::HEADER].map(String::from));
+        // Of the headers that we supply, only this one is included by the library's own.
+        let ours = self
+            .adapted
+            .headers
+            .iter()
+            .filter(|(name, _)| name.ends_with("/stdlib.h"));
+        let mut inputs: Files = ours
+            .map(|(name, text)| (name.clone(), text.clone().into_bytes()))
+            .collect();
+        inputs.insert(precompiled::HEADER.into(), first_header.into());
+        self.compiler
+            .shared
+            .headers
+            .get(Key::of(&(&arguments, &inputs)), || {
+                let made = tools
+                    .run(&tools.toolchain.compiler, &arguments, &inputs, &[])
+                    .ok()?;
+                (made.ending == Ending::Exited(0))
+                    .then(|| tools.sandbox.install(&made.files).ok())?
+            })
+    }
+
+    fn run(&self, before_sources: &[String], first_header: Option<String>) -> Result<Recording> {
+        let tools = self.compiler.tools;
+        let mut arguments = self.flags();
+        let mut readable = vec![self.objects()?.path()];
+        let compiled = first_header
+            .as_deref()
+            .and_then(|text| self.precompile(text));
+        if let Some(folder) = &compiled {
+            arguments.extend(["-iquote".into(), folder.path().display().to_string()]);
+            readable.push(folder.path());
+        }
+        let prelude = if first_header.is_some() {
+            precompiled::HEADER
+        } else {
+            msvc::PRELUDE
+        };
+        arguments.extend(["-include", prelude].map(String::from));
         arguments.extend_from_slice(before_sources);
         if !self.settings.options.strict {
             arguments.extend(["-x", self.compiler.dialect.gcc_language].map(String::from));
@@ -425,12 +486,13 @@ impl<'a> Compilation<'a> {
         if let Some(object) = &self.driver_object {
             inputs.insert(DRIVER_OBJECT.into(), object.clone());
         }
-        tools.run(
-            &tools.toolchain.compiler,
-            &arguments,
-            &inputs,
-            &[self.objects()?.path()],
-        )
+        if let Some(text) = first_header {
+            inputs.insert(
+                format!("{}/{}", msvc::HEADER_FOLDER, precompiled::HEADER),
+                text.into_bytes(),
+            );
+        }
+        tools.run(&tools.toolchain.compiler, &arguments, &inputs, &readable)
     }
 
     fn link(&self) -> Result<Recording> {
@@ -473,11 +535,18 @@ impl<'a> Compilation<'a> {
         arguments.extend(["-no-pie", "-o", PROGRAM].map(String::from));
         // Names are bound as the program loads, so once for all its forks.
         arguments.push("-Wl,--build-id=none,-z,now".into());
-        self.run(&arguments)
+        if let Some(header) = self.first_header() {
+            let result = self.run(&arguments, Some(header))?;
+            // Errors are reported as the student's own includes give them.
+            if result.ending != Ending::Exited(1) {
+                return Ok(result);
+            }
+        }
+        self.run(&arguments, None)
     }
 
     fn preprocess(&self) -> Result<String> {
-        let result = self.run(&["-E".into(), "-dD".into()])?;
+        let result = self.run(&["-E".into(), "-dD".into()], None)?;
         ensure!(
             result.ending == Ending::Exited(0),
             "the preprocessor {}",

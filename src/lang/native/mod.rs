@@ -7,6 +7,7 @@ mod expand;
 mod gather;
 mod msvc;
 mod outline;
+mod precompiled;
 mod roomy_arrays;
 mod sanitizer;
 
@@ -23,7 +24,7 @@ use super::spec::{BuildSpec, Built, Flavour};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
 use crate::judgement::Ability;
 use crate::recording::Recording;
-use crate::sandbox::{Finished, ForkPoint};
+use crate::sandbox::Finished;
 use crate::syntax::Grammar;
 
 /// A language that gcc compiles to machine code.
@@ -141,7 +142,7 @@ impl Language for Native {
             executable: program.folder.join(program.entry),
             arguments: vec![format!("./{}", program.entry)],
             environment: settings.iter().map(ToString::to_string).collect(),
-            fork_point: Some(ForkPoint::BeforeMain),
+
             allowance: Allowance {
                 memory_factor,
                 ..Allowance::NONE
