@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
@@ -27,6 +27,10 @@ use crate::parallel::lock;
 
 /// A server that takes longer to answer is given up on, which only costs speed.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// Each holds six descriptors, of the 1,024 that a shell usually allows us.
+const MOST_SERVERS: usize = 64;
+
+static LIVE_SERVERS: AtomicUsize = AtomicUsize::new(0);
 
 /// A run did something that a fork cannot do just as a new process would.
 #[derive(Debug)]
@@ -105,6 +109,7 @@ impl Forks {
                 cell.folder.fill(launch.inputs).ok()?;
                 (server, cell)
             }
+            None if LIVE_SERVERS.load(Ordering::Relaxed) >= MOST_SERVERS => return None,
             None => Server::start(sandbox, launch)
                 .inspect_err(|_| self.refuse())
                 .ok()?,
@@ -146,6 +151,12 @@ impl Shape {
     }
 }
 
+impl Drop for Server {
+    fn drop(&mut self) {
+        LIVE_SERVERS.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
 impl Server {
     fn start(sandbox: &Sandbox, launch: &Launch) -> Result<(Self, Cell)> {
         let (socket, theirs) = sys::message_pair()?;
@@ -165,6 +176,7 @@ impl Server {
             mut streams,
         } = Started::new(sandbox, &neutral, Some(theirs.as_raw_fd()))?;
         drop(theirs);
+        LIVE_SERVERS.fetch_add(1, Ordering::Relaxed);
         let mut server = Self {
             process,
             socket,

@@ -193,7 +193,6 @@ fn limit(shared: &Shared) -> Step {
         (libc::RLIMIT_CPU, FLOOD_PATIENCE * limits.cpu_ms / 1000 + 3),
         (libc::RLIMIT_FSIZE, limits.file_bytes + 1),
         (libc::RLIMIT_CORE, 0),
-        (libc::RLIMIT_NOFILE, OPEN_FILES),
         (libc::RLIMIT_STACK, PROGRAM_STACK),
         // The shell's own soft limits are not the suite's.
         (libc::RLIMIT_AS, libc::RLIM_INFINITY),
@@ -218,20 +217,30 @@ fn limit(shared: &Shared) -> Step {
         if shared.request.protections.fixed_addresses {
             libc::personality(libc::ADDR_NO_RANDOMIZE as _);
         }
-        for (resource, ceiling) in ceilings {
-            let mut limit = libc::rlimit {
-                rlim_cur: ceiling,
-                rlim_max: ceiling,
-            };
-            if libc::setrlimit(resource, &limit) != 0 {
-                libc::getrlimit(resource, &mut limit);
-                limit.rlim_cur = limit.rlim_max;
-                step("setrlimit", libc::setrlimit(resource, &limit))?;
-            }
-        }
+
         // An ignored signal stays ignored across exec.
         for signal in [libc::SIGPIPE, libc::SIGXFSZ, libc::SIGHUP, libc::SIGQUIT] {
             libc::signal(signal, libc::SIG_DFL);
+        }
+    }
+    for (resource, ceiling) in ceilings {
+        set_ceiling(resource, ceiling)?;
+    }
+    Ok(())
+}
+
+/// Where the shell's hard limit is lower, that is the ceiling.
+fn set_ceiling(resource: libc::__rlimit_resource_t, ceiling: u64) -> Step {
+    let mut limit = libc::rlimit {
+        rlim_cur: ceiling,
+        rlim_max: ceiling,
+    };
+    // SAFETY: plain system calls on this process, whose pointers are to a live value.
+    unsafe {
+        if libc::setrlimit(resource, &limit) != 0 {
+            libc::getrlimit(resource, &mut limit);
+            limit.rlim_cur = limit.rlim_max;
+            step("setrlimit", libc::setrlimit(resource, &limit))?;
         }
     }
     Ok(())
@@ -370,6 +379,8 @@ fn execute(shared: &Shared) -> Step {
                 libc::syscall(libc::SYS_close_range, first_closed, u32::MAX, 0),
             )?;
         }
+        // Only now: the descriptors that were opened until here lie among retake's own.
+        set_ceiling(libc::RLIMIT_NOFILE, OPEN_FILES)?;
         step(
             "execve",
             libc::execve(

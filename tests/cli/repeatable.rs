@@ -228,14 +228,10 @@ fn start_regrade(desk: &Desk) -> Child {
     desk.write("class/z.c", c_main(ENDLESS));
     let child = desk.command("grade sum class --jobs 1").spawn().unwrap();
     let has_run_long = || {
-        students_running(desk) == 1
-            && (0..30).all(|_| {
-                (
-                    std::thread::sleep(Duration::from_millis(10)),
-                    students_running(desk) == 1,
-                )
-                    .1
-            })
+        (0..30).all(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            students_running(desk) > 0
+        })
     };
     wait_until(has_run_long);
     child
