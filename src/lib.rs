@@ -22,6 +22,7 @@ mod compare;
 mod decisions;
 mod diagnose;
 mod doctor;
+mod edits;
 mod engine;
 mod export;
 mod files;

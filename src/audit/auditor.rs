@@ -202,15 +202,15 @@ impl<'a> Auditor<'a> {
 
     fn mutants(&self, most: Option<usize>) -> Result<Vec<Mutant>> {
         let sources = self.reference.runner.sources();
-        if !self.reference.runner.can(Ability::Mutants) {
+        let Some(grammar) = self.bench.builder.language_of(sources).grammar() else {
             bail!(Doubt::Unable {
                 ability: Ability::Mutants,
                 file: sources.main_path().into()
             });
-        }
+        };
         let mut mutants = Vec::new();
         for path in &sources.units {
-            mutants.extend(mutate::mutants(path, &self.text_of(path))?);
+            mutants.extend(mutate::mutants(grammar, path, &self.text_of(path))?);
         }
         if let Some(most) = most {
             Rng::new(self.bench.seed).shuffle(&mut mutants);

@@ -10,15 +10,10 @@ use indicatif::ProgressBar;
 use super::auditor::{Audit, Auditor, Survivor};
 use super::coverage::Coverage;
 use crate::engine::Engine;
-use crate::files::{self, Files};
-use crate::judge::{Assignment, Examiner, reference};
-use crate::parallel;
-use crate::recording::Ending;
-use crate::rng::{self, Rng};
-use crate::run::{Conditions, Setup};
-use crate::sandbox::Wiring;
-use crate::suite::{Case, Tool};
-use crate::text::{CodePage, count, decode, list, signature, with_final_line_end};
+use crate::judge::{Assignment, Examiner, fresh_cases};
+use crate::suite::Case;
+use crate::text::{count, list, signature};
+use crate::{files, parallel};
 
 /// The cases to make.
 pub struct Request<'a> {
@@ -143,7 +138,7 @@ impl Auditor<'_> {
         tries: usize,
         progress: &ProgressBar,
     ) -> Result<Vec<Gain>> {
-        let scripts = Vec::from_iter(self.scripts(tries)?);
+        let scripts = Vec::from_iter(fresh_cases::scripts(self.bench, self.index, tries)?);
         let examiner_of =
             |survivor: &Survivor| self.bench.examiner(self.index, survivor.sources.clone());
         let survivors: Vec<_> = survivors.iter().map(examiner_of).collect::<Result<_>>()?;
@@ -162,42 +157,6 @@ impl Auditor<'_> {
             count(scripts.len(), "script")
         );
         Ok(gains)
-    }
-
-    fn scripts(&self, tries: usize) -> Result<BTreeSet<String>> {
-        let seeds: Vec<_> = (0..tries)
-            .map(|attempt| rng::derive(self.bench.seed, &format!("generate {attempt}")))
-            .collect();
-        match &self.bench.assignment.part(self.index).generator {
-            Some(tool) => parallel::map(&seeds, self.bench.jobs, |&seed| {
-                self.ask_generator(tool, seed)
-            })
-            .into_iter()
-            .collect(),
-            None => Ok(seeds
-                .into_iter()
-                .filter_map(|seed| self.reference.oracle.generate(&mut Rng::new(seed)))
-                .collect()),
-        }
-    }
-
-    fn ask_generator(&self, tool: &Tool, seed: u64) -> Result<String> {
-        let (builder, part) = (self.bench.builder, self.reference.part);
-        let generator = builder.teachers_program("generator", &tool.files)?;
-        // 31 bits, which any language reads as an int.
-        let arguments = [&tool.args[..], &[(seed >> 33).to_string()]].concat();
-        let pins = Setup::new(part, &part.template, seed).pins;
-        let run = Conditions::of_tool(arguments, Files::new(), Wiring::Batch(b""), pins)
-            .record_alone(builder, &generator)?;
-        ensure!(
-            run.ending == Ending::Exited(0),
-            "the generator {}: {}",
-            run.ending.explain(),
-            String::from_utf8_lossy(&run.stderr).trim()
-        );
-        Ok(with_final_line_end(
-            decode(&run.console(), CodePage::default()).text,
-        ))
     }
 
     /// `None` for a script that the reference cannot take.
@@ -229,21 +188,11 @@ impl Auditor<'_> {
 
     fn case_of(&self, script: &str) -> Result<Option<Case>> {
         let solution = &self.reference;
-        let mut case = Case {
+        let case = Case {
             name: format!("generated-{}", signature(script)),
             script: script.into(),
             ..solution.part.template.clone()
         };
-        if solution.oracle.validate(self.setup(&case)).is_err() {
-            return Ok(None);
-        }
-        if !solution.oracle.nature().solves_itself {
-            let recording = reference::record(solution, self.setup(&case))?;
-            if reference::ensure_clean("", &case, &recording).is_err() {
-                return Ok(None);
-            }
-            case.expected = Some(reference::expectation(solution, recording));
-        }
-        Ok(Some(case))
+        fresh_cases::completed(solution, self.setup(&case))
     }
 }

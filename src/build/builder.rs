@@ -125,11 +125,14 @@ impl<'a> Builder<'a> {
     }
 
     pub fn build(&self, spec: &BuildSpec) -> Result<Built> {
-        self.cache.get_or_make(Key::of(&("build", spec)), || {
-            self.builds_made.fetch_add(1, Ordering::Relaxed);
-            self.language_of(&spec.sources)
-                .build(spec, self.tools_for(&spec.sources)?)
-        })
+        self.cache
+            .get_or_make(Key::of(&("build", spec)), || self.build_afresh(spec))
+    }
+
+    pub fn build_afresh(&self, spec: &BuildSpec) -> Result<Built> {
+        self.builds_made.fetch_add(1, Ordering::Relaxed);
+        self.language_of(&spec.sources)
+            .build(spec, self.tools_for(&spec.sources)?)
     }
 
     pub fn install(&self, spec: &BuildSpec, built: &Built) -> Result<Program> {

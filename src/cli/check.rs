@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
-use super::shared::{EngineOptions, Exit, OwnFailure, note, say};
+use super::shared::{Diagnosis, EngineOptions, Exit, OwnFailure, note, say};
 use crate::author::package::{self, Agreement};
 use crate::author::regenerate;
 use crate::export::gradescope;
@@ -38,6 +38,8 @@ pub struct Check {
     #[arg(long, value_name = "FILE", requires = "submission")]
     gradescope: Option<PathBuf>,
     #[command(flatten)]
+    diagnosis: Diagnosis,
+    #[command(flatten)]
     engine: EngineOptions,
 }
 
@@ -60,6 +62,7 @@ impl Check {
             self.engine.engine(),
             path,
             self.seed.unwrap_or(DEFAULT_SEED),
+            self.diagnosis.is_wanted_for(assignment)?,
         )?;
         let (report, work) = (&checked.report, &checked.work);
         if let Some(file) = &self.gradescope {

@@ -1,12 +1,14 @@
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use clap::Args;
+use indicatif::ProgressBar;
 
-use super::shared::{self, EngineOptions, Exit, note};
+use super::shared::{self, Diagnosis, EngineOptions, Exit, note};
 use crate::decisions::lateness::Deadline;
-use crate::grade::class::{Approach, Graded, Request, Shard};
-use crate::report::folder;
+use crate::grade::class::{Approach, Effort, Graded, Request, Shard, Watcher};
+use crate::report::{Report, folder, terminal};
 use crate::rng::DEFAULT_SEED;
 use crate::text::count;
 
@@ -33,6 +35,11 @@ pub struct Grade {
     /// Find a short input for each fault, for groups and feedback
     #[arg(long, conflicts_with = "outputs")]
     shrink: bool,
+    #[command(flatten)]
+    diagnosis: Diagnosis,
+    /// Put each fix in the student's feedback, unless it holds another's code
+    #[arg(long, conflicts_with_all = ["outputs", "no_diagnosis"])]
+    show_fixes: bool,
     /// Marks set by hand [default: overrides.toml in the report's folder]
     #[arg(long, value_name = "FILE")]
     overrides: Option<PathBuf>,
@@ -58,25 +65,53 @@ pub struct Grade {
     engine: EngineOptions,
 }
 
+/// Shows progress, and the marks as soon as they are final.
+#[derive(Default)]
+struct Terminal {
+    has_said_marks: AtomicBool,
+}
+
+impl Watcher for Terminal {
+    fn begin(&self, stage: &str, submissions: usize) -> ProgressBar {
+        let progress = shared::progress_bar(stage);
+        progress.set_length(submissions as u64);
+        progress
+    }
+
+    fn marks_are_known(&self, report: &Report) {
+        shared::say_styled(&terminal::marks(report));
+        self.has_said_marks.store(true, Ordering::Relaxed);
+    }
+}
+
 impl Grade {
     pub fn run(self) -> Result<Exit> {
         let mut assignment = self.engine.open_ready(&self.suite)?;
-        let progress = shared::progress_bar("Grading");
+        let (terminal, diagnoses) = (
+            Terminal::default(),
+            self.diagnosis.is_wanted_for(&assignment)?,
+        );
         match self
-            .request()
-            .grade(&mut assignment, self.engine.engine(), &progress)?
+            .request(diagnoses)
+            .grade(&mut assignment, self.engine.engine(), &terminal)?
         {
             Graded::Whole {
                 contents,
-                builds,
-                runs,
+                grading,
+                diagnosis,
             } => {
-                note(&format!(
-                    "Made {} and {}.",
-                    count(builds, "build"),
-                    count(runs, "run")
-                ));
-                shared::publish(&self.out, &contents)
+                let in_words = |effort: Effort| {
+                    format!(
+                        "{} and {}",
+                        count(effort.builds, "build"),
+                        count(effort.runs, "run")
+                    )
+                };
+                note(&format!("Made {}.", in_words(grading)));
+                if diagnosis.builds + diagnosis.runs > 0 {
+                    note(&format!("Diagnosis took {}.", in_words(diagnosis)));
+                }
+                shared::publish(&self.out, &contents, terminal.has_said_marks.into_inner())
             }
             Graded::Interrupted { report, wanted } => {
                 let path = self.out.join(folder::PARTIAL_REPORT);
@@ -93,11 +128,13 @@ impl Grade {
         }
     }
 
-    fn request(&self) -> Request<'_> {
+    fn request(&self, diagnoses: bool) -> Request<'_> {
         Request {
             submissions: &self.submissions,
             out: &self.out,
             seed: self.seed,
+            diagnoses,
+            shows_fixes: self.show_fixes,
             approach: match (self.outputs, self.shrink) {
                 (true, _) => Approach::Outputs,
                 (false, true) => Approach::ProgramsAndShrinking,

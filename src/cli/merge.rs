@@ -22,6 +22,6 @@ impl Merge {
     pub fn run(self) -> Result<Exit> {
         let contents = shard::merge(&self.shards)?;
         folder::prepare(&self.out)?;
-        shared::publish(&self.out, &contents)
+        shared::publish(&self.out, &contents, false)
     }
 }

@@ -73,6 +73,24 @@ pub struct Encoding {
     pub code_page: CodePage,
 }
 
+// The option of every command that grades.
+#[derive(Args)]
+pub struct Diagnosis {
+    /// Do not look for the line and the cause of each fault
+    #[arg(long)]
+    no_diagnosis: bool,
+}
+
+impl Diagnosis {
+    pub fn is_wanted_for(&self, assignment: &Assignment) -> Result<bool> {
+        anyhow::ensure!(
+            !(self.no_diagnosis && assignment.has_slips()),
+            "the suite has slip_percent, so its marks depend on diagnosis; leave out --no-diagnosis, or that key"
+        );
+        Ok(!self.no_diagnosis)
+    }
+}
+
 // The options of every command that runs programs.
 #[derive(Args)]
 #[command(next_help_heading = "Building and running")]
@@ -125,10 +143,13 @@ impl EngineOptions {
     }
 }
 
-/// Writes a report's folder, and prints its summary.
-pub fn publish(out: &Path, contents: &folder::Contents) -> Result<Exit> {
+/// Writes a report's folder, and prints what has not been said of it.
+pub fn publish(out: &Path, contents: &folder::Contents, has_said_marks: bool) -> Result<Exit> {
     folder::write(out, contents).context(OwnFailure("the report was not written"))?;
-    say_styled(&terminal::summary(&contents.report));
+    if !has_said_marks {
+        say_styled(&terminal::marks(&contents.report));
+    }
+    say_styled(&terminal::findings(&contents.report));
     say(&format!("\nReport: {}", out.join("index.html").display()));
     Ok(if contents.report.has_harness_error() {
         Exit::Failed

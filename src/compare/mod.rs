@@ -6,6 +6,7 @@ mod modes;
 mod only;
 mod outcome;
 mod screen;
+mod symptom;
 mod tokens;
 
 pub use bytes::{ByteOutcome, binary_share, compare_bytes, is_binary_file, is_stray};
@@ -13,3 +14,4 @@ pub use fair::{Pieces, Provenance, Sample, outline, pieces_of, pieces_shown, wor
 pub use modes::{compare, is_weighed};
 pub use outcome::{Difference, Outcome};
 pub use screen::screens;
+pub use symptom::{how_off, numbers, symptom};

@@ -1,3 +1,19 @@
 //! Learning more about a fault than that it is there.
 
+mod board;
+mod broken;
+mod causes;
+mod closeness;
+mod diagnosis;
+mod lab;
+mod library;
+mod mishaps;
+mod patch;
+mod rig;
+mod search;
 pub mod shrink;
+mod symptoms;
+mod weave;
+
+pub use diagnosis::diagnose;
+pub use library::Library;

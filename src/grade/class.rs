@@ -5,23 +5,25 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::atomic::Ordering;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 
 pub use super::work::Approach;
-use super::{one, work};
+use super::{diagnosis, one, work};
 use crate::cache::{self, Key};
 use crate::decisions::Decisions;
 use crate::decisions::lateness::{Deadline, Lateness};
 use crate::decisions::overrides::{self, LastSeen, Overrides};
+use crate::diagnose::Library;
 use crate::engine::Engine;
 use crate::intake::{self, Class, Wanted, roster};
 use crate::interrupt::Interrupted;
 use crate::judge::{Assignment, Bench, vetting};
+use crate::judgement::JudgedWork;
 use crate::report::folder::{self, Contents};
 use crate::report::{Entry, Report, shard};
 use crate::score::{RubricEntry, Scheme};
-use crate::spool::Spool;
+use crate::spool::{Blob, Spool};
 use crate::text::list;
 use crate::{files, parallel};
 
@@ -51,6 +53,8 @@ pub struct Request<'a> {
     pub out: &'a Path,
     pub seed: u64,
     pub approach: Approach,
+    pub diagnoses: bool,
+    pub shows_fixes: bool,
     /// `None` for the file in the report's folder, if there is one.
     pub overrides: Option<&'a Path>,
     pub roster: Option<&'a Path>,
@@ -58,12 +62,27 @@ pub struct Request<'a> {
     pub shard: Option<Shard>,
 }
 
+/// Whoever waits for a class to be graded.
+pub trait Watcher: Sync {
+    /// Begins a stage, such as "Grading", of this many submissions.
+    fn begin(&self, stage: &str, submissions: usize) -> ProgressBar;
+    /// The marks are final, and diagnosis is about to start.
+    fn marks_are_known(&self, report: &Report);
+}
+
+/// How many builds and runs a stage made.
+#[derive(Clone, Copy, Default)]
+pub struct Effort {
+    pub builds: usize,
+    pub runs: usize,
+}
+
 /// How grading a class ended.
 pub enum Graded {
     Whole {
         contents: Contents,
-        builds: usize,
-        runs: usize,
+        grading: Effort,
+        diagnosis: Effort,
     },
     /// The report has only those who were finished, of `wanted`.
     Interrupted { report: Report, wanted: usize },
@@ -80,7 +99,10 @@ struct Course {
 
 /// One submission, done.
 struct Finished {
+    member: usize,
     entry: Entry,
+    /// Its packed judgement, while that waits for diagnosis.
+    undiagnosed: Option<Blob>,
     was_attempted: bool,
     missing_tool: Option<String>,
     /// For a shard: its judgement and decisions, packed.
@@ -93,7 +115,7 @@ impl Request<'_> {
         &self,
         assignment: &mut Assignment,
         mut engine: Engine,
-        progress: &ProgressBar,
+        watcher: &dyn Watcher,
     ) -> Result<Graded> {
         if let Some(path) = self.overrides_file() {
             assignment.take_answers(&overrides::answers(&path, engine.code_page)?);
@@ -109,7 +131,7 @@ impl Request<'_> {
             |bench| {
                 course.class.review.splice(0..0, vetting::warnings(bench)?);
                 folder::prepare(self.out)?;
-                self.grade_course(bench, &course, progress)
+                self.grade_course(bench, &course, watcher)
             },
         )
     }
@@ -198,41 +220,43 @@ impl Request<'_> {
         })
     }
 
-    fn grade_course(
-        &self,
-        bench: Bench,
-        course: &Course,
-        progress: &ProgressBar,
-    ) -> Result<Graded> {
+    fn grade_course(&self, bench: Bench, course: &Course, watcher: &dyn Watcher) -> Result<Graded> {
         let Shard { index, count } = self.shard.unwrap_or(Shard { index: 0, count: 1 });
         let members: Vec<_> = (index..course.class.submissions.len())
             .step_by(count)
             .collect();
-        progress.set_length(members.len() as u64);
+
         // Cores that the students cannot keep busy go to their cases.
         let bench_for_each = Bench {
             jobs: (bench.jobs / members.len().max(1)).max(1),
             ..bench
         };
-        let results = parallel::map(&members, bench.jobs, |&member| {
-            self.grade_member(bench_for_each, course, member)
-                .inspect(|_| progress.inc(1))
-        });
-        progress.finish_and_clear();
-        let mut finished = Vec::with_capacity(results.len());
-        for result in results {
-            match result {
-                Err(error) if error.is::<Interrupted>() => {}
-                result => finished.push(result?),
-            }
-        }
-        let is_whole = finished.len() == members.len();
-        if is_whole {
-            ensure_tools_exist(&finished)?;
-        }
-
+        let mut finished = in_stage(
+            watcher.begin("Grading", members.len()),
+            &members,
+            bench.jobs,
+            |&member| {
+                let judged = work::judge(
+                    bench_for_each,
+                    self.approach,
+                    &course.class.submissions[member],
+                )?;
+                let waits = self.diagnoses && diagnosis::is_needed(&judged);
+                Ok(self.finish(course, member, judged, waits))
+            },
+        )?;
+        let grading = Effort::so_far(bench);
         let mut report = course.header(bench);
-        report.decisions = self.decisions();
+        (report.decisions, report.shows_fixes) = (self.decisions(), self.shows_fixes);
+        if finished.len() == members.len() {
+            ensure_tools_exist(&finished)?;
+            self.diagnose(bench, course, &report, &mut finished, watcher)?;
+        }
+        let is_whole =
+            finished.len() == members.len() && finished.iter().all(|one| one.undiagnosed.is_none());
+        if course.marks_wait_for_diagnosis(bench) {
+            finished.retain(|one| one.undiagnosed.is_none());
+        }
         let (entries, saved): (Vec<_>, Vec<_>) = finished
             .into_iter()
             .map(|one| (one.entry, one.saved))
@@ -269,20 +293,69 @@ impl Request<'_> {
                 suite_path,
                 shard,
             },
-            builds: bench.builder.builds_made.load(Ordering::Relaxed),
-            runs: bench.builder.runs_made.load(Ordering::Relaxed),
+            grading,
+            diagnosis: Effort::so_far(bench).since(grading),
         })
     }
 
-    fn grade_member(&self, bench: Bench, course: &Course, member: usize) -> Result<Finished> {
+    /// Those that an interruption leaves out stay as they are.
+    fn diagnose(
+        &self,
+        bench: Bench,
+        course: &Course,
+        header: &Report,
+        finished: &mut [Finished],
+        watcher: &dyn Watcher,
+    ) -> Result<()> {
+        let waiting: Vec<_> = finished
+            .iter()
+            .enumerate()
+            .filter_map(|(index, one)| Some((index, one.member, one.undiagnosed.clone()?)))
+            .collect();
+        if waiting.is_empty() {
+            return Ok(());
+        }
+        if !course.marks_wait_for_diagnosis(bench) {
+            let mut marks = header.clone();
+            marks.fill(finished.iter().map(|one| one.entry.clone()).collect(), &[]);
+            watcher.marks_are_known(&marks);
+        }
+        let (class, alone) = (&course.class.submissions, Bench { jobs: 1, ..bench });
+        let find_donors = |index| diagnosis::donors(alone, class, index);
+        let library = Library::new(bench.assignment.suite.parts.len(), &find_donors);
+        let diagnosed = in_stage(
+            watcher.begin("Diagnosing", waiting.len()),
+            &waiting,
+            bench.jobs,
+            |(index, member, packed)| {
+                let mut judged: JudgedWork =
+                    cache::unpack(&packed.read()?).context("a temporary file is damaged")?;
+                diagnosis::add(alone, &library, &class[*member], &mut judged)?;
+                Ok((*index, self.finish(course, *member, judged, false)))
+            },
+        )?;
+        for (index, one) in diagnosed {
+            finished[index] = one;
+        }
+        Ok(())
+    }
+
+    fn finish(
+        &self,
+        course: &Course,
+        member: usize,
+        judged: JudgedWork,
+        waits_for_diagnosis: bool,
+    ) -> Finished {
         let submission = &course.class.submissions[member];
-        let judged = work::judge(bench, self.approach, submission)?;
         let decisions = Decisions {
             lateness: course.lateness[member].clone(),
             manual_criteria: course.overrides.manual_criteria.clone(),
             overrides: course.overrides.bearing_on(submission),
         };
-        Ok(Finished {
+        Finished {
+            member,
+            undiagnosed: waits_for_diagnosis.then(|| course.spool.put(cache::pack(&judged))),
             entry: Entry::new(&course.scheme, &judged, &decisions, &course.spool),
             was_attempted: !judged.files.is_empty(),
             saved: self
@@ -290,7 +363,7 @@ impl Request<'_> {
                 .is_some()
                 .then(|| cache::pack(&(&judged, &decisions))),
             missing_tool: judged.missing_tool,
-        })
+        }
     }
 
     /// Equal for runs whose shards may be merged.
@@ -315,11 +388,52 @@ impl Request<'_> {
             &overrides.text,
             self.seed,
             self.approach,
+            self.diagnoses,
         ))
     }
 }
 
+impl Effort {
+    fn so_far(bench: Bench) -> Self {
+        Self {
+            builds: bench.builder.builds_made.load(Ordering::Relaxed),
+            runs: bench.builder.runs_made.load(Ordering::Relaxed),
+        }
+    }
+
+    fn since(self, earlier: Self) -> Self {
+        Self {
+            builds: self.builds - earlier.builds,
+            runs: self.runs - earlier.runs,
+        }
+    }
+}
+
+/// The results of the items that were done before any interruption.
+fn in_stage<T: Sync, R: Send>(
+    progress: ProgressBar,
+    items: &[T],
+    jobs: usize,
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let results = parallel::map(items, jobs, |item| work(item).inspect(|_| progress.inc(1)));
+    progress.finish_and_clear();
+    results
+        .into_iter()
+        .filter(|result| {
+            !result
+                .as_ref()
+                .is_err_and(|error| error.is::<Interrupted>())
+        })
+        .collect()
+}
+
 impl Course {
+    /// An override may name a group that only diagnosis makes.
+    fn marks_wait_for_diagnosis(&self, bench: Bench) -> bool {
+        bench.assignment.has_slips() || !self.overrides.groups().is_empty()
+    }
+
     /// The report before any submission is added.
     fn header(&self, bench: Bench) -> Report {
         let mut report = one::empty_report(bench, &self.scheme);

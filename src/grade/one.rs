@@ -4,8 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::diagnosis;
 use super::work::{self, Approach};
 use crate::decisions::Decisions;
+use crate::diagnose::Library;
 use crate::engine::Engine;
 use crate::files::resolve;
 use crate::intake::{self, Submission};
@@ -23,12 +25,23 @@ pub struct Checked {
     pub missing_tool: Option<String>,
 }
 
-pub fn grade(assignment: &Assignment, engine: Engine, path: &Path, seed: u64) -> Result<Checked> {
+pub fn grade(
+    assignment: &Assignment,
+    engine: Engine,
+    path: &Path,
+    seed: u64,
+    diagnoses: bool,
+) -> Result<Checked> {
     engine.with_bench(assignment, seed, &[path], |bench| {
         let scheme = scheme_at(assignment, engine, path);
         let mut report = empty_report(bench, &scheme);
         report.review = vetting::warnings(bench)?;
-        let judged: JudgedWork = work::judge(bench, Approach::Programs, &read(assignment, path)?)?;
+        let submission = read(assignment, path)?;
+        let mut judged: JudgedWork = work::judge(bench, Approach::Programs, &submission)?;
+        if diagnoses {
+            let library = Library::new(assignment.suite.parts.len(), &|_| Ok(Vec::new()));
+            diagnosis::add(bench, &library, &submission, &mut judged)?;
+        }
         Ok(Checked {
             report,
             work: scheme.score(&judged, &Decisions::default()),

@@ -196,9 +196,14 @@ impl Progress<'_> {
             if case.is_some_and(|case| !case.hidden)
                 && let Some(script) = shrink::shrink(self.bench, index, &examiner, example)?
             {
-                outcome
-                    .shrunk
-                    .insert((example.criterion.clone(), example.fault.clone()), script);
+                outcome.shrunk.insert(
+                    (
+                        example.criterion.clone(),
+                        example.case.clone().unwrap_or_default(),
+                        example.fault.clone(),
+                    ),
+                    script,
+                );
             }
         }
         Ok(outcome)

@@ -72,6 +72,14 @@ impl Assignment {
         self.spec_keys.fill(OnceLock::new());
     }
 
+    /// Whether marks depend on the fixes that diagnosis finds.
+    pub fn has_slips(&self) -> bool {
+        self.suite
+            .parts
+            .iter()
+            .any(|part| part.rubric.slip_percent.is_some())
+    }
+
     pub fn indices(&self) -> std::ops::Range<usize> {
         0..self.oracles.len()
     }

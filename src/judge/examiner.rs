@@ -9,7 +9,9 @@ use anyhow::Result;
 use super::patience::{self, Patience};
 use super::{conclude, exhibit};
 use crate::cache::Key;
-use crate::judgement::{Ability, Cost, Doubt, Fault, Finding, Judgement, PartOutcome, Verdict};
+use crate::judgement::{
+    Ability, Cost, Doubt, Exhibit, Fault, Finding, Judgement, PartOutcome, Verdict,
+};
 use crate::lang::Flavour;
 use crate::oracle::{Oracle, Trial};
 use crate::recording::{Ending, Recording};
@@ -29,6 +31,7 @@ pub struct Examiner<'a> {
 }
 
 /// A case with its runs.
+#[derive(Clone)]
 pub struct Tried<'a> {
     pub setup: Setup<'a>,
     pub run: Arc<Run>,
@@ -134,13 +137,31 @@ impl<'a> Examiner<'a> {
     }
 
     pub fn try_without_sanitizer<'c>(&self, setup: Setup<'c>) -> Result<Tried<'c>> {
-        Ok(Tried {
+        Ok(self.tried(setup, self.oracle.run(&self.runner, setup)?))
+    }
+
+    /// A run, to be judged as this program's.
+    pub fn tried<'c>(&self, setup: Setup<'c>, run: Arc<Run>) -> Tried<'c> {
+        Tried {
             setup,
-            run: self.oracle.run(&self.runner, setup)?,
+            run,
             sanitized: None,
             literals: (self.oracle.nature().demands_expected)
                 .then(|| self.runner.literals(self.part)),
-        })
+        }
+    }
+
+    /// A run as a report shows it, around the step `focus`.
+    pub fn exhibit(&self, tried: &Tried, focus: usize) -> Result<Exhibit> {
+        exhibit::exhibit(self.oracle, tried.trial(), focus)
+    }
+
+    /// The same for a program that is only tried once.
+    pub fn in_passing(self) -> Self {
+        Self {
+            runner: self.runner.in_passing(),
+            ..self
+        }
     }
 
     /// Types the very same lines into another build.

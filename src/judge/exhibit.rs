@@ -68,7 +68,7 @@ fn worth_showing<'a>(trials: &[Trial<'a>], judgement: &Judgement) -> Vec<(Trial<
     chosen
 }
 
-fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: usize) -> Result<Exhibit> {
+pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: usize) -> Result<Exhibit> {
     let (part, case, actual) = (trial.setup.part, trial.setup.case, trial.recording);
     let expected = oracle.expected(trial)?;
     let has_expected = expected.is_some();

@@ -5,6 +5,7 @@ mod bench;
 mod conclude;
 mod examiner;
 mod exhibit;
+pub mod fresh_cases;
 mod mishaps;
 pub mod outputs;
 mod patience;

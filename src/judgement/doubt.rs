@@ -14,6 +14,8 @@ pub enum Ability {
     SourceRules,
     /// Counting the lines that a case runs.
     Coverage,
+    /// Building for the compiler's warnings.
+    Warnings,
     Mutants,
 }
 
@@ -48,6 +50,8 @@ pub enum Doubt {
     UnreadableOutput(String),
     /// retake's own trouble left the work without a mark.
     Ungraded(String),
+    /// retake's own trouble ended the search for fixes, on which the mark depends.
+    Undiagnosed(String),
 }
 
 impl fmt::Display for Doubt {
@@ -101,11 +105,19 @@ impl fmt::Display for Doubt {
                     f,
                     "lines can be counted only in C and C++, and {file} is neither"
                 ),
-                Ability::Mutants => write!(f, "mutants can be made only of C, and {file} is not"),
+                Ability::Warnings => write!(
+                    f,
+                    "warnings are read only for C and C++, and {file} is neither"
+                ),
+                Ability::Mutants => write!(
+                    f,
+                    "mutants can be made only of C, C++, Python and Java, and {file} is none of them"
+                ),
             },
             Self::Referee { case, reason } => write!(f, "{case}: {reason}"),
             Self::LostThread { case, reason } => write!(f, "{reason} (case {case})"),
             Self::Ungraded(cause) => write!(f, "could not be graded: {cause}"),
+            Self::Undiagnosed(cause) => write!(f, "could not be diagnosed: {cause}"),
         }
     }
 }

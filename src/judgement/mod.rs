@@ -1,5 +1,6 @@
 //! What judging found, before any points are attached. This is the data between judging and scoring.
 
+mod cause;
 mod doubt;
 mod fault;
 mod finding;
@@ -8,6 +9,7 @@ mod question;
 mod verdict;
 mod work;
 
+pub use cause::{Cause, Fix};
 pub use doubt::{Ability, Doubt};
 pub use fault::Fault;
 pub use finding::{Cost, Finding};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::doubt::Doubt;
-use super::finding::Finding;
+use super::finding::{Cost, Finding};
 use super::question::Question;
 use super::verdict::Verdict;
 use crate::recording::Limit;
@@ -66,6 +66,38 @@ impl Judgement {
         self.findings
             .iter()
             .any(|finding| finding.criterion == criterion && finding.fault.is_named(fault_name))
+    }
+
+    pub fn is_build_failure(&self) -> bool {
+        self.cases
+            .first()
+            .is_some_and(|case| case.verdict == Verdict::BuildFailed)
+    }
+
+    /// For each case that is surely lost, the finding that loses it.
+    pub fn losses(&self) -> BTreeMap<&str, &Finding> {
+        let unsure: BTreeSet<_> = self
+            .cases
+            .iter()
+            .filter(|case| !case.questions.is_empty())
+            .map(|case| &case.name)
+            .collect();
+        let mut losses = BTreeMap::new();
+        for finding in self
+            .findings
+            .iter()
+            .filter(|finding| finding.cost == Cost::Case)
+        {
+            if let Some(case) = finding.case.as_ref().filter(|case| !unsure.contains(case)) {
+                losses.entry(case.as_str()).or_insert(finding);
+            }
+        }
+        losses
+    }
+
+    /// Whether diagnosis has anything to look into.
+    pub fn needs_diagnosis(&self) -> bool {
+        self.is_build_failure() || !self.losses().is_empty()
     }
 
     /// The findings by fault. Each list starts with its best example: not hidden, and early in its run.

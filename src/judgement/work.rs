@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::cause::Cause;
 use super::doubt::Doubt;
 use super::fault::Fault;
 use super::part::Judgement;
@@ -71,13 +72,15 @@ pub enum PartState {
 #[derive(Default, Serialize, Deserialize)]
 pub struct PartOutcome {
     pub judgement: Judgement,
+    /// Empty until it has been diagnosed.
+    pub causes: Vec<Cause>,
     /// What was done to make the code build and run.
     pub accommodations: BTreeSet<String>,
     pub exhibits: Vec<Exhibit>,
     /// What was typed in each case that has a finding.
     pub scripts: BTreeMap<String, String>,
-    /// The shortest input found for a fault, by criterion and fault.
-    pub shrunk: BTreeMap<(String, Fault), String>,
+    /// The shortest input found for a fault, by its criterion and the case that it was made from.
+    pub shrunk: BTreeMap<(String, String, Fault), String>,
     /// The part whose reference stood in for one of the student's files.
     pub lender: Option<String>,
     /// All input was given at once, so steps mean nothing to a reader.

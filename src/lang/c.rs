@@ -2,12 +2,36 @@
 
 use super::native::{Dialect, Native};
 use crate::judgement::Ability;
-use crate::syntax::Grammar;
+use crate::syntax::{Board, Effort, Grammar, Idiom};
 
 pub const GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_c::LANGUAGE.into(),
     strings: &["string_literal"],
     characters: &["char_literal"],
+    idiom: &IDIOM,
+};
+
+pub const IDIOM: Idiom = Idiom {
+    has_braces: true,
+    has_pointers: true,
+    and: "&&",
+    or: "||",
+    not: "!",
+    nothing: ";",
+    absolute: "abs",
+    power: "pow",
+    widest_integer: "long long",
+    same_text: Some(|left, right| format!("strcmp({left}, {right}) == 0")),
+    board: Board {
+        code: include_str!("../runtime/board.h"),
+        joint: "_",
+        goes_last: false,
+    },
+    effort: Effort {
+        budget: 1000,
+        build: 40,
+        steps_per_run: 100_000,
+    },
 };
 
 pub fn language() -> Native {
@@ -19,7 +43,7 @@ pub fn language() -> Native {
             Ability::MemoryChecks,
             Ability::SourceRules,
             Ability::Coverage,
-            Ability::Mutants,
+            Ability::Warnings,
         ],
         compiler_variable: "CC",
         compilers: &["gcc", "cc"],

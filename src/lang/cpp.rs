@@ -1,13 +1,22 @@
 //! C++.
 
+use super::c;
 use super::native::{Dialect, Native};
 use crate::judgement::Ability;
-use crate::syntax::Grammar;
+use crate::syntax::{Effort, Grammar, Idiom};
 
 const GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_cpp::LANGUAGE.into(),
     strings: &["string_literal", "raw_string_literal"],
     characters: &["char_literal"],
+    idiom: &Idiom {
+        effort: Effort {
+            budget: 4000,
+            build: 400,
+            ..c::IDIOM.effort
+        },
+        ..c::IDIOM
+    },
 };
 
 pub fn language() -> Native {
@@ -19,6 +28,7 @@ pub fn language() -> Native {
             Ability::MemoryChecks,
             Ability::SourceRules,
             Ability::Coverage,
+            Ability::Warnings,
         ],
         compiler_variable: "CXX",
         compilers: &["g++", "c++"],

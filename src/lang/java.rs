@@ -2,25 +2,50 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
+use regex::Regex;
 
 use super::language::{Allowance, Installation, Language, Start};
+use super::remarks;
 use super::source::{Gathered, Gathering, SourceFile};
 use super::spec::{BuildSpec, Built};
 use super::staging::Staged;
 use super::toolchain::{Toolchain, Tools, on_path};
 use super::warm_javac::WarmJavac;
 use crate::files::stem;
-use crate::recording::{Ending, Recording};
+use crate::recording::{Ending, Place, Recording};
 use crate::sandbox::{Finished, killed_from_outside};
 use crate::syntax::tokens::{self, Kind};
-use crate::syntax::{Grammar, Parsed, Syntax};
+use crate::syntax::{Board, Effort, Grammar, Idiom, Parsed, Syntax};
 
 const GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_java::LANGUAGE.into(),
     strings: &["string_literal"],
     characters: &["character_literal"],
+    idiom: &Idiom {
+        has_braces: true,
+        has_pointers: false,
+        and: "&&",
+        or: "||",
+        not: "!",
+        nothing: ";",
+        absolute: "Math.abs",
+        power: "Math.pow",
+        widest_integer: "long",
+        same_text: Some(|left, right| format!("{left}.equals({right})")),
+        board: Board {
+            code: include_str!("../runtime/Board.java"),
+            joint: ".",
+            goes_last: true,
+        },
+        effort: Effort {
+            budget: 150,
+            build: 3,
+            steps_per_run: 1_000_000,
+        },
+    },
 };
 
 /// One collector thread and one compiler thread: the JVM starts faster and the same way every time.
@@ -205,6 +230,14 @@ impl Language for Java {
         }
         recording.uncaught_error = uncaught_exception(&recording);
         Ok(recording)
+    }
+
+    fn error_places(&self, said: &str) -> Vec<Place> {
+        // A frame of the JDK's own has its module before a slash.
+        static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\tat [^/(\n]+\(([^:()]+):(\d+)\)").expect("the pattern is valid")
+        });
+        remarks::places(&FRAME, said)
     }
 }
 

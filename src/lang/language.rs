@@ -8,7 +8,7 @@ use super::source::{Gathered, Gathering, SourceFile};
 use super::spec::{BuildSpec, Built, Flavour};
 use super::toolchain::{Toolchain, Tools};
 use crate::judgement::Ability;
-use crate::recording::Recording;
+use crate::recording::{Place, Recording};
 use crate::sandbox::{Finished, Limits};
 use crate::syntax::Grammar;
 use crate::syntax::tokens::{self, Kind};
@@ -58,6 +58,11 @@ pub trait Language: Send + Sync {
     /// The recording of a run, with what the language's own errors say about it.
     fn explain(&self, finished: Finished, _program: Installation) -> Result<Recording> {
         Ok(finished.recording)
+    }
+
+    /// The lines that the report of an uncaught error names, the innermost first.
+    fn error_places(&self, _said: &str) -> Vec<Place> {
+        Vec::new()
     }
 
     /// A source's text without its comments and spacing, in pieces.

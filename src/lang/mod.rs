@@ -10,16 +10,19 @@ mod language;
 mod native;
 mod python;
 mod registry;
+mod remarks;
 mod source;
 mod spec;
 mod staging;
 mod toolchain;
 mod warm_javac;
 
+#[cfg(test)]
 pub use c::GRAMMAR as C_GRAMMAR;
 pub use custom::{Amount, CustomLanguage};
 pub use language::{Installation, Language, Start};
 pub use registry::Languages;
+pub use remarks::Remark;
 pub use source::{Gathering, SourceFile, is_named, original_name, rank};
 pub use spec::{BuildSpec, Built, Flavour, LanguageId, Options, Rand, Sources};
 pub use toolchain::{MissingTool, Toolchain, Tools};

@@ -7,19 +7,42 @@ use anyhow::{Context, Result};
 use regex::Regex;
 
 use super::language::{Allowance, Installation, Language, Start};
+use super::remarks;
 use super::source::{Gathered, Gathering, SourceFile, is_imported, is_named_like_test};
 use super::spec::{BuildSpec, Built};
 use super::staging::{Staged, StagedFile};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
 use crate::files::{base_name, stem};
-use crate::recording::{Ending, Recording};
+use crate::recording::{Ending, Place, Recording};
 use crate::sandbox::Finished;
-use crate::syntax::{Grammar, Parsed, Syntax};
+use crate::syntax::{Board, Effort, Grammar, Idiom, Parsed, Syntax};
 
 const GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_python::LANGUAGE.into(),
     strings: &["string"],
     characters: &[],
+    idiom: &Idiom {
+        has_braces: false,
+        has_pointers: false,
+        and: "and",
+        or: "or",
+        not: "not ",
+        nothing: "pass",
+        absolute: "abs",
+        power: "pow",
+        widest_integer: "int",
+        same_text: None,
+        board: Board {
+            code: include_str!("../runtime/board.py"),
+            joint: "_",
+            goes_last: false,
+        },
+        effort: Effort {
+            budget: 400,
+            build: 4,
+            steps_per_run: 20_000,
+        },
+    },
 };
 
 const CHECK_SYNTAX: &str = "import sys\nsys.tracebacklimit = 0\nfor name in sys.argv[1:]: compile(open(name, 'rb').read(), name, 'exec')";
@@ -153,6 +176,15 @@ impl Language for Python {
         let mut recording = finished.recording;
         recording.uncaught_error = uncaught_exception(&recording);
         Ok(recording)
+    }
+
+    fn error_places(&self, said: &str) -> Vec<Place> {
+        static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"File "([^"]+)", line (\d+)"#).expect("the pattern is valid")
+        });
+        let mut places = remarks::places(&FRAME, said);
+        places.reverse();
+        places
     }
 }
 

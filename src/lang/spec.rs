@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::remarks::Remark;
 use crate::files::{Files, NamedFile};
 use crate::text::{CodePage, decode};
 
@@ -22,6 +23,8 @@ pub enum Flavour {
     Coverage,
     /// Only for telling whether two sources mean the same.
     Optimized,
+    /// Only for the compiler's warnings.
+    Warnings,
 }
 
 /// The files of one program, as they were handed in.
@@ -81,6 +84,8 @@ pub struct BuildSpec {
 pub struct Built {
     /// The compiler's message, if it failed.
     pub failure: Option<String>,
+    /// Its errors if it failed, and its warnings in that flavour.
+    pub remarks: Vec<Remark>,
     pub files: Files,
     /// The file or class to run.
     pub entry: String,

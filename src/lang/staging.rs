@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
+use super::remarks;
 use super::source::{earlier_names, original_name};
 
 use super::spec::{BuildSpec, Built};
@@ -132,6 +133,7 @@ impl Staged {
         built.failure = failure_of(&result);
         if built.failure.is_some() {
             built.files = Files::new();
+            built.remarks = remarks::of(&result);
         } else {
             built.files.extend(result.files);
         }

@@ -314,12 +314,13 @@ impl Report {
 }
 
 fn wrong(case: &Case, difference: &Difference, file: Option<&str>) -> Finding {
-    let summary = match (&difference.summary, file) {
-        // A summary is shown even for a hidden case, so it must not quote that case's messages.
-        (Some(summary), None) if !case.hidden => summary.clone(),
-        (Some(summary), Some(file)) if !case.hidden => format!("in {file}, {summary}"),
-        _ => format!("{} is wrong", file.unwrap_or("the output")),
-    };
+    // A summary is shown even for a hidden case, so it must not quote that case's messages.
+    let summary = difference.summary.clone().filter(|_| !case.hidden);
+    let mut summary =
+        summary.unwrap_or_else(|| compare::symptom(&difference.expected, &difference.actual));
+    if let Some(file) = file {
+        summary = format!("in {file}, {summary}");
+    }
     locate(
         Finding::new(
             &case.criterion,

@@ -35,6 +35,9 @@ pub struct Report {
     /// The options that brought in the teacher's decisions, such as "--due", without their values.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub decisions: Vec<String>,
+    /// Students' feedback has the fixes that hold nobody else's code.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shows_fixes: bool,
     /// "K/N" when this is one shard of a class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<String>,

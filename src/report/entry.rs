@@ -11,6 +11,7 @@ use crate::score::Scheme;
 use crate::spool::{Blob, Spool};
 
 /// A scored submission on its way into a report.
+#[derive(Clone)]
 pub struct Entry {
     pub marks: PackedMarks,
     /// Packed `Details`.

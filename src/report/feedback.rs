@@ -28,6 +28,12 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
         WIDTH,
         6,
     ) + "\n";
+    text.extend(
+        finding
+            .cause
+            .iter()
+            .map(|cause| labelled("", &format!("{cause}."))),
+    );
     if finding.hidden {
         text += &labelled(
             "",
@@ -108,6 +114,16 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
 }
 
 pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> String {
+    let describe = |found: &FindingReport| {
+        let fix = found
+            .fix
+            .as_ref()
+            .filter(|_| report.shows_fixes && !found.fix_is_borrowed);
+        finding(found, with_replay)
+            + &fix.map_or(String::new(), |fix| {
+                format!("      A change that mends it:\n{}", indented(fix))
+            })
+    };
     let mut text = format!("{}\n{}: {}\n", report.title, work.id, work.score_text());
     text.extend(work.late.iter().map(|late| late.describe() + "\n"));
     if work.is_provisional() {
@@ -116,7 +132,7 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
     text.push('\n');
     text.extend(
         work.findings_under(None)
-            .map(|found| finding(found, with_replay) + "\n"),
+            .map(|found| describe(found) + "\n"),
     );
     for criterion in &work.criteria {
         let title = report.title_of(&criterion.id);
@@ -130,10 +146,7 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
         )
         .trim_end();
         text.push('\n');
-        text.extend(
-            work.findings_under(Some(&criterion.id))
-                .map(|found| finding(found, with_replay)),
-        );
+        text.extend(work.findings_under(Some(&criterion.id)).map(describe));
         text.extend(
             work.overrides
                 .iter()

@@ -19,6 +19,12 @@ pub struct Group {
     /// The submission whose finding is shown.
     pub example: String,
     pub message: String,
+    /// What the example's code does, and where.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// The example's fix.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replay: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -29,12 +35,14 @@ pub struct Group {
 struct Tally {
     members: Vec<String>,
     cost: Points,
-    /// The member with the shortest input.
+    /// A member with a fix, and then with the shortest input.
     example: (String, FindingReport),
 }
 
-fn input_length(finding: &FindingReport) -> (usize, usize) {
+/// Lower makes the better example.
+fn unfitness(finding: &FindingReport) -> (bool, usize, usize) {
     (
+        finding.fix.is_none(),
         finding.shrunk.as_ref().map_or(usize::MAX, String::len),
         finding.typed.len(),
     )
@@ -54,7 +62,7 @@ pub fn of(submissions: impl Iterator<Item = SubmissionReport>) -> Vec<Group> {
                 tally.members.push(work.id.clone());
             }
             tally.cost = tally.cost + finding.points;
-            if input_length(&finding) < input_length(&tally.example.1) {
+            if unfitness(&finding) < unfitness(&tally.example.1) {
                 tally.example = (work.id.clone(), finding);
             }
         }
@@ -74,6 +82,8 @@ impl Tally {
             submissions: self.members,
             example,
             message: finding.message,
+            cause: finding.cause,
+            fix: finding.fix,
             replay: finding.replay,
             shrunk: finding.shrunk,
         }

@@ -58,6 +58,22 @@ fn clean(text: &str) -> String {
     printable(text)
 }
 
+/// Each changed or kept line of a diff, with its class.
+fn diff_lines(diff: &str) -> Vec<(&'static str, String)> {
+    let class = |line: &str| match line.as_bytes().first() {
+        Some(b'+') => "added",
+        Some(b'-') => "removed",
+        Some(b' ') => "kept",
+        _ => "muted",
+    };
+    let lines = diff
+        .lines()
+        .filter(|line| !line.starts_with("--- a/") && !line.starts_with("+++ b/"));
+    lines
+        .map(|line| (class(line), printable(line.trim_end_matches('\r'))))
+        .collect()
+}
+
 fn shade(criterion: &CriterionReport) -> &'static str {
     match criterion.score {
         Some(score) if score == criterion.max_score => "full",

@@ -99,7 +99,8 @@ fn questions(report: &Report) -> String {
     )
 }
 
-pub fn summary(report: &Report) -> String {
+/// A row for each student.
+pub fn marks(report: &Report) -> String {
     let id_width = report
         .submissions
         .iter()
@@ -125,29 +126,53 @@ pub fn summary(report: &Report) -> String {
         .filter(|(is_used, _)| *is_used)
         .map(|(_, key)| *key)
         .collect();
-    text += &format!("\n{} graded, mean {mean}.{legend}\n", scores.len());
+    text + &format!("\n{} graded, mean {mean}.{legend}\n", scores.len())
+}
 
-    let shared: Vec<_> = report
+/// The most costly faults that several students share or that diagnosis has located.
+fn faults(report: &Report) -> String {
+    let has_one_criterion = report.rubric.len() == 1;
+    let worth_saying: Vec<_> = report
         .groups
         .iter()
-        .filter(|group| group.submissions.len() > 1)
-        .take(MOST_GROUPS)
+        .filter(|group| group.submissions.len() > 1 || group.cause.is_some())
         .collect();
-    if !shared.is_empty() {
-        text += &format!("\n{BOLD}Shared faults{BOLD:#}\n");
-        text.extend(shared.iter().map(|group| {
-            paragraph(
-                &format!(
-                    "{:>5}  {}: {}",
-                    group.submissions.len(),
-                    group.id.split('/').next().unwrap_or_default(),
-                    group.summary
-                ),
-                7,
-            )
-        }));
+    if worth_saying.is_empty() {
+        return String::new();
     }
-    text += &questions(report);
+    let are_all_shared = worth_saying.iter().all(|group| group.submissions.len() > 1);
+    let mut text = format!(
+        "\n{BOLD}{}{BOLD:#}\n",
+        if are_all_shared {
+            "Shared faults"
+        } else {
+            "Faults"
+        }
+    );
+    for group in worth_saying.iter().take(MOST_GROUPS) {
+        let owner = group
+            .id
+            .split('/')
+            .next()
+            .filter(|_| !has_one_criterion || group.cause.is_none());
+        let owner = owner.map_or(String::new(), |owner| format!("{owner}: "));
+        text += &paragraph(
+            &format!("{:>5}  {owner}{}", group.submissions.len(), group.summary),
+            7,
+        );
+        if let Some(cause) = &group.cause {
+            text += &paragraph(&format!("         {}: {cause}", group.example), 9);
+        }
+    }
+    if worth_saying.len() > MOST_GROUPS {
+        text += &format!("       and {} more\n", worth_saying.len() - MOST_GROUPS);
+    }
+    text
+}
+
+/// What follows the marks: faults, questions, and all else that needs a person.
+pub fn findings(report: &Report) -> String {
+    let mut text = faults(report) + &questions(report);
     let of_students = report.works().flat_map(|work| {
         work.review
             .into_iter()

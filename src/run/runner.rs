@@ -31,6 +31,8 @@ pub struct Runner<'a> {
     used: Mutex<Runs>,
     has_new_runs: AtomicBool,
     literals: OnceLock<Arc<[String]>>,
+    /// Nothing of it is kept, here or in the cache.
+    is_passing: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -53,7 +55,20 @@ impl<'a> Runner<'a> {
             used: Mutex::default(),
             has_new_runs: AtomicBool::new(false),
             literals: OnceLock::new(),
+            is_passing: false,
         })
+    }
+
+    /// For a program that is only tried once, as an edited one is.
+    pub fn in_passing(mut self) -> Self {
+        self.is_passing = true;
+        self
+    }
+
+    /// For a program that is not judged on its speed or by the source rules.
+    pub fn built_quickly(mut self) -> Self {
+        (self.spec.optimize, self.spec.keeps_expanded) = (false, false);
+        self.in_passing()
     }
 
     /// Stands for the program, its tools and this machine.
@@ -103,7 +118,12 @@ impl<'a> Runner<'a> {
         if let Some((_, built)) = builds.iter().find(|(known, _)| *known == flavour) {
             return Ok(built.clone());
         }
-        let built = Arc::new(self.builder.build(&self.spec_as(flavour))?);
+        let spec = self.spec_as(flavour);
+        let built = Arc::new(if self.is_passing {
+            self.builder.build_afresh(&spec)?
+        } else {
+            self.builder.build(&spec)?
+        });
         builds.push((flavour, built.clone()));
         Ok(built)
     }
@@ -118,6 +138,14 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run_as(&self, flavour: Flavour, spec: &impl RunSpec) -> Result<Arc<Run>> {
+        let make = || {
+            let run = spec.run(self.builder, &*self.program_as(flavour)?)?;
+            self.builder.runs_made.fetch_add(1, Ordering::Relaxed);
+            anyhow::Ok(Arc::new(run))
+        };
+        if self.is_passing {
+            return make();
+        }
         let key = Key::of(&(flavour, std::any::type_name_of_val(spec), spec));
         let stored = self
             .stored
@@ -129,10 +157,9 @@ impl<'a> Runner<'a> {
         let run = match known {
             Some(run) => run,
             None => {
-                let run = spec.run(self.builder, &*self.program_as(flavour)?)?;
-                self.builder.runs_made.fetch_add(1, Ordering::Relaxed);
+                let run = make()?;
                 self.has_new_runs.store(true, Ordering::Relaxed);
-                Arc::new(run)
+                run
             }
         };
         lock(&self.used).insert(key, run.clone());

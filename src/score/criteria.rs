@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use crate::judgement::{Cost, Fault, Finding, Judgement};
+use super::charges::{self, Charge};
+use crate::judgement::{Cost, Finding, PartOutcome};
 use crate::points::Points;
 use crate::suite::{Criterion, PartRubric};
 
+/// A case's weight is counted in this many shares, which any few causes can split evenly.
+const SHARES: i64 = 420;
+
 /// One fault, charged once.
 pub struct Deduction<'a> {
-    /// What students who share it are grouped by.
-    pub fault: Fault,
+    pub charge: Charge<'a>,
     pub points: Points,
-    /// The example comes first.
-    pub findings: Vec<&'a Finding>,
 }
 
 /// What is left of a criterion, and what was taken from it.
@@ -24,69 +25,86 @@ pub struct Mark<'a> {
     pub is_unreached: bool,
 }
 
-pub fn marks<'a>(part: &'a PartRubric, judgement: &'a Judgement) -> Vec<Mark<'a>> {
-    let faults = judgement.faults();
-    let forfeit = faults
+pub fn marks<'a>(part: &'a PartRubric, outcome: &'a PartOutcome) -> Vec<Mark<'a>> {
+    let mut charges = charges::of(outcome);
+    if let Some(index) = charges
         .iter()
-        .find(|findings| findings[0].cost == Cost::Part);
-    let mark_of = |criterion: &'a Criterion| {
-        let is_own = |findings: &&Vec<&Finding>| findings[0].criterion == criterion.id;
-        let Some(forfeit) = forfeit else {
-            return mark(
-                part,
-                criterion,
-                judgement,
-                faults.iter().filter(is_own).cloned().collect(),
-            );
-        };
-        let mut deductions = Vec::new();
-        if is_own(&forfeit) {
-            deductions.push(Deduction {
-                fault: forfeit[0].fault.clone(),
-                points: part.points(),
-                findings: forfeit.clone(),
-            });
-        }
-        Mark {
-            criterion,
-            score: Points::ZERO,
-            deductions,
-            is_unreached: false,
-        }
+        .position(|charge| charge.example().cost == Cost::Part)
+    {
+        return forfeit(part, charges.swap_remove(index));
+    }
+    let mut slips = Slips {
+        part,
+        charged: BTreeMap::new(),
     };
-    part.criteria.iter().map(mark_of).collect()
+    let mut marks = Vec::new();
+    for criterion in &part.criteria {
+        let own = charges
+            .extract_if(.., |charge| charge.example().criterion == criterion.id)
+            .collect();
+        marks.push(mark(
+            criterion,
+            outcome.judgement.reached.contains(&criterion.id),
+            own,
+            &mut slips,
+        ));
+    }
+    marks
+}
+
+/// One fault costs every criterion: all of it, or `slip_percent` if a small fix mends the program.
+fn forfeit<'a>(part: &'a PartRubric, charge: Charge<'a>) -> Vec<Mark<'a>> {
+    let is_slip = charge.cause.is_some_and(|cause| cause.is_slip());
+    let percent = part.slip_percent.filter(|_| is_slip).unwrap_or(100);
+    let mark_of = |criterion: &'a Criterion| Mark {
+        criterion,
+        score: criterion.points - criterion.points.percent(percent),
+        deductions: Vec::new(),
+        is_unreached: false,
+    };
+    let mut marks: Vec<_> = part.criteria.iter().map(mark_of).collect();
+    let points = part.points() - marks.iter().map(|mark| mark.score).sum();
+    if let Some(own) = marks
+        .iter_mut()
+        .find(|mark| mark.criterion.id == charge.example().criterion)
+    {
+        own.deductions.push(Deduction { charge, points });
+    }
+    marks
 }
 
 fn mark<'a>(
-    part: &'a PartRubric,
     criterion: &'a Criterion,
-    judgement: &Judgement,
-    mut faults: Vec<Vec<&'a Finding>>,
+    is_reached: bool,
+    mut charges: Vec<Charge<'a>>,
+    slips: &mut Slips<'a>,
 ) -> Mark<'a> {
-    faults.sort_by_key(|findings| findings[0].cost == Cost::Wording);
-    let is_reached = judgement.reached.contains(&criterion.id);
+    charges.sort_by_key(|charge| charge.example().cost == Cost::Wording);
     let mut account = Account {
-        part,
+        part: slips.part,
         criterion,
         score: criterion.points,
+        sharers: BTreeMap::new(),
         lost_weight: 0,
         slips: 0,
         before_wording: None,
     };
+    for finding in charges.iter().flat_map(|charge| &charge.findings) {
+        *account
+            .sharers
+            .entry(std::ptr::from_ref(*finding))
+            .or_default() += 1;
+    }
     let mut deductions = Vec::new();
-    for findings in faults {
+    for charge in charges {
         let cost = if is_reached {
-            account.cost_of(&findings)
+            slips.cap(&charge, account.cost_of(&charge.findings))
         } else {
             account.score
         };
         let points = cost.min(account.score);
         account.score = account.score - points;
-        deductions.push(Deduction {
-            fault: shared_fault(&findings, judgement),
-            points,
-            findings,
-        });
+        deductions.push(Deduction { charge, points });
     }
     Mark {
         criterion,
@@ -100,12 +118,35 @@ fn mark<'a>(
     }
 }
 
+/// What each cause with a small fix has cost so far, in all of a part's criteria.
+struct Slips<'a> {
+    part: &'a PartRubric,
+    charged: BTreeMap<&'a str, Points>,
+}
+
+impl<'a> Slips<'a> {
+    fn cap(&mut self, charge: &Charge<'a>, cost: Points) -> Points {
+        let (Some(percent), Some(cause)) = (
+            self.part.slip_percent,
+            charge.cause.filter(|cause| cause.is_slip()),
+        ) else {
+            return cost;
+        };
+        let charged = self.charged.entry(&cause.id).or_default();
+        let cost = cost.min(self.part.points().percent(percent) - *charged);
+        *charged = *charged + cost;
+        cost
+    }
+}
+
 /// One criterion's points while its faults are charged. Rounding running totals, rather than each
 /// cost, keeps the costs adding up to the whole.
 struct Account<'a> {
     part: &'a PartRubric,
     criterion: &'a Criterion,
     score: Points,
+    /// How many faults each finding is charged to.
+    sharers: BTreeMap<*const Finding, i64>,
     lost_weight: i64,
     slips: u32,
     before_wording: Option<Points>,
@@ -118,7 +159,7 @@ impl Account<'_> {
             Cost::Percent(0) => Points::ZERO,
             Cost::Percent(percent) => self.criterion.points.percent(percent).max(Points::SMALLEST),
             Cost::Case => self.cost_of_cases(findings),
-            Cost::Wording => self.cost_of_slip(),
+            Cost::Wording => self.cost_of_wording(),
         }
     }
 
@@ -128,49 +169,32 @@ impl Account<'_> {
             .cases
             .values()
             .filter(|case| case.criterion == self.criterion.id);
-        let total_weight: i64 = own_cases.map(|case| case.weight.hundredths()).sum();
-        let lost_cases = findings
-            .iter()
-            .filter_map(|finding| self.part.cases.get(finding.case.as_ref()?));
-        let weight: i64 = lost_cases.map(|case| case.weight.hundredths()).sum();
+        let total_weight: i64 = own_cases
+            .map(|case| case.weight.hundredths() * SHARES)
+            .sum();
+        let share_of = |&finding: &&Finding| {
+            let case = self.part.cases.get(finding.case.as_ref()?)?;
+            Some(case.weight.hundredths() * SHARES / self.sharers[&std::ptr::from_ref(finding)])
+        };
+        let weight: i64 = findings.iter().filter_map(share_of).sum();
         if weight == 0 {
             return Points::ZERO;
         }
         let before = self.criterion.points.share(self.lost_weight, total_weight);
         self.lost_weight += weight;
         let after = self.criterion.points.share(self.lost_weight, total_weight);
-        (after - before).max(Points::SMALLEST)
+        // A fault is never free, but splitting one into its causes must not make it dearer.
+        if after == Points::ZERO && self.score == self.criterion.points {
+            Points::SMALLEST
+        } else {
+            after - before
+        }
     }
 
-    fn cost_of_slip(&mut self) -> Points {
+    fn cost_of_wording(&mut self) -> Points {
         let earned = *self.before_wording.get_or_insert(self.score);
         let cost_of = |slips: u32| earned.percent(slips.min(self.part.wording_percent));
         self.slips += 1;
         cost_of(self.slips) - cost_of(self.slips - 1)
     }
-}
-
-/// Wrong outputs with no known cause count as the same fault when the same cases get the same
-/// values. Only the oldest of those cases count, so that a new case changes no id.
-fn shared_fault(findings: &[&Finding], judgement: &Judgement) -> Fault {
-    if !findings[0].fault.is_unexplained() {
-        return findings[0].fault.clone();
-    }
-    let rounds: BTreeMap<_, _> = judgement
-        .cases
-        .iter()
-        .map(|case| (case.name.as_str(), case.round))
-        .collect();
-    let mut by_round: BTreeMap<u32, Vec<String>> = BTreeMap::new();
-    for finding in findings {
-        let case = finding.case.as_deref().unwrap_or_default();
-        let round = rounds.get(case).copied().unwrap_or(0);
-        by_round
-            .entry(round)
-            .or_default()
-            .push(format!("{case} {}", finding.fault));
-    }
-    let mut evidence = by_round.into_values().next().unwrap_or_default();
-    evidence.sort();
-    Fault::wrong_output(&evidence.join("\n"))
 }

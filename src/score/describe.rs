@@ -32,7 +32,13 @@ impl Describer<'_> {
     }
 
     pub fn deduction(&self, deduction: &Deduction) -> FindingReport {
-        let (part, example) = (self.part, deduction.findings[0]);
+        let charge = &deduction.charge;
+        let (part, example) = (self.part, charge.example());
+        let fix = charge.cause.and_then(|cause| cause.fix.as_ref());
+        let at = charge
+            .cause
+            .and_then(|cause| cause.place.as_ref())
+            .or(example.place.as_ref());
         let criterion = part.criterion_id(&example.criterion);
         let forfeits_part = example.cost == Cost::Part;
         let owner = if forfeits_part && !part.name.is_empty() {
@@ -41,23 +47,35 @@ impl Describer<'_> {
             &criterion
         };
         let cases: BTreeSet<_> = deduction
+            .charge
             .findings
             .iter()
             .filter_map(|finding| finding.case.as_ref())
             .collect();
         let places: BTreeSet<_> = deduction
+            .charge
             .findings
             .iter()
             .filter_map(|finding| finding.place.as_ref())
+            .chain(at)
             .collect();
         let mut results = self.outcome.judgement.cases.iter();
         let (expected, actual) = example.difference.clone().unzip();
         FindingReport {
-            group: format!("{owner}/{}", deduction.fault),
+            group: format!("{owner}/{}", charge.fault),
+            plain_groups: charge
+                .plain_faults
+                .iter()
+                .map(|fault| format!("{owner}/{fault}"))
+                .collect(),
+            at: at.cloned(),
+            cause: charge.cause.and_then(|cause| cause.account.clone()),
+            fix: fix.map(|fix| fix.diff.clone()),
+            fix_is_borrowed: fix.is_some_and(|fix| fix.is_borrowed),
             criterion,
             points: deduction.points,
             forfeits_part,
-            summary: example.summary.clone(),
+            summary: charge.summary.into(),
             message: example.message.clone(),
             hint: self.hint(deduction),
             case: example.case.as_ref().map(|name| part.case_id(name)),
@@ -74,10 +92,16 @@ impl Describer<'_> {
             actual,
             places: places.iter().map(ToString::to_string).collect(),
             replay: self.replay_command(example),
-            shrunk: self
-                .outcome
-                .shrunk
-                .get(&(example.criterion.clone(), example.fault.clone()))
+            shrunk: charge
+                .findings
+                .iter()
+                .find_map(|finding| {
+                    self.outcome.shrunk.get(&(
+                        finding.criterion.clone(),
+                        finding.case.clone()?,
+                        finding.fault.clone(),
+                    ))
+                })
                 .cloned(),
         }
     }
@@ -111,6 +135,7 @@ impl Describer<'_> {
 
     fn hint(&self, deduction: &Deduction) -> Option<String> {
         let mut of_logic = deduction
+            .charge
             .findings
             .iter()
             .filter(|finding| finding.cost != Cost::Wording);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::judgement::{Lms, Question, Verdict};
 use crate::points::Points;
-use crate::recording::Limit;
+use crate::recording::{Limit, Place};
 
 /// Ends the group of a criterion that no case gave evidence for.
 pub const NOT_REACHED: &str = "/not-reached";
@@ -126,6 +126,21 @@ pub struct FindingReport {
     pub summary: String,
     /// What happened in `case`.
     pub message: String,
+    /// The line to blame, where it is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<Place>,
+    /// What the code does there. It gives away neither the fix nor a hidden case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// A unified diff of the student's source, which was built and passed all of `cases`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    /// The fix holds code of the reference or of another student, so it is not for students.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fix_is_borrowed: bool,
+    /// The groups that its cases are in without diagnosis, which an override may name.
+    #[serde(skip)]
+    pub plain_groups: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
     /// The case that serves as the example.

@@ -1,5 +1,6 @@
 //! From findings to points: a pure function of a judged submission, the rubric and the decisions.
 
+mod charges;
 mod criteria;
 mod describe;
 mod marks;

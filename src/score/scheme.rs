@@ -107,7 +107,7 @@ impl Scheme {
             outcome,
             replay,
         };
-        for mark in criteria::marks(part, &outcome.judgement) {
+        for mark in criteria::marks(part, outcome) {
             let id = part.criterion_id(&mark.criterion.id);
             let is_forfeit =
                 mark.deductions.is_empty() && !mark.is_unreached && mark.score == Points::ZERO;
@@ -183,7 +183,7 @@ fn best_of<'a>(part: &PartRubric, outcomes: &'a [PartOutcome]) -> Option<&'a Par
         return Some(only);
     }
     let earned = |outcome: &&PartOutcome| -> Points {
-        criteria::marks(part, &outcome.judgement)
+        criteria::marks(part, outcome)
             .iter()
             .map(|mark| mark.score)
             .sum()
@@ -274,7 +274,8 @@ fn holds_for(made: &Override, report: &SubmissionReport) -> bool {
     report
         .findings
         .iter()
-        .any(|finding| finding.group == *group || is_successor(&finding.group))
+        .flat_map(|finding| finding.plain_groups.iter().chain([&finding.group]))
+        .any(|other| other == group || is_successor(other))
 }
 
 /// `output/wording` for `output/wording-1a2b3c4d`; `None` for an id with no signature.

@@ -418,20 +418,22 @@ impl Loader<'_> {
             };
             cases.insert(case.name.clone(), rubric);
         }
-        let mut wording_percent = rubric::DEFAULT_WORDING_PERCENT;
-        if let Some(percent) = &written.wording_percent {
-            wording_percent = *percent.get_ref();
+        for percent in written.wording_percent.iter().chain(&written.slip_percent) {
             self.require(
-                wording_percent <= 100,
+                *percent.get_ref() <= 100,
                 percent.span(),
                 "a percentage is at most 100",
             )?;
         }
+        let value_of =
+            |percent: &Option<Spanned<u32>>| percent.as_ref().map(|percent| *percent.get_ref());
         let total_weight = cases.values().map(|case| case.weight).sum();
         Ok(PartRubric {
             name: spec.name.clone(),
             criteria: self.criteria(written, total_weight)?,
-            wording_percent,
+            wording_percent: value_of(&written.wording_percent)
+                .unwrap_or(rubric::DEFAULT_WORDING_PERCENT),
+            slip_percent: value_of(&written.slip_percent),
             cases,
         })
     }

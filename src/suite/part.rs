@@ -163,6 +163,7 @@ impl Part {
             name: spec.name.clone(),
             criteria: vec![Criterion::of_output(rubric::DEFAULT_POINTS)],
             wording_percent: rubric::DEFAULT_WORDING_PERCENT,
+            slip_percent: None,
             cases: spec.cases.iter().map(of_case).collect(),
         };
         Self {

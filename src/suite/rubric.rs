@@ -19,6 +19,8 @@ pub struct PartRubric {
     pub criteria: Vec<Criterion>,
     /// The most that wording can cost.
     pub wording_percent: u32,
+    /// The most that a fault with a verified small fix can cost, of the part's points.
+    pub slip_percent: Option<u32>,
     pub cases: BTreeMap<String, CaseRubric>,
 }
 

@@ -141,6 +141,9 @@ pub struct PartSpec {
     /// The most that wording can cost under the fair comparison. The default is 5.
     #[schemars(with = "Option<u32>")]
     pub wording_percent: Option<Spanned<u32>>,
+    /// The most that a fault with a verified small fix can cost, of the part's points. The default is no limit.
+    #[schemars(with = "Option<u32>")]
+    pub slip_percent: Option<Spanned<u32>>,
     /// How the screen is compared, and files too unless `compare_files` says otherwise.
     #[schemars(with = "Option<Comparison>")]
     pub compare: Option<Spanned<Comparison>>,

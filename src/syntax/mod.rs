@@ -1,6 +1,12 @@
 //! Source code as syntax trees and tokens, through tree-sitter's grammars.
 
+mod idiom;
+mod shape;
 pub mod tokens;
 mod tree;
+mod variables;
 
+pub use idiom::{Board, Effort, Idiom};
+pub use shape::{Call, Operation};
 pub use tree::{Declared, Grammar, Parsed, Syntax};
+pub use variables::{Holds, Variable, Variables};

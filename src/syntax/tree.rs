@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use anyhow::{Context, Result};
 use tree_sitter::{Node, Parser, Tree};
 
+use super::idiom::Idiom;
 use crate::recording::Place;
 
 const MOST_REMEMBERED: usize = 4;
@@ -23,12 +24,14 @@ pub struct Grammar {
     pub language: fn() -> tree_sitter::Language,
     pub strings: &'static [&'static str],
     pub characters: &'static [&'static str],
+    pub idiom: &'static Idiom,
 }
 
 /// One file's syntax tree. Code with errors gets a tree too.
 pub struct Parsed<'a> {
     pub file: &'a str,
     pub text: &'a str,
+    pub grammar: Grammar,
     tree: Tree,
 }
 
@@ -56,7 +59,12 @@ impl<'a> Parsed<'a> {
             recent.iter().find(is_it).map(|(_, tree)| tree.clone())
         });
         if let Some(tree) = known {
-            return Ok(Self { file, text, tree });
+            return Ok(Self {
+                file,
+                text,
+                grammar,
+                tree,
+            });
         }
         let mut parser = Parser::new();
         parser.set_language(&language)?;
@@ -67,7 +75,29 @@ impl<'a> Parsed<'a> {
                 recent.truncate(MOST_REMEMBERED);
             });
         }
-        Ok(Self { file, text, tree })
+        Ok(Self {
+            file,
+            text,
+            grammar,
+            tree,
+        })
+    }
+
+    /// How many nodes deep its tree goes.
+    pub fn depth(&self) -> u32 {
+        let (mut cursor, mut depth, mut deepest) = (self.tree.walk(), 0, 0);
+        loop {
+            while cursor.goto_first_child() {
+                depth += 1;
+            }
+            deepest = deepest.max(depth);
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return deepest;
+                }
+                depth -= 1;
+            }
+        }
     }
 
     pub fn root(&'a self) -> Syntax<'a> {

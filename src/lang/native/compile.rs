@@ -12,6 +12,7 @@ use super::precompiled::{self, Precompiled};
 use super::{early_code, expand, outline, roomy_arrays};
 use crate::cache::Key;
 use crate::files::{Files, NamedFile, base_name, extension};
+use crate::lang::remarks;
 use crate::lang::spec::{BuildSpec, Built, Flavour, Options, Rand};
 use crate::lang::toolchain::{MissingTool, Tools, failure_of};
 use crate::parallel::lock;
@@ -138,6 +139,9 @@ impl Compiler<'_> {
             entry: PROGRAM.into(),
             ..Built::default()
         };
+        if built.failure.is_some() || spec.flavour == Flavour::Warnings {
+            built.remarks = remarks::of(&result);
+        }
         if built.failure.is_some() {
             self.check_toolchain(settings)?;
         } else {
@@ -376,6 +380,14 @@ impl<'a> Compilation<'a> {
                 "-fno-builtin",
             ],
             Flavour::Coverage => &["-O0", "--coverage"],
+            Flavour::Warnings => &[
+                "-fsyntax-only",
+                "-Wall",
+                "-Wempty-body",
+                "-Wimplicit-fallthrough",
+                "-Wno-unused",
+                "-Wunused-value",
+            ],
         });
 
         flags.into_iter().map(String::from).collect()

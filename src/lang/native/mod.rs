@@ -136,7 +136,7 @@ impl Language for Native {
         let (settings, memory_factor) = match program.flavour {
             Flavour::Sanitized => (&[sanitizer::OPTIONS][..], 2),
             Flavour::Coverage => (&["GCOV_PREFIX=.", "GCOV_PREFIX_STRIP=99"][..], 1),
-            Flavour::Plain | Flavour::Optimized => (&[][..], 1),
+            Flavour::Plain | Flavour::Optimized | Flavour::Warnings => (&[][..], 1),
         };
         Ok(Start {
             executable: program.folder.join(program.entry),

@@ -1,0 +1,102 @@
+//! A quick measure of how far an output is from the expected one.
+//!
+//! It spares most runs the real comparison, and shows an edit that helps without yet mending a case.
+
+use similar::{Algorithm, DiffOp};
+
+use crate::compare::numbers;
+use crate::recording::Recording;
+
+const MOST_TOKENS: usize = 400;
+
+/// The numbers and the words that a run printed and wrote.
+#[derive(PartialEq)]
+pub struct Gist {
+    numbers: Vec<String>,
+    words: Vec<String>,
+    has_ended_well: bool,
+}
+
+/// What one gist lacks of another, and has beyond it.
+#[derive(Clone, Copy)]
+pub struct Distance {
+    has_broken_down: bool,
+    missing_numbers: usize,
+    extra_numbers: usize,
+    other_words: usize,
+}
+
+impl Gist {
+    pub fn of(recording: &Recording) -> Self {
+        let mut bytes = Vec::new();
+        for output in recording
+            .steps
+            .iter()
+            .map(|step| &step.output)
+            .chain(recording.files.values())
+        {
+            bytes.extend(output);
+            bytes.push(b'\n');
+        }
+        let text = String::from_utf8_lossy(&bytes).to_lowercase();
+        let rounded = |number: &str| format!("{:.1}", number.parse::<f64>().unwrap_or_default());
+        let words = text
+            .split(|letter: char| letter.is_whitespace() || letter.is_ascii_digit())
+            .filter(|word| !["", "-", "."].contains(word));
+        Self {
+            numbers: numbers(&text).take(MOST_TOKENS).map(rounded).collect(),
+            words: words.take(MOST_TOKENS).map(String::from).collect(),
+            has_ended_well: recording.has_ended_well(),
+        }
+    }
+
+    pub fn distance_to(&self, expected: &Self) -> Distance {
+        let (missing_numbers, extra_numbers) = unshared(&expected.numbers, &self.numbers);
+        let (missing_words, extra_words) = unshared(&expected.words, &self.words);
+        Distance {
+            has_broken_down: !self.has_ended_well,
+            missing_numbers,
+            extra_numbers,
+            other_words: missing_words + extra_words,
+        }
+    }
+
+    /// Whether this could pass where `failing` does not.
+    pub fn may_pass(&self, failing: &Self, expected: &Self) -> bool {
+        let (ours, theirs) = (self.distance_to(expected), failing.distance_to(expected));
+        let is_cut_short = expected.numbers.len().max(expected.words.len()) >= MOST_TOKENS;
+        let is_no_worse = ours.missing_numbers <= theirs.missing_numbers;
+        let is_other = ours.missing_numbers < theirs.missing_numbers
+            || ours.missing_numbers == 0
+            || ours.extra_numbers < theirs.extra_numbers
+            || self.words != failing.words
+            || self.numbers == failing.numbers;
+        is_cut_short || theirs.has_broken_down || (is_no_worse && is_other)
+    }
+}
+
+impl Distance {
+    /// Lower is nearer.
+    pub fn measure(self) -> usize {
+        1000 * usize::from(self.has_broken_down)
+            + 4 * self.missing_numbers
+            + 3 * self.extra_numbers
+            + self.other_words
+    }
+}
+
+/// How many tokens each side has outside their longest common sequence.
+fn unshared(wanted: &[String], given: &[String]) -> (usize, usize) {
+    let length = |change: DiffOp| {
+        if let DiffOp::Equal { len, .. } = change {
+            len
+        } else {
+            0
+        }
+    };
+    let shared: usize = similar::capture_diff_slices(Algorithm::Myers, wanted, given)
+        .into_iter()
+        .map(length)
+        .sum();
+    (wanted.len() - shared, given.len() - shared)
+}

@@ -1,0 +1,518 @@
+//! From a program's lost cases to their causes.
+//!
+//! Small edits of the student's own code come first. What they leave is described, and then pieces
+//! of right programs are tried on it. Those never change a mark, so no mark depends on the class.
+
+use std::cell::Cell;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::causes::Explanation;
+use super::lab::{Lab, own_place};
+use super::library::Library;
+use super::rig::Rig;
+use super::search::Search;
+use super::{broken, mishaps, symptoms};
+use crate::cache::Key;
+use crate::compare::numbers;
+use crate::edits::{self, Edit, Hints, bug};
+use crate::judge::{Bench, Examiner};
+use crate::judgement::{Ability, Cause, Exhibit, Finding, Fix, Judgement};
+use crate::lang::{Flavour, Remark, Sources};
+use crate::syntax::{Effort, Grammar, Parsed};
+
+/// Larger or deeper files get places, but no edits.
+const LARGEST_FILE: usize = 64 << 10;
+const DEEPEST: u32 = 200;
+const MOST_EDITS: usize = 1500;
+/// A fix of more edits is not small.
+const MOST_IN_SLIP: usize = 3;
+
+/// The causes of one outcome's losses, with a run to show for each.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Diagnosis {
+    pub causes: Vec<Cause>,
+    pub exhibits: Vec<Exhibit>,
+}
+
+struct Inquiry<'i, 'a> {
+    lab: &'i Lab<'a>,
+    library: &'i Library<'i>,
+    files: &'i [Parsed<'i>],
+    has_used_donors: &'i Cell<bool>,
+}
+
+/// Only the files at `own_paths` are edited; the others are the teacher's.
+pub fn diagnose(
+    bench: Bench,
+    library: &Library,
+    index: usize,
+    student: &Examiner,
+    judgement: &Judgement,
+    own_paths: &[&str],
+) -> Result<Diagnosis> {
+    let (cache, part) = (bench.builder.cache, bench.assignment.part(index));
+    let key = Key::of(&(
+        "diagnosis",
+        student.key(),
+        &part.reference,
+        &part.generator,
+        own_paths,
+        bench.seed,
+    ));
+    let key_with_donors = || anyhow::Ok(Key::of(&(key, &*library.donors(index)?)));
+    // One that needed no donor outlives a change in the class.
+    let known = match cache.get::<Option<Diagnosis>>(key) {
+        Some(None) => cache.get(key_with_donors()?),
+        known => known.flatten(),
+    };
+    if let Some(known) = known {
+        return Ok(known);
+    }
+    let has_used_donors = Cell::new(false);
+    let sources = student.runner.sources();
+    let grammar = bench.builder.language_of(sources).grammar();
+    let texts = editable_texts(student, sources, |path| own_paths.contains(&path));
+    let diagnosis = if judgement.is_build_failure() {
+        let may_edit = texts.len() == sources.units.len();
+        Diagnosis {
+            causes: Vec::from_iter(broken::explain(bench, index, student, may_edit)?),
+            exhibits: Vec::new(),
+        }
+    } else {
+        let effort = grammar.map_or(
+            Effort {
+                budget: 0,
+                build: 1,
+                steps_per_run: 1,
+            },
+            |grammar| grammar.idiom.effort,
+        );
+        let lab = Lab::new(bench, index, student, judgement, effort)?;
+        Inquiry {
+            lab: &lab,
+            library,
+            files: &parse(grammar, &texts)?,
+            has_used_donors: &has_used_donors,
+        }
+        .run()?
+    };
+    if has_used_donors.get() {
+        cache.put(key_with_donors()?, &diagnosis);
+    }
+    cache.put(key, &Some(&diagnosis).filter(|_| !has_used_donors.get()));
+    Ok(diagnosis)
+}
+
+fn editable_texts(
+    student: &Examiner,
+    sources: &Sources,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<(String, String)> {
+    let paths = sources
+        .units
+        .iter()
+        .filter(|path| is_wanted(path) && sources.files[*path].len() <= LARGEST_FILE);
+    paths
+        .map(|path| (path.clone(), sources.text_of(path, student.part.code_page)))
+        .collect()
+}
+
+fn parse(grammar: Option<Grammar>, texts: &[(String, String)]) -> Result<Vec<Parsed<'_>>> {
+    let mut files = Vec::new();
+    for (grammar, (path, text)) in std::iter::repeat(grammar)
+        .map_while(|grammar| grammar)
+        .zip(texts)
+    {
+        files
+            .extend(Some(Parsed::new(grammar, path, text)?).filter(|file| file.depth() <= DEEPEST));
+    }
+    Ok(files)
+}
+
+impl<'i, 'a> Inquiry<'i, 'a> {
+    fn run(&self) -> Result<Diagnosis> {
+        let lab = self.lab;
+        let mut open = lab.judgement.losses();
+        let Some(grammar) = self.files.first().map(|file| file.grammar) else {
+            return self.with_exhibits(self.describe(None, &open, &[])?);
+        };
+        let reference = lab
+            .bench
+            .builder
+            .select(
+                lab.student.part,
+                &lab.bench.assignment.part(lab.index).reference,
+            )
+            .sources;
+        let warnings = self.warnings()?;
+        let rig = Rig::new(lab, self.files, self.own_edits(reference.as_ref())?)?;
+        let fresh_cases = self.library.fresh_cases(lab.bench, lab.index)?;
+        let warned: Vec<_> = warnings
+            .iter()
+            .map(|warning| warning.place.clone())
+            .collect();
+        let (mut chosen, is_complete) = Search::new(&rig, &fresh_cases, &warned).run()?;
+        let mut mended = if is_complete {
+            lab.verify(&rig.patch(&chosen))?
+        } else {
+            BTreeSet::new()
+        };
+        if mended.len() < open.len() {
+            // An edit of no particular kind that mends only some cases may just fit them.
+            chosen.retain(|&edit| rig.edits[edit].bug.is_telling());
+            mended = if chosen.is_empty() {
+                BTreeSet::new()
+            } else {
+                lab.verify(&rig.patch(&chosen))?
+            };
+        }
+        if mended.is_empty() {
+            chosen.clear();
+        }
+        let mut causes = self.causes_of_edits(&rig, &chosen, &mended)?;
+        open.retain(|name, _| !mended.contains(*name));
+        let mut rest = self.describe(Some(&rig), &open, &warnings)?;
+        if !rest.is_empty() {
+            self.has_used_donors.set(true);
+            let donors = self.library.donors(lab.index)?;
+            let of_language = reference
+                .iter()
+                .chain(donors.iter())
+                .filter(|donor| donor.language == lab.student.runner.sources().language);
+            let texts: Vec<_> = of_language
+                .flat_map(|donor| editable_texts(lab.student, donor, |_| true))
+                .collect();
+            self.borrow(&rig, &chosen, &parse(Some(grammar), &texts)?, &mut rest)?;
+        }
+        for cause in rest {
+            match causes.iter_mut().find(|known| known.id == cause.id) {
+                // The fix of some of the cases is not the fix of all.
+                Some(known) => known.cases.extend(
+                    cause
+                        .cases
+                        .into_iter()
+                        .inspect(|_| known.fix.clone_from(&cause.fix)),
+                ),
+                None => causes.push(cause),
+            }
+        }
+        self.with_exhibits(causes)
+    }
+
+    fn warnings(&self) -> Result<Vec<Remark>> {
+        let student = self.lab.student;
+        if !student.runner.can(Ability::Warnings) {
+            return Ok(Vec::new());
+        }
+        let built = student.runner.built_as(Flavour::Warnings)?;
+        let own = |remark: &Remark| {
+            Some(Remark {
+                place: own_place(student, [remark.place.clone()])?,
+                ..remark.clone()
+            })
+        };
+        Ok(built.remarks.iter().filter_map(own).collect())
+    }
+
+    fn hints(&self, reference: Option<&Sources>) -> Result<Hints> {
+        let (lab, mut hints) = (self.lab, Hints::default());
+        if let Some(reference) = reference {
+            let texts = editable_texts(lab.student, reference, |_| true);
+            for file in &parse(lab.bench.builder.language_of(reference).grammar(), &texts)? {
+                let constants = file
+                    .root()
+                    .descendants()
+                    .filter(|node| node.is_number() || node.is_character());
+                hints
+                    .constants
+                    .extend(constants.map(|constant| constant.text().to_string()));
+            }
+        }
+        for probe in lab.probes.iter().filter(|probe| probe.loss.is_some()) {
+            hints.has_crashed |= probe.recording().is_some_and(|own| !own.has_ended_well());
+            let expected = probe
+                .case
+                .expected
+                .as_ref()
+                .map(|expected| expected.recording.output());
+            let expected = expected.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+            let differing = probe
+                .loss
+                .and_then(|loss| Some(loss.difference.as_ref()?.0.clone()));
+            for number in
+                numbers(&(differing.or(expected).unwrap_or_default() + " " + &probe.case.script))
+            {
+                hints.take_in(number);
+            }
+        }
+        Ok(hints)
+    }
+
+    /// Each change once, under its likeliest reason, in the order of the text.
+    fn own_edits(&self, reference: Option<&Sources>) -> Result<Vec<Edit<'i>>> {
+        let hints = self.hints(reference)?;
+        let mut edits: Vec<_> = self
+            .files
+            .iter()
+            .flat_map(|file| edits::all(file, &hints))
+            .enumerate()
+            .collect();
+        edits.sort_by_key(|(_, edit)| Reverse(edit.weight));
+        let mut made = BTreeSet::new();
+        edits.retain(|(_, edit)| {
+            let splices: Vec<_> = edit.changes.iter().map(|change| change.splice()).collect();
+            let changes_nothing = splices
+                .iter()
+                .all(|(range, text)| edit.file().text[range.clone()] == **text);
+            !changes_nothing
+                && made.insert((
+                    edit.file().file,
+                    Vec::from_iter(
+                        splices
+                            .into_iter()
+                            .map(|(range, text)| (range.start, range.end, text)),
+                    ),
+                ))
+        });
+        edits.truncate(MOST_EDITS);
+        edits.sort_by_key(|&(position, _)| position);
+        Ok(edits.into_iter().map(|(_, edit)| edit).collect())
+    }
+
+    fn fix(&self, rig: &Rig, edits: &[usize]) -> Fix {
+        let student = self.lab.student;
+        let is_borrowed = edits
+            .iter()
+            .any(|&edit| rig.edits[edit].bug.id == bug::OTHER_CODE.id);
+        Fix {
+            diff: rig
+                .patch(edits)
+                .diff(student.runner.sources(), student.part.code_page),
+            is_borrowed,
+            is_small: !is_borrowed && edits.len() <= MOST_IN_SLIP,
+        }
+    }
+
+    /// One cause for each kind of edit. A case that needs several kinds belongs to each of them.
+    fn causes_of_edits(
+        &self,
+        rig: &Rig,
+        chosen: &[usize],
+        mended: &BTreeSet<String>,
+    ) -> Result<Vec<Cause>> {
+        let mut kinds: Vec<(Explanation, Vec<usize>)> = Vec::new();
+        for &edit in chosen {
+            let explanation = Explanation::of_edit(&rig.edits[edit]);
+            match kinds
+                .iter_mut()
+                .find(|(known, _)| known.id == explanation.id)
+            {
+                Some((_, edits)) => edits.push(edit),
+                None => kinds.push((explanation, vec![edit])),
+            }
+        }
+        let mut alone = Vec::new();
+        for (_, edits) in &kinds {
+            alone.push(if kinds.len() == 1 {
+                mended.clone()
+            } else {
+                &self.lab.verify(&rig.patch(edits))? & mended
+            });
+        }
+        let shared: BTreeSet<_> = mended
+            .iter()
+            .filter(|name| alone.iter().all(|own| !own.contains(*name)))
+            .cloned()
+            .collect();
+        let mut causes = Vec::new();
+        for ((explanation, edits), own) in kinds.into_iter().zip(alone) {
+            let mut cases = self.best_first(own.iter().map(String::as_str));
+            cases.extend(self.best_first(shared.iter().map(String::as_str)));
+            cases.sort_by_key(|name| {
+                self.lab
+                    .student
+                    .part
+                    .case(name)
+                    .is_none_or(|case| case.hidden)
+            });
+            if !cases.is_empty() {
+                causes.push(explanation.of_cases(
+                    cases,
+                    Some(self.fix(rig, if shared.is_empty() { &edits } else { chosen })),
+                ));
+            }
+        }
+        Ok(causes)
+    }
+
+    fn best_first<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<String> {
+        let mut names: Vec<_> = names.map(String::from).collect();
+        let is_hidden = |name: &str| {
+            self.lab
+                .student
+                .part
+                .case(name)
+                .is_none_or(|case| case.hidden)
+        };
+        names.sort_by_cached_key(|name| {
+            (is_hidden(name), self.probe_of(name).unwrap_or(usize::MAX))
+        });
+        names
+    }
+
+    fn probe_of(&self, name: &str) -> Option<usize> {
+        self.lab
+            .probes
+            .iter()
+            .position(|probe| probe.case.name == name)
+    }
+
+    /// The causes of the cases that no small edit mends.
+    fn describe(
+        &self,
+        rig: Option<&Rig>,
+        open: &BTreeMap<&str, &Finding>,
+        warnings: &[Remark],
+    ) -> Result<Vec<Cause>> {
+        let mut explained: BTreeMap<String, (Explanation, Vec<&str>)> = BTreeMap::new();
+        let (mut by_summary, mut wrong_outputs): (BTreeMap<&str, Option<Explanation>>, _) =
+            (BTreeMap::new(), Vec::new());
+        for name in self.best_first(open.keys().copied()) {
+            let Some((&name, &loss)) = open.get_key_value(name.as_str()) else {
+                continue;
+            };
+            let like_it = by_summary.get(loss.summary.as_str()).cloned();
+            // Watching a hang is dear, so one stands for all.
+            let probe = self
+                .probe_of(name)
+                .filter(|&probe| like_it.is_none() || !self.lab.probes[probe].has_hung());
+            let explanation = match probe {
+                Some(probe) => self.explain_probe(rig, probe)?,
+                None if self.is_skipped(name) => by_summary
+                    .values()
+                    .flatten()
+                    .find(|known| known.summary.ends_with("in time"))
+                    .cloned(),
+                None => like_it.flatten().filter(|_| !loss.fault.is_unexplained()),
+            };
+            by_summary
+                .entry(&loss.summary)
+                .or_insert_with(|| explanation.clone());
+            match explanation {
+                Some(found) => explained
+                    .entry(found.id.clone())
+                    .or_insert((found, Vec::new()))
+                    .1
+                    .push(name),
+                None if loss.fault.is_unexplained() => wrong_outputs.push((name, loss)),
+                None => {}
+            }
+        }
+        let mut causes: Vec<_> = explained
+            .into_values()
+            .map(|(found, names)| found.of_cases(self.best_first(names.into_iter()), None))
+            .collect();
+        if !wrong_outputs.is_empty() {
+            let (mut found, example) = symptoms::explain(self.lab, rig, &wrong_outputs)?;
+            if let Some(Remark { place, text, .. }) = warnings.first() {
+                let printed = found
+                    .account
+                    .map_or(String::new(), |account| account + "; ");
+                found.account = Some(format!("{printed}the compiler warns at {place}: {text}"));
+            }
+            let mut cases = self.best_first(wrong_outputs.iter().map(|(name, _)| *name));
+            cases.sort_by_key(|name| name != example);
+            causes.push(found.of_cases(cases, None));
+        }
+        Ok(causes)
+    }
+
+    fn is_skipped(&self, name: &str) -> bool {
+        self.lab
+            .judgement
+            .cases
+            .iter()
+            .any(|case| case.name == name && case.verdict == crate::judgement::Verdict::Skipped)
+    }
+
+    fn explain_probe(&self, rig: Option<&Rig>, probe: usize) -> Result<Option<Explanation>> {
+        let unset = rig.map_or(Ok(None), |rig| mishaps::unset_memory(rig, probe))?;
+        unset.map_or_else(
+            || mishaps::explain(self.lab, rig, probe),
+            |unset| Ok(Some(unset)),
+        )
+    }
+
+    /// Gives the causes that are left a fix with pieces of right programs, if one mends them all.
+    fn borrow(
+        &self,
+        own: &Rig<'i, 'a>,
+        chosen: &[usize],
+        donors: &[Parsed],
+        rest: &mut [Cause],
+    ) -> Result<()> {
+        let lab = self.lab;
+        let failing: Vec<_> = rest
+            .iter()
+            .flat_map(|cause| &cause.cases)
+            .filter_map(|name| self.probe_of(name))
+            .collect();
+        let mut edits: Vec<Edit> = chosen.iter().map(|&edit| own.edits[edit].clone()).collect();
+        for file in self.files {
+            edits.extend(edits::borrowed(file, donors, |node| {
+                failing
+                    .iter()
+                    .any(|&probe| own.reaches_node(own.traces[probe].as_ref(), node))
+            }));
+        }
+        if edits.len() == chosen.len() {
+            return Ok(());
+        }
+        lab.grant(lab.effort.budget / 2);
+        let rig = Rig::new(lab, self.files, edits)?;
+        let fresh_cases = self.library.fresh_cases(lab.bench, lab.index)?;
+        let (found, is_complete) = Search::new(&rig, &fresh_cases, &[])
+            .starting_with((0..chosen.len()).collect())?
+            .run()?;
+        let Some(first) = found
+            .iter()
+            .find(|&&edit| edit >= chosen.len())
+            .filter(|_| is_complete)
+        else {
+            return Ok(());
+        };
+        let mended = lab.verify(&rig.patch(&found))?;
+        for cause in rest
+            .iter_mut()
+            .filter(|cause| cause.cases.iter().all(|name| mended.contains(name)))
+        {
+            cause.fix = Some(self.fix(&rig, &found));
+            let is_symptom = cause.account.as_ref().is_none_or(|account| {
+                account.contains(symptoms::PRINTS_IT) || account.starts_with("the compiler")
+            });
+            if is_symptom {
+                let located = Explanation::of_edit(&rig.edits[*first]);
+                (cause.place, cause.account) = (located.place, located.account);
+            }
+        }
+        Ok(())
+    }
+
+    fn with_exhibits(&self, causes: Vec<Cause>) -> Result<Diagnosis> {
+        let mut exhibits = Vec::new();
+        let examples: BTreeSet<_> = causes
+            .iter()
+            .filter_map(|cause| self.probe_of(cause.cases.first()?))
+            .collect();
+        for probe in examples.into_iter().map(|probe| &self.lab.probes[probe]) {
+            if let (Some(tried), Some(loss)) = (&probe.tried, probe.loss) {
+                exhibits.push(self.lab.student.exhibit(tried, loss.step.unwrap_or(0))?);
+            }
+        }
+        Ok(Diagnosis { causes, exhibits })
+    }
+}

@@ -1,0 +1,289 @@
+//! Where a run crashed, threw, hung or used memory that was never set.
+
+use anyhow::Result;
+
+use super::causes::Explanation;
+use super::lab::{Lab, own_place};
+use super::rig::Rig;
+use crate::edits::bug;
+use crate::files::base_name;
+use crate::judgement::{Ability, Verdict};
+use crate::lang::Flavour;
+use crate::recording::{Ending, Place, Recording};
+use crate::syntax::Syntax;
+
+/// In short runs: how long a hang is watched. One that prints or allocates is stopped by another limit.
+const LONG_WATCH: u32 = 30;
+const SHORT_WATCH: u32 = 5000;
+const MOST_UNSET_TRIED: usize = 16;
+
+/// Each exception that first-year programs meet, in plain words.
+const EXCEPTIONS: [(&[&str], &str); 15] = [
+    (
+        &["ZeroDivisionError", "ArithmeticException"],
+        "divides by zero",
+    ),
+    (
+        &[
+            "IndexError",
+            "ArrayIndexOutOfBoundsException",
+            "IndexOutOfBoundsException",
+        ],
+        "uses an index that is out of range",
+    ),
+    (
+        &["StringIndexOutOfBoundsException"],
+        "uses an index outside a string",
+    ),
+    (&["KeyError"], "looks up a key that is not there"),
+    (
+        &["NameError", "UnboundLocalError"],
+        "uses a name that has no value yet",
+    ),
+    (
+        &["TypeError", "ClassCastException"],
+        "uses a value of the wrong type",
+    ),
+    (
+        &[
+            "ValueError",
+            "NumberFormatException",
+            "IllegalArgumentException",
+        ],
+        "gives a function a value that it cannot take",
+    ),
+    (
+        &["AttributeError"],
+        "asks a value for something that it does not have",
+    ),
+    (&["NullPointerException"], "uses a reference that is null"),
+    (
+        &["InputMismatchException"],
+        "reads another kind of value than the input has",
+    ),
+    (
+        &["EOFError", "NoSuchElementException"],
+        "reads when nothing is left",
+    ),
+    (
+        &["RecursionError", "StackOverflowError"],
+        "calls itself without end",
+    ),
+    (
+        &[
+            "FileNotFoundError",
+            "FileNotFoundException",
+            "NoSuchFileException",
+        ],
+        "opens a file that is not there",
+    ),
+    (
+        &["IllegalFormatConversionException"],
+        "prints with a conversion that does not fit the value",
+    ),
+    (
+        &["ModuleNotFoundError", "ImportError"],
+        "imports something that is not there",
+    ),
+];
+
+fn place_of(node: Syntax) -> Place {
+    Place {
+        file: base_name(node.source.file).into(),
+        ..node.place()
+    }
+}
+
+/// `None` if the probe's run came to its end. Without a rig, only the language's own reports tell.
+pub fn explain(lab: &Lab, rig: Option<&Rig>, index: usize) -> Result<Option<Explanation>> {
+    let probe = &lab.probes[index];
+    let last = rig
+        .and_then(|rig| rig.board.node(rig.traces[index].as_ref()?.last_slot))
+        .map(place_of);
+    let Some(recording) = probe.recording() else {
+        return rig.map_or(Ok(None), |rig| hang(rig, index));
+    };
+    Ok(match (&recording.uncaught_error, recording.ending) {
+        (Some(error), _) => Some(exception(lab, recording, error)),
+        (None, Ending::Signalled(_)) => Some(crash(lab, index, recording, last)?),
+        (None, Ending::WantsMoreInput) => Some(Explanation::new(
+            "the program asks for more input than there is",
+            last,
+            "waits for input when all of it has been read",
+        )),
+        (None, Ending::Stuck) => Some(Explanation::new(
+            "scanf is called over and over on input that it cannot take",
+            last,
+            "is in a loop in which scanf takes nothing",
+        )),
+        _ => None,
+    })
+}
+
+fn exception(lab: &Lab, recording: &Recording, error: &str) -> Explanation {
+    let language = lab.bench.builder.language_of(lab.student.runner.sources());
+    let place = own_place(lab.student, language.error_places(&recording.last_words()));
+    let name = error
+        .split(':')
+        .next()
+        .unwrap_or_default()
+        .rsplit('.')
+        .next()
+        .unwrap_or_default();
+    let name = crate::text::shorten(name, 60);
+    match EXCEPTIONS
+        .iter()
+        .find(|(names, _)| names.contains(&name.as_str()))
+    {
+        Some((_, does)) => {
+            Explanation::new(&format!("the program {does} ({name})"), place, does).called(&name)
+        }
+        None => Explanation::new(
+            &format!("the program ends with {name}"),
+            place,
+            &format!("raises {name}"),
+        )
+        .called(&name),
+    }
+}
+
+fn crash(
+    lab: &Lab,
+    index: usize,
+    recording: &Recording,
+    last: Option<Place>,
+) -> Result<Explanation> {
+    let (student, mut faults) = (lab.student, recording.memory_faults.clone());
+    let can_sanitize = student.runner.can(Ability::MemoryChecks);
+    if faults.is_empty()
+        && can_sanitize
+        && student
+            .runner
+            .built_as(Flavour::Sanitized)?
+            .failure
+            .is_none()
+    {
+        let sanitized = student.repeat_as(
+            Flavour::Sanitized,
+            student.setup(lab.probes[index].case),
+            recording,
+        )?;
+        faults.clone_from(&sanitized.recording.memory_faults);
+    }
+    let Some(fault) = faults.into_iter().find(|fault| !fault.is_leak()) else {
+        let how = recording.ending.explain();
+        return Ok(Explanation::new(
+            &format!("the program {how}"),
+            last,
+            "is the last line that ran before the crash",
+        ));
+    };
+    // Without the size of a block, which differs from program to program.
+    let does = fault
+        .description
+        .trim_start_matches("it ")
+        .split(" of a block")
+        .next()
+        .unwrap_or_default();
+    let does = if does.ends_with(" end") || does.ends_with(" start") {
+        format!("{does} of a block")
+    } else {
+        does.into()
+    };
+    let place = own_place(student, fault.place).or(last);
+    Ok(Explanation::new(&format!("the program crashes: it {does}"), place, &does).called(&does))
+}
+
+/// The loop that is entered no more often in a run twice as long, while what is inside it goes on.
+fn hang(rig: &Rig, index: usize) -> Result<Option<Explanation>> {
+    let probe = &rig.lab.probes[index];
+    let is_quiet = matches!(probe.verdict, Verdict::Timeout | Verdict::Skipped);
+    let fuel = if is_quiet {
+        LONG_WATCH * rig.lab.effort.steps_per_run
+    } else {
+        SHORT_WATCH
+    };
+    let Some(short) = rig
+        .trace_with(probe.case, fuel)?
+        .filter(|trace| trace.has_run_out)
+    else {
+        return Ok(None);
+    };
+    let Some(long) = rig
+        .trace_with(probe.case, 2 * fuel)?
+        .filter(|trace| trace.has_run_out)
+    else {
+        return Ok(None);
+    };
+    let growing: Vec<_> = rig
+        .board
+        .slots()
+        .filter(|&(slot, _)| long.count(slot) > short.count(slot))
+        .map(|(_, slot)| slot.node)
+        .collect();
+    let is_stuck = |&(number, node): &(usize, Syntax)| {
+        node.is_loop()
+            && long.count(number) == short.count(number)
+            && growing.iter().any(|&inner| node.encloses(inner))
+    };
+    let stuck = rig
+        .board
+        .slots()
+        .map(|(number, slot)| (number, slot.node))
+        .filter(is_stuck)
+        .min_by_key(|(_, node)| node.range().len());
+    Ok(Some(match stuck {
+        Some((_, node)) => Explanation::new(
+            "a loop does not end in time",
+            Some(place_of(node)),
+            "starts a loop that was still running when the program was stopped",
+        ),
+        None => {
+            let function = growing.first().and_then(|node| node.function());
+            Explanation::new(
+                "calls do not come to an end in time",
+                function.map(place_of),
+                "has a function that was still being called when the program was stopped",
+            )
+        }
+    }))
+}
+
+/// A variable whose first value changes what the program prints, though the program gives it none.
+pub fn unset_memory(rig: &Rig, index: usize) -> Result<Option<Explanation>> {
+    let probe = &rig.lab.probes[index];
+    let is_zeroing = |&edit: &usize| {
+        let first_of_its_variable =
+            edit == 0 || !rig.edits[edit - 1].subject.is(rig.edits[edit].subject);
+        [bug::UNSET.id, bug::UNSET_BLOCK.id].contains(&rig.edits[edit].bug.id)
+            && first_of_its_variable
+    };
+    let can_try = |&edit: &usize| {
+        rig.is_switchable(edit)
+            && !rig.is_withdrawn(edit)
+            && rig.reaches(rig.traces[index].as_ref(), edit)
+    };
+    let candidates: Vec<_> = (0..rig.edits.len())
+        .filter(is_zeroing)
+        .filter(can_try)
+        .take(MOST_UNSET_TRIED)
+        .collect();
+    let (false, Some(plain)) = (candidates.is_empty(), rig.variant(&[]).ok().flatten()) else {
+        return Ok(None);
+    };
+    let plain = rig.run(&plain, probe.case)?.run;
+    let differs = |edits: &[usize]| {
+        let Some(variant) = rig.variant(edits)? else {
+            return Ok(false);
+        };
+        let zeroed = rig.run(&variant, probe.case)?.run;
+        // How far a run got before it was stopped is no evidence.
+        anyhow::Ok(zeroed.recording.ending.limit().is_none() && zeroed.recording != plain.recording)
+    };
+    for edit in candidates {
+        if differs(&[edit])? {
+            return Ok(Some(Explanation::of_edit(&rig.edits[edit])));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,286 @@
+//! A program built with all its edits, and runs of it with some of them on.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::board::{self, Board, Switch, Trace};
+use super::lab::{Lab, own_file};
+use super::patch::Patch;
+use super::weave::weave;
+use crate::edits::Edit;
+use crate::judge::Examiner;
+use crate::run::{Run, Runner, Setup};
+use crate::suite::Case;
+use crate::syntax::{Parsed, Syntax};
+
+const MOST_WEAVINGS: usize = 3;
+/// A woven build counts as this many plain ones.
+const WOVEN_COST: usize = 2;
+/// In short runs: what the student's own program may take for a case, and what an edited one may
+/// beyond a multiple of that.
+const LONGEST_RUN: u32 = 200;
+const SLACK_DIVISOR: u32 = 4;
+const FUEL_FACTOR: u32 = 4;
+const LEAST_OUTPUT: usize = 2 << 10;
+
+/// A list of edits, and the means to run any of them.
+pub struct Rig<'r, 'a> {
+    pub lab: &'r Lab<'a>,
+    pub edits: Vec<Edit<'r>>,
+    pub board: Board<'r>,
+    /// For each edit. `None` if it needs a build of its own.
+    switches: Vec<Option<Vec<Switch>>>,
+    /// `None` if the woven program does not build, or does not behave like the student's.
+    woven: Option<Runner<'a>>,
+    /// For each probe, with no edit on.
+    pub traces: Vec<Option<Trace>>,
+    fuel: u32,
+    most_output: u64,
+}
+
+/// The program with some edits made.
+pub enum Variant<'a> {
+    Switched(Vec<Switch>),
+    Built(Box<Examiner<'a>>),
+}
+
+/// One run of a variant.
+pub struct Observed {
+    pub run: Arc<Run>,
+    pub trace: Option<Trace>,
+}
+
+impl<'r, 'a> Rig<'r, 'a> {
+    pub fn new(lab: &'r Lab<'a>, files: &'r [Parsed<'r>], edits: Vec<Edit<'r>>) -> Result<Self> {
+        let mut board = Board::of(files);
+        let switches = edits.iter().map(|edit| board.wire(edit)).collect();
+        let mut rig = Self {
+            lab,
+            edits,
+            board,
+            switches,
+            woven: None,
+            traces: vec![None; lab.probes.len()],
+            fuel: 0,
+            most_output: 0,
+        };
+        rig.woven = rig.build(files)?;
+        if rig.woven.is_some() && !rig.trace()? {
+            (rig.woven, rig.traces) = (None, vec![None; lab.probes.len()]);
+        }
+        Ok(rig)
+    }
+
+    /// Withdraws the alternatives that the compiler objects to, and tries again.
+    fn build(&mut self, files: &'r [Parsed<'r>]) -> Result<Option<Runner<'a>>> {
+        let (lab, student) = (self.lab, self.lab.student);
+        for _ in 0..MOST_WEAVINGS {
+            let woven: Vec<_> = files
+                .iter()
+                .enumerate()
+                .map(|(index, file)| (file.file, weave(&self.board, file, index)))
+                .collect();
+            let patch = Patch(
+                woven
+                    .iter()
+                    .map(|(path, woven)| (path.to_string(), woven.text.clone()))
+                    .collect(),
+            );
+            let sources = patch.applied_to(student.runner.sources());
+            let runner = Runner::new(lab.bench.builder, student.part, sources, student.seed)?
+                .built_quickly();
+            lab.spend(WOVEN_COST * lab.effort.build);
+            let built = runner.built()?;
+            if built.failure.is_none() {
+                return Ok(Some(runner));
+            }
+            let mut has_withdrawn = false;
+            for error in built.remarks.iter().filter(|remark| remark.is_error) {
+                let path = own_file(student, &error.place.file);
+                let lines = woven
+                    .iter()
+                    .filter(|(own, _)| Some(*own) == path)
+                    .flat_map(|(_, woven)| &woven.lines);
+                // A compiler may see an alternative's fault only at the token after it.
+                let is_near = |lines: &std::ops::RangeInclusive<usize>| {
+                    (*lines.start()..=lines.end() + 1).contains(&error.place.line)
+                };
+                if let Some(&(_, switch)) = lines.filter(|(lines, _)| is_near(lines)).next_back() {
+                    self.board.withdraw(switch);
+                    has_withdrawn = true;
+                }
+            }
+            if !has_withdrawn {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs each probe with no edit on, and says whether all went as with the student's own build.
+    fn trace(&mut self) -> Result<bool> {
+        let (lab, per_run) = (self.lab, self.lab.effort.steps_per_run);
+        let size = |recording: &crate::recording::Recording| {
+            recording.output().len() + recording.stderr.len()
+        };
+        let expected = lab
+            .probes
+            .iter()
+            .filter_map(|probe| Some(&probe.case.expected.as_ref()?.recording));
+        let largest = expected
+            .chain(lab.probes.iter().filter_map(|probe| probe.recording()))
+            .map(size)
+            .max();
+        self.most_output = largest.map_or(u64::MAX, |largest| (2 * largest + LEAST_OUTPUT) as u64);
+        let mut most_steps = 0;
+        for (index, probe) in lab.probes.iter().enumerate() {
+            let fuel = if probe.has_hung() {
+                per_run / 100
+            } else {
+                LONGEST_RUN * per_run
+            };
+            let observed = self.run_woven(&[], probe.case, fuel, probe.has_hung())?;
+            if probe.loss.is_none() && !lab.passes(index, &observed.run)? {
+                return Ok(false);
+            }
+            if let Some(trace) = observed
+                .trace
+                .as_ref()
+                .filter(|_| probe.recording().is_some_and(|own| own.has_ended_well()))
+            {
+                most_steps = most_steps.max(trace.steps);
+            }
+            self.traces[index] = observed.trace;
+        }
+        self.fuel = FUEL_FACTOR * most_steps + per_run / SLACK_DIVISOR;
+        Ok(true)
+    }
+
+    /// The student's own code, stopped after `fuel` steps.
+    pub fn trace_with(&self, case: &Case, fuel: u32) -> Result<Option<Trace>> {
+        if self.woven.is_none() {
+            return Ok(None);
+        }
+        Ok(self.run_woven(&[], case, fuel, true)?.trace)
+    }
+
+    fn run_woven(
+        &self,
+        switches: &[Switch],
+        case: &Case,
+        fuel: u32,
+        may_flood: bool,
+    ) -> Result<Observed> {
+        let (student, mut planted) = (self.lab.student, case.clone());
+        planted
+            .files
+            .insert(board::FILE.into(), self.board.file(switches, fuel));
+        let mut setup = Setup::new(student.part, &planted, student.seed);
+        if !may_flood {
+            setup.limits.output_bytes = setup.limits.output_bytes.min(self.most_output);
+        }
+        let run = student
+            .oracle
+            .run(self.woven.as_ref().unwrap_or(&student.runner), setup)?;
+        let mut run = Run {
+            recording: run.recording.clone(),
+            ruling: run.ruling.clone(),
+        };
+        let trace = run
+            .recording
+            .files
+            .remove(board::FILE)
+            .and_then(|file| Trace::read(&file, fuel));
+        if trace.as_ref().is_some_and(|trace| trace.has_run_out) {
+            run.recording.ending = crate::recording::Ending::Stuck;
+        }
+        self.lab.spend_on(&run.recording);
+        self.lab.spend(
+            (trace.as_ref().map_or(0, |trace| trace.steps) / self.lab.effort.steps_per_run)
+                as usize,
+        );
+        Ok(Observed {
+            run: Arc::new(run),
+            trace,
+        })
+    }
+
+    pub fn run(&self, variant: &Variant, case: &Case) -> Result<Observed> {
+        match variant {
+            Variant::Switched(switches) => self.run_woven(switches, case, self.fuel, false),
+            Variant::Built(edited) => {
+                let run = edited
+                    .try_without_sanitizer(Setup::new(edited.part, case, edited.seed))?
+                    .run;
+                self.lab.spend_on(&run.recording);
+                Ok(Observed { run, trace: None })
+            }
+        }
+    }
+
+    fn switches_of(&self, edit: usize) -> Option<&[Switch]> {
+        self.switches[edit]
+            .as_deref()
+            .filter(|_| self.woven.is_some())
+    }
+
+    pub fn is_switchable(&self, edit: usize) -> bool {
+        self.switches_of(edit).is_some()
+    }
+
+    pub fn is_withdrawn(&self, edit: usize) -> bool {
+        self.switches[edit]
+            .iter()
+            .flatten()
+            .any(|&switch| self.board.is_withdrawn(switch))
+    }
+
+    /// Whether two edits cannot be tried together.
+    pub fn is_clash(&self, one: usize, other: usize) -> bool {
+        let (ours, theirs) = (
+            self.switches_of(one).unwrap_or_default(),
+            self.switches_of(other).unwrap_or_default(),
+        );
+        ours.iter()
+            .any(|&our| theirs.iter().any(|&their| self.board.is_clash(our, their)))
+            || self.edits[one].clashes_with(&self.edits[other])
+    }
+
+    /// Whether a run came to an edit's code, as far as is known.
+    pub fn reaches(&self, trace: Option<&Trace>, edit: usize) -> bool {
+        match (trace, self.switches_of(edit)) {
+            (Some(trace), Some(switches)) => {
+                switches.iter().any(|switch| trace.count(switch.slot) > 0)
+            }
+            _ => self.reaches_node(trace, self.edits[edit].subject),
+        }
+    }
+
+    pub fn reaches_node(&self, trace: Option<&Trace>, node: Syntax<'r>) -> bool {
+        trace
+            .zip(self.board.slot_around(node))
+            .is_none_or(|(trace, slot)| trace.count(slot) > 0)
+    }
+
+    pub fn patch(&self, edits: &[usize]) -> Patch {
+        Patch::of(
+            &edits
+                .iter()
+                .map(|&edit| &self.edits[edit])
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    /// `None` if it does not build.
+    pub fn variant(&self, edits: &[usize]) -> Result<Option<Variant<'a>>> {
+        let switches: Option<Vec<_>> = edits.iter().map(|&edit| self.switches_of(edit)).collect();
+        match switches.filter(|_| self.woven.is_some()) {
+            Some(switches) => Ok(Some(Variant::Switched(switches.concat()))),
+            None => Ok(self
+                .lab
+                .build(&self.patch(edits))?
+                .map(|edited| Variant::Built(Box::new(edited)))),
+        }
+    }
+}

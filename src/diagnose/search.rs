@@ -1,0 +1,350 @@
+//! The search for edits that mend a program: the likeliest first, one failing case at a time.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::rig::{Rig, Variant};
+use crate::recording::Place;
+use crate::suite::Case;
+
+const MOST_ROUNDS: usize = 7;
+/// Edits that mend nothing by themselves, but bring an output nearer.
+const MOST_TENTATIVE: usize = 2;
+/// After a good edit, this many more are tried, while they are at least half as likely.
+const RIVALS: usize = 25;
+const MOST_CHECKED_AFRESH: usize = 3;
+/// What is left of an edit's chance where only passing cases run, or where it needs its own build.
+const LEAST_SUSPICION: f64 = 0.3;
+const OWN_BUILD_FACTOR: f64 = 0.4;
+const WARNING_FACTOR: f64 = 1.5;
+
+/// Some edits, with the probes that pass under them.
+#[derive(Clone, Default)]
+pub struct Repair {
+    pub edits: Vec<usize>,
+    passing: BTreeSet<usize>,
+    /// How many fresh cases pass, once that is known.
+    agreement: Option<usize>,
+}
+
+/// What one pass over the edits found for a failing probe.
+#[derive(Default)]
+struct Scan {
+    /// Each with the chance of its last edit.
+    mending: Vec<(Repair, f64)>,
+    /// Each with the distance that it leaves.
+    nearer: Vec<(usize, usize)>,
+}
+
+/// One search, with what it has settled on so far.
+pub struct Search<'s, 'r, 'a> {
+    rig: &'s Rig<'r, 'a>,
+    fresh_cases: &'s [Case],
+    /// Each edit with its chance, the highest first.
+    order: Vec<(usize, f64)>,
+    /// The probes, the one that last refuted an edit first.
+    refuters: Vec<usize>,
+    best: Repair,
+}
+
+impl<'s, 'r, 'a> Search<'s, 'r, 'a> {
+    /// `warned` are the lines that the compiler warns of.
+    pub fn new(rig: &'s Rig<'r, 'a>, fresh_cases: &'s [Case], warned: &[Place]) -> Self {
+        let probes = &rig.lab.probes;
+        let failing = probes.iter().filter(|probe| probe.loss.is_some()).count();
+        let mut order = Vec::new();
+        for (index, edit) in rig
+            .edits
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| !rig.is_withdrawn(index))
+        {
+            let reaching: Vec<_> = probes
+                .iter()
+                .zip(&rig.traces)
+                .filter(|(_, trace)| rig.reaches(trace.as_ref(), index))
+                .collect();
+            let of_failing = reaching
+                .iter()
+                .filter(|(probe, _)| probe.loss.is_some())
+                .count();
+            // Ochiai's measure: high where the failing cases run, and the passing ones do not.
+            let suspicion = of_failing as f64 / ((failing * reaching.len()).max(1) as f64).sqrt();
+            let mut chance =
+                f64::from(edit.weight) * (LEAST_SUSPICION + (1.0 - LEAST_SUSPICION) * suspicion);
+            if !rig.is_switchable(index) {
+                chance *= OWN_BUILD_FACTOR;
+            }
+            if warned.contains(&edit.place()) {
+                chance *= WARNING_FACTOR;
+            }
+            order.push((index, chance));
+        }
+        order.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let passing = (0..probes.len())
+            .filter(|&probe| probes[probe].loss.is_none())
+            .collect();
+        Self {
+            rig,
+            fresh_cases,
+            order,
+            refuters: (0..probes.len()).collect(),
+            best: Repair {
+                passing,
+                ..Repair::default()
+            },
+        }
+    }
+
+    /// Goes on from edits that are known to be good.
+    pub fn starting_with(mut self, edits: Vec<usize>) -> Result<Self> {
+        if !edits.is_empty()
+            && let Some(variant) = self.rig.variant(&edits)?
+            && let Some(repair) = self.evaluate(&variant, edits)?
+        {
+            self.best = repair;
+        }
+        Ok(self)
+    }
+
+    /// The edits, and whether every probe passes under them.
+    pub fn run(mut self) -> Result<(Vec<usize>, bool)> {
+        let (mut given_up, mut tentative, mut firm) = (BTreeSet::new(), 0, self.best.clone());
+        for _ in 0..MOST_ROUNDS {
+            let is_open =
+                |probe: &usize| !self.best.passing.contains(probe) && !given_up.contains(probe);
+            let Some(target) = (0..self.rig.lab.probes.len())
+                .find(is_open)
+                .filter(|_| !self.rig.lab.is_spent())
+            else {
+                break;
+            };
+            // Once a case resists, only edits that speak for themselves are worth having.
+            let scan = self.scan(target, !given_up.is_empty())?;
+            if let Some(repair) = self.best_of(scan.mending)? {
+                (firm, self.best) = (repair.clone(), repair);
+            } else if given_up.is_empty()
+                && tentative < MOST_TENTATIVE
+                && let Some(repair) = self.nearest(scan.nearer)?
+            {
+                tentative += 1;
+                self.best = repair;
+            } else {
+                self.best = firm.clone();
+                given_up.extend(self.probes_like(target));
+            }
+        }
+        self.best = firm;
+        let is_complete = self.is_complete(&self.best);
+        if is_complete {
+            self.drop_needless()?;
+        }
+        Ok((self.best.edits, is_complete))
+    }
+
+    fn is_complete(&self, repair: &Repair) -> bool {
+        repair.passing.len() == self.rig.lab.probes.len()
+    }
+
+    fn probes_like(&self, target: usize) -> Vec<usize> {
+        let traces = &self.rig.traces;
+        let is_alike = |&probe: &usize| match (&traces[probe], &traces[target]) {
+            (Some(ours), Some(theirs)) => ours.has_same_path(theirs),
+            _ => probe == target,
+        };
+        (0..traces.len()).filter(is_alike).collect()
+    }
+
+    /// The edits so far with one more, which replaces any that it clashes with.
+    fn with(&self, edit: usize) -> Vec<usize> {
+        let kept = self
+            .best
+            .edits
+            .iter()
+            .copied()
+            .filter(|&earlier| !self.rig.is_clash(earlier, edit));
+        kept.chain([edit]).collect()
+    }
+
+    fn scan(&mut self, target: usize, only_telling: bool) -> Result<Scan> {
+        let (rig, mut scan) = (self.rig, Scan::default());
+        let probe = &rig.lab.probes[target];
+        let (mut trace, mut distance) = (
+            rig.traces[target].clone(),
+            probe.recording().and_then(|own| probe.distance_of(own)),
+        );
+        if !self.best.edits.is_empty()
+            && let Some(variant) = rig.variant(&self.best.edits)?
+        {
+            let observed = rig.run(&variant, probe.case)?;
+            (trace, distance) = (observed.trace, probe.distance_of(&observed.run.recording));
+        }
+        let (mut least_chance, mut tries_left) = (0.0, usize::MAX);
+        for (edit, chance) in self.order.clone() {
+            if rig.lab.is_spent() || chance < least_chance || tries_left == 0 {
+                break;
+            }
+            let is_telling = rig.edits[edit].bug.is_telling();
+            if (only_telling && !is_telling)
+                || self.best.edits.contains(&edit)
+                || !rig.reaches(trace.as_ref(), edit)
+            {
+                continue;
+            }
+            // A rival that needs its own build is not worth it.
+            if tries_left < usize::MAX && !rig.is_switchable(edit) {
+                continue;
+            }
+            tries_left -= usize::from(tries_left < usize::MAX);
+            let edits = self.with(edit);
+            let Some(variant) = rig.variant(&edits)? else {
+                continue;
+            };
+            let observed = rig.run(&variant, probe.case)?;
+            if !rig.lab.passes(target, &observed.run)? {
+                let left = probe
+                    .distance_of(&observed.run.recording)
+                    .filter(|&left| distance.is_none_or(|before| left < before));
+                scan.nearer.extend(
+                    left.filter(|_| observed.run.recording.has_ended_well() || is_telling)
+                        .map(|left| (edit, left)),
+                );
+            } else if let Some(repair) = self.evaluate(&variant, edits)? {
+                if (is_telling || self.is_complete(&repair)) && tries_left == usize::MAX {
+                    (least_chance, tries_left) = (chance / 2.0, RIVALS);
+                }
+                scan.mending.push((repair, chance));
+            }
+        }
+        Ok(scan)
+    }
+
+    /// `None` if a probe that passes so far does not.
+    fn evaluate(&mut self, variant: &Variant, edits: Vec<usize>) -> Result<Option<Repair>> {
+        let (rig, mut passing) = (self.rig, BTreeSet::new());
+        let (good, bad): (Vec<usize>, Vec<usize>) = self
+            .refuters
+            .iter()
+            .copied()
+            .partition(|probe| self.best.passing.contains(probe));
+        for index in good.into_iter().chain(bad) {
+            let probe = &rig.lab.probes[index];
+            let passes = if edits
+                .iter()
+                .any(|&edit| rig.reaches(rig.traces[index].as_ref(), edit))
+            {
+                rig.lab.passes(index, &rig.run(variant, probe.case)?.run)?
+            } else {
+                probe.loss.is_none()
+            };
+            if passes {
+                passing.insert(index);
+            } else if self.best.passing.contains(&index) {
+                self.refuters.retain(|&other| other != index);
+                self.refuters.insert(0, index);
+                return Ok(None);
+            }
+        }
+        Ok(Some(Repair {
+            edits,
+            passing,
+            agreement: None,
+        }))
+    }
+
+    /// The one that mends most. An edit that merely fits the suite does worse on fresh cases.
+    fn best_of(&mut self, mut mending: Vec<(Repair, f64)>) -> Result<Option<Repair>> {
+        let size = |repair: &Repair| {
+            repair
+                .edits
+                .iter()
+                .map(|&edit| self.rig.edits[edit].size())
+                .sum::<usize>()
+        };
+        mending.sort_by(|(ours, our_chance), (theirs, their_chance)| {
+            (theirs.passing.len().cmp(&ours.passing.len()))
+                .then(their_chance.total_cmp(our_chance))
+                .then_with(|| size(ours).cmp(&size(theirs)))
+        });
+        let mut best: Option<Repair> = None;
+        for (mut repair, _) in mending.into_iter().take(MOST_CHECKED_AFRESH) {
+            if best.as_ref().is_some_and(|best| {
+                best.passing.len() > repair.passing.len()
+                    || best.agreement == Some(self.fresh_cases.len())
+            }) {
+                break;
+            }
+            repair.agreement = self.agreement(&repair.edits)?;
+            if repair.agreement != Some(self.fresh_cases.len()) && self.best.agreement.is_none() {
+                self.best.agreement = self.agreement(&self.best.edits)?;
+            }
+            let is_no_worse = repair.agreement.is_none() || repair.agreement >= self.best.agreement;
+            if is_no_worse
+                && best
+                    .as_ref()
+                    .is_none_or(|best| repair.agreement > best.agreement)
+            {
+                best = Some(repair);
+            }
+        }
+        Ok(best)
+    }
+
+    /// `None` where it would take a build, with no fuel to stop a hang.
+    fn agreement(&self, edits: &[usize]) -> Result<Option<usize>> {
+        if self.rig.traces.iter().all(Option::is_none)
+            || !edits.iter().all(|&edit| self.rig.is_switchable(edit))
+        {
+            return Ok(None);
+        }
+        let Some(variant) = self.rig.variant(edits)? else {
+            return Ok(None);
+        };
+        let mut runs = Vec::new();
+        for case in self.fresh_cases {
+            runs.push((case, self.rig.run(&variant, case)?.run));
+        }
+        Ok(Some(if runs.is_empty() {
+            0
+        } else {
+            self.rig.lab.count_passing(&runs)?
+        }))
+    }
+
+    /// Of the edits that bring the output nearer and break nothing, a telling one or else the nearest.
+    fn nearest(&mut self, mut nearer: Vec<(usize, usize)>) -> Result<Option<Repair>> {
+        let rig = self.rig;
+        nearer.sort_by_key(|&(edit, left)| (left, Reverse(rig.edits[edit].weight)));
+        for (edit, _) in nearer.into_iter().take(RIVALS) {
+            let edits = self.with(edit);
+            if !rig.lab.is_spent()
+                && let Some(variant) = rig.variant(&edits)?
+                && let Some(repair) = self.evaluate(&variant, edits)?
+            {
+                return Ok(Some(repair));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A later edit may have made an earlier one needless.
+    fn drop_needless(&mut self) -> Result<()> {
+        for edit in self.best.edits.clone().into_iter().rev().skip(1) {
+            let rest: Vec<_> = self
+                .best
+                .edits
+                .iter()
+                .copied()
+                .filter(|&other| other != edit)
+                .collect();
+            if let Some(variant) = self.rig.variant(&rest)?
+                && let Some(repair) = self.evaluate(&variant, rest)?
+            {
+                self.best = repair;
+            }
+        }
+        Ok(())
+    }
+}

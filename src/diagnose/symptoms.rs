@@ -1,0 +1,164 @@
+//! What can be said of a wrong output that no small edit mends. All of it is observed, none guessed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use super::causes::Explanation;
+use super::lab::Lab;
+use super::rig::Rig;
+use crate::compare::{how_off, numbers};
+use crate::edits::bug;
+use crate::judgement::{Finding, Verdict};
+use crate::recording::{Place, Recording};
+use crate::text::screen;
+
+pub const PRINTS_IT: &str = "prints the wrong line, though the mistake may lie earlier";
+const MOST_PRINTS_TRIED: usize = 12;
+
+/// Completes "when the input …", with the test for it.
+type Trait = (&'static str, fn(&str) -> bool);
+
+const TRAITS: [Trait; 8] = [
+    ("is empty", |script| script.trim().is_empty()),
+    ("has a negative number", |script| {
+        values(script).any(|value| value < 0.0)
+    }),
+    ("has a 0", |script| values(script).any(|value| value == 0.0)),
+    ("has two equal numbers", |script| {
+        values(script)
+            .map(f64::to_bits)
+            .collect::<BTreeSet<_>>()
+            .len()
+            < values(script).count()
+    }),
+    ("has a fraction", |script| {
+        values(script).any(|value| value.fract() != 0.0)
+    }),
+    ("has a very large number", |script| {
+        values(script).any(|value| value.abs() >= 1e9)
+    }),
+    ("has several words on a line", |script| {
+        script
+            .lines()
+            .any(|line| line.split_whitespace().count() > 1 && line.contains(char::is_alphabetic))
+    }),
+    ("has a capital letter", |script| {
+        script.contains(char::is_uppercase)
+    }),
+];
+
+fn values(script: &str) -> impl Iterator<Item = f64> {
+    numbers(script).filter_map(|number| number.parse().ok())
+}
+
+/// One explanation for all these losses, and the case that shows it best.
+pub fn explain<'l>(
+    lab: &Lab,
+    rig: Option<&Rig>,
+    losses: &[(&'l str, &Finding)],
+) -> Result<(Explanation, &'l str)> {
+    let is_hidden = |name: &str| lab.student.part.case(name).is_none_or(|case| case.hidden);
+    let mut by_summary: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for &(name, finding) in losses {
+        by_summary
+            .entry(&finding.summary)
+            .or_default()
+            .push((name, finding));
+    }
+    let (summary, alike) = by_summary
+        .into_iter()
+        .max_by_key(|(_, alike)| (alike.iter().any(|(name, _)| !is_hidden(name)), alike.len()))
+        .unwrap_or_default();
+    let how = |(_, finding): &(&str, &Finding)| {
+        finding
+            .difference
+            .as_ref()
+            .and_then(|(expected, actual)| how_off(expected, actual))
+    };
+    let mut summary = match (
+        summary.strip_suffix("is wrong"),
+        Vec::from_iter(BTreeSet::from_iter(alike.iter().map(how))).as_slice(),
+    ) {
+        (Some(subject), [Some(how)]) => format!("{subject}{how}"),
+        _ => summary.into(),
+    };
+    // What only hidden cases show is not for students.
+    if losses.iter().any(|(name, _)| !is_hidden(name))
+        && let Some(shared) = shared_trait(lab, losses)
+    {
+        summary += &format!(" when the input {shared}");
+    }
+    let example = lab.probes.iter().enumerate().find_map(|(index, probe)| {
+        Some((
+            index,
+            alike.iter().find(|(name, _)| *name == probe.case.name)?,
+        ))
+    });
+    let place = match (rig, example) {
+        (Some(rig), Some((index, (_, finding)))) => printing_line(rig, index, finding)?,
+        _ => None,
+    };
+    let name = example
+        .map(|(_, loss)| loss)
+        .or(alike.first())
+        .map_or("", |(name, _)| name);
+    Ok((Explanation::new(&summary, place, PRINTS_IT), name))
+}
+
+/// One that every failing input has, and at most a quarter of the passing ones.
+fn shared_trait(lab: &Lab, losses: &[(&str, &Finding)]) -> Option<&'static str> {
+    let script = |name: &str| lab.student.part.case(name).map(|case| case.script.as_str());
+    let passed = lab
+        .judgement
+        .cases
+        .iter()
+        .filter(|case| case.verdict == Verdict::Pass);
+    let passing: Vec<_> = passed.filter_map(|case| script(&case.name)).collect();
+    let tells = |(_, has): &&Trait| {
+        losses.iter().all(|(name, _)| script(name).is_some_and(has))
+            && 4 * passing.iter().filter(|script| has(script)).count() <= passing.len()
+    };
+    TRAITS
+        .iter()
+        .find(tells)
+        .filter(|_| passing.len() > 1)
+        .map(|(words, _)| *words)
+}
+
+/// The last statement without which the wrong line is not printed.
+fn printing_line(rig: &Rig, index: usize, finding: &Finding) -> Result<Option<Place>> {
+    let probe = &rig.lab.probes[index];
+    let (Some(own), Some((_, actual))) = (probe.recording(), &finding.difference) else {
+        return Ok(None);
+    };
+    let times_in = |recording: &Recording| {
+        let written = recording.files.values().flatten().copied();
+        screen::text_of(
+            &Vec::from_iter(recording.console().into_iter().chain(written)),
+            rig.lab.student.part.code_page,
+        )
+        .matches(actual.trim())
+        .count()
+    };
+    let silences = |&edit: &usize| {
+        let subject = rig.edits[edit].subject;
+        let is_print = rig.edits[edit].bug.id == bug::NEEDLESS_STATEMENT.id
+            && subject.is_statement()
+            && subject.prints();
+        is_print && rig.is_switchable(edit) && rig.reaches(rig.traces[index].as_ref(), edit)
+    };
+    for edit in (0..rig.edits.len())
+        .rev()
+        .filter(silences)
+        .take(MOST_PRINTS_TRIED)
+    {
+        if !actual.trim().is_empty()
+            && let Some(variant) = rig.variant(&[edit])?
+            && times_in(&rig.run(&variant, probe.case)?.run.recording) < times_in(own)
+        {
+            return Ok(Some(rig.edits[edit].place()));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,135 @@
+//! Adding causes to judged work, and finding the right programs of a class.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, anyhow};
+
+use super::work::{self, Approach};
+use crate::diagnose::{self, Library};
+use crate::files::Files;
+use crate::intake::Submission;
+use crate::interrupt::Interrupted;
+use crate::judge::Bench;
+use crate::judgement::{Doubt, JudgedWork, PartOutcome, PartState, Verdict};
+use crate::lang::Sources;
+
+const MOST_DONORS: usize = 6;
+const MOST_CONSIDERED: usize = 30;
+
+pub fn is_needed(judged: &JudgedWork) -> bool {
+    let has_losses = |state: &PartState| matches!(state, PartState::Judged(outcomes) if outcomes.iter().any(|outcome| outcome.judgement.needs_diagnosis()));
+    !judged.is_outputs && judged.parts.iter().any(|part| has_losses(&part.state))
+}
+
+/// Fails only when interrupted, or when the files cannot be read back.
+pub fn add(
+    bench: Bench,
+    library: &Library,
+    work: &Submission,
+    judged: &mut JudgedWork,
+) -> Result<()> {
+    let files = work.contents()?;
+    for (index, part) in judged.parts.iter_mut().enumerate() {
+        let PartState::Judged(outcomes) = &mut part.state else {
+            continue;
+        };
+        for outcome in outcomes
+            .iter_mut()
+            .filter(|outcome| outcome.judgement.needs_diagnosis())
+        {
+            let attempt = catch_unwind(AssertUnwindSafe(|| {
+                add_to_outcome(bench, library, index, &files, outcome)
+            }));
+            match attempt
+                .unwrap_or_else(|_| Err(anyhow!("retake met an internal error; please report it")))
+            {
+                Ok(()) => {}
+                Err(error) if error.is::<Interrupted>() => return Err(error),
+                Err(error) => {
+                    let doubt = Doubt::Undiagnosed(format!("{error:#}"));
+                    match bench.assignment.part(index).rubric.slip_percent {
+                        Some(_) => part.doubts.push(doubt),
+                        None => judged.notes.push(doubt.to_string()),
+                    }
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn add_to_outcome(
+    bench: Bench,
+    library: &Library,
+    index: usize,
+    files: &Files,
+    outcome: &mut PartOutcome,
+) -> Result<()> {
+    let Some(sources) = bench
+        .builder
+        .select(bench.assignment.spec(index), files)
+        .sources
+    else {
+        return Ok(());
+    };
+    let student = bench.examiner(
+        index,
+        bench
+            .assignment
+            .with_reference_named(outcome.lender.as_deref(), sources)?,
+    )?;
+    let built_from = student.runner.sources().files.iter();
+    let own_paths: Vec<_> = built_from
+        .filter(|(path, bytes)| files.get(*path) == Some(bytes))
+        .map(|(path, _)| path.as_str())
+        .collect();
+    let mut diagnosis = diagnose::diagnose(
+        bench,
+        library,
+        index,
+        &student,
+        &outcome.judgement,
+        &own_paths,
+    )?;
+    diagnosis
+        .exhibits
+        .retain(|new| outcome.exhibits.iter().all(|known| known.case != new.case));
+    outcome.exhibits.extend(diagnosis.exhibits);
+    outcome.causes = diagnosis.causes;
+    Ok(())
+}
+
+/// The same few programs in every shard: the first by fingerprint that pass every case.
+pub fn donors(bench: Bench, class: &[Submission], index: usize) -> Result<Vec<Sources>> {
+    let mut candidates: Vec<_> = class
+        .iter()
+        .filter(|work| !work.files.is_empty())
+        .map(|work| (work.fingerprint(), work))
+        .collect();
+    candidates.sort_by(|a, b| a.0.cmp(&b.0));
+    candidates.dedup_by(|a, b| a.0 == b.0);
+    let mut donors = Vec::new();
+    for (_, work) in candidates.into_iter().take(MOST_CONSIDERED) {
+        let judged = work::judge(bench, Approach::Programs, work)?;
+        let is_right = |outcome: &PartOutcome| {
+            outcome
+                .judgement
+                .cases
+                .iter()
+                .all(|case| case.verdict == Verdict::Pass && case.questions.is_empty())
+        };
+        if matches!(&judged.parts[index].state, PartState::Judged(outcomes) if outcomes.first().is_some_and(is_right))
+        {
+            donors.extend(
+                bench
+                    .builder
+                    .select(bench.assignment.spec(index), &work.contents()?)
+                    .sources,
+            );
+        }
+        if donors.len() == MOST_DONORS {
+            break;
+        }
+    }
+    Ok(donors)
+}

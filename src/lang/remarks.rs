@@ -1,0 +1,57 @@
+//! The lines that compilers and interpreters point at.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::files::base_name;
+use crate::recording::{Place, Recording};
+use crate::text::shorten;
+
+const MOST_REMARKS: usize = 2000;
+
+/// One error or warning of a compiler.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Remark {
+    pub place: Place,
+    pub is_error: bool,
+    pub text: String,
+}
+
+/// Those in the form `file:line: error: text`, which gcc, javac and most others use.
+pub fn of(compiled: &Recording) -> Vec<Remark> {
+    static REMARK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^([^:\n]+):(\d+)(?::\d+)?: (?:fatal )?(error|warning): (.*)")
+            .expect("the pattern is valid")
+    });
+    let said = [compiled.console(), compiled.stderr.clone()].concat();
+    let said = String::from_utf8_lossy(&said);
+    let remark = |found: regex::Captures| {
+        Some(Remark {
+            place: place(&found)?,
+            is_error: &found[3] == "error",
+            text: shorten(&found[4], 200),
+        })
+    };
+    REMARK
+        .captures_iter(&said)
+        .filter_map(remark)
+        .take(MOST_REMARKS)
+        .collect()
+}
+
+/// `pattern` captures a file and a line.
+pub fn places(pattern: &Regex, said: &str) -> Vec<Place> {
+    pattern
+        .captures_iter(said)
+        .filter_map(|found| place(&found))
+        .collect()
+}
+
+fn place(found: &regex::Captures) -> Option<Place> {
+    Some(Place {
+        file: base_name(&found[1]).into(),
+        line: found[2].parse().ok()?,
+    })
+}

@@ -1,0 +1,49 @@
+//! What retake must know of a language to write a little of it.
+
+/// How one language spells the few things that edits write.
+#[derive(Clone, Copy)]
+pub struct Idiom {
+    /// Blocks are in braces, statements end in `;`, and variables are declared with a type.
+    pub has_braces: bool,
+    /// It has addresses, terminated strings, and variables that may be read before they are set.
+    pub has_pointers: bool,
+    pub and: &'static str,
+    pub or: &'static str,
+    pub not: &'static str,
+    /// The statement that does nothing.
+    pub nothing: &'static str,
+
+    pub absolute: &'static str,
+    pub power: &'static str,
+    pub widest_integer: &'static str,
+    /// The test that two strings are equal, where `==` is not.
+    pub same_text: Option<fn(&str, &str) -> String>,
+    pub board: Board,
+    pub effort: Effort,
+}
+
+/// The code by which a woven program reads its switchboard.
+#[derive(Clone, Copy)]
+pub struct Board {
+    /// It defines `at` and `is` under the name `retake_board`.
+    pub code: &'static str,
+    /// What joins that name to `at` and `is`.
+    pub joint: &'static str,
+    /// It goes after the program's own code rather than before.
+    pub goes_last: bool,
+}
+
+/// What a search for a fix may spend, counted in short runs so that it never depends on the machine.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub budget: usize,
+    pub build: usize,
+    /// So many statements take as long as a short run.
+    pub steps_per_run: u32,
+}
+
+impl Idiom {
+    pub fn statement(&self, expression: &str) -> String {
+        format!("{expression}{}", if self.has_braces { ";" } else { "" })
+    }
+}
