@@ -175,6 +175,18 @@ impl<'a> Board<'a> {
         self.slots[switch.slot - 1].alternatives[switch.choice - 1] = None;
     }
 
+    /// Says whether there was any. A linker names no line, but it names what is missing.
+    pub fn withdraw_those_with(&mut self, name: &str) -> bool {
+        let alternatives = self
+            .slots
+            .iter_mut()
+            .flat_map(|slot| &mut slot.alternatives);
+        alternatives
+            .filter_map(|text| text.take_if(|text| text.contains(name)))
+            .count()
+            > 0
+    }
+
     pub fn is_withdrawn(&self, switch: Switch) -> bool {
         self.slots[switch.slot - 1].alternatives[switch.choice - 1].is_none()
     }

@@ -1,7 +1,5 @@
 //! Where a program that does not build goes wrong, and the few characters that may mend it.
 
-use std::sync::LazyLock;
-
 use anyhow::Result;
 use regex::Regex;
 
@@ -43,9 +41,6 @@ pub fn explain(
 
 /// `None` for a program that builds, or where no line of the student's is to blame.
 fn objection(program: &Examiner) -> Result<Option<Objection>> {
-    static UNDEFINED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"undefined reference to [`'‘](?:\w+::)*(\w+)").expect("the pattern is valid")
-    });
     let (built, sources) = (program.runner.built()?, program.runner.sources());
     let Some(said) = &built.failure else {
         return Ok(None);
@@ -71,7 +66,7 @@ fn objection(program: &Examiner) -> Result<Option<Objection>> {
             text: said.lines().last().unwrap_or_default().into(),
         }));
     }
-    let Some(name) = UNDEFINED.captures(said).map(|found| found[1].to_string()) else {
+    let Some(name) = built.undefined_names().into_iter().next() else {
         return Ok(None);
     };
     let call = Regex::new(&format!(r"\b{name}\b"))?;

@@ -5,7 +5,7 @@ use crate::judgement::{Cause, Fix};
 use crate::recording::Place;
 use crate::text::{shorten, signature};
 
-const LONGEST_ID: usize = 60;
+const LONGEST_ID: usize = 90;
 const LONGEST_QUOTE: usize = 50;
 
 /// A cause, before its cases are known.

@@ -18,7 +18,7 @@ use super::search::Search;
 use super::{broken, mishaps, symptoms};
 use crate::cache::Key;
 use crate::compare::numbers;
-use crate::edits::{self, Edit, Hints, bug};
+use crate::edits::{self, Edit, Hints};
 use crate::judge::{Bench, Examiner};
 use crate::judgement::{Ability, Cause, Exhibit, Finding, Fix, Judgement};
 use crate::lang::{Flavour, Remark, Sources};
@@ -285,9 +285,7 @@ impl<'i, 'a> Inquiry<'i, 'a> {
 
     fn fix(&self, rig: &Rig, edits: &[usize]) -> Fix {
         let student = self.lab.student;
-        let is_borrowed = edits
-            .iter()
-            .any(|&edit| rig.edits[edit].bug.id == bug::OTHER_CODE.id);
+        let is_borrowed = edits.iter().any(|&edit| rig.edits[edit].bug.is_borrowed());
         Fix {
             diff: rig
                 .patch(edits)

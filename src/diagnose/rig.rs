@@ -10,6 +10,7 @@ use super::patch::Patch;
 use super::weave::weave;
 use crate::edits::Edit;
 use crate::judge::Examiner;
+use crate::recording::{Ending, Recording};
 use crate::run::{Run, Runner, Setup};
 use crate::suite::Case;
 use crate::syntax::{Parsed, Syntax};
@@ -111,6 +112,9 @@ impl<'r, 'a> Rig<'r, 'a> {
                     has_withdrawn = true;
                 }
             }
+            for name in built.undefined_names() {
+                has_withdrawn |= self.board.withdraw_those_with(name);
+            }
             if !has_withdrawn {
                 break;
             }
@@ -121,9 +125,7 @@ impl<'r, 'a> Rig<'r, 'a> {
     /// Runs each probe with no edit on, and says whether all went as with the student's own build.
     fn trace(&mut self) -> Result<bool> {
         let (lab, per_run) = (self.lab, self.lab.effort.steps_per_run);
-        let size = |recording: &crate::recording::Recording| {
-            recording.output().len() + recording.stderr.len()
-        };
+        let size = |recording: &Recording| recording.output().len() + recording.stderr.len();
         let expected = lab
             .probes
             .iter()
@@ -193,7 +195,7 @@ impl<'r, 'a> Rig<'r, 'a> {
             .remove(board::FILE)
             .and_then(|file| Trace::read(&file, fuel));
         if trace.as_ref().is_some_and(|trace| trace.has_run_out) {
-            run.recording.ending = crate::recording::Ending::Stuck;
+            run.recording.ending = Ending::Stuck;
         }
         self.lab.spend_on(&run.recording);
         self.lab.spend(

@@ -15,6 +15,8 @@ use crate::text::screen;
 
 pub const PRINTS_IT: &str = "prints the wrong line, though the mistake may lie earlier";
 const MOST_PRINTS_TRIED: usize = 12;
+/// A single failing input has some trait by chance, unless this many passing ones all lack it.
+const PASSING_FOR_ONE: usize = 5;
 
 /// Completes "when the input …", with the test for it.
 type Trait = (&'static str, fn(&str) -> bool);
@@ -116,14 +118,14 @@ fn shared_trait(lab: &Lab, losses: &[(&str, &Finding)]) -> Option<&'static str> 
         .filter(|case| case.verdict == Verdict::Pass);
     let passing: Vec<_> = passed.filter_map(|case| script(&case.name)).collect();
     let tells = |(_, has): &&Trait| {
-        losses.iter().all(|(name, _)| script(name).is_some_and(has))
-            && 4 * passing.iter().filter(|script| has(script)).count() <= passing.len()
+        let also_passing = passing.iter().filter(|script| has(script)).count();
+        let is_no_accident = (losses.len() > 1 && passing.len() > 1)
+            || (passing.len() >= PASSING_FOR_ONE && also_passing == 0);
+        is_no_accident
+            && 4 * also_passing <= passing.len()
+            && losses.iter().all(|(name, _)| script(name).is_some_and(has))
     };
-    TRAITS
-        .iter()
-        .find(tells)
-        .filter(|_| passing.len() > 1)
-        .map(|(words, _)| *words)
+    TRAITS.iter().find(tells).map(|(words, _)| *words)
 }
 
 /// The last statement without which the wrong line is not printed.

@@ -415,6 +415,12 @@ impl<'p, 'a> Pairing<'p, 'a> {
 
     fn edit(&self, text: String) -> Edit<'a> {
         let first = self.target.nodes[0];
+        let (bug, subject) = if self.is_insertion {
+            (bug::MISSING_CODE, None)
+        } else {
+            (bug::OTHER_CODE, self.first_loss(&text))
+        };
+        let subject = subject.or(first.test()).unwrap_or(first);
         let mut changes = vec![if self.is_insertion {
             Change::Before(first, text)
         } else {
@@ -427,7 +433,20 @@ impl<'p, 'a> Pairing<'p, 'a> {
         );
         Edit {
             weight: self.promise as u32,
-            ..Edit::new(bug::OTHER_CODE, first.test().unwrap_or(first), changes)
+            ..Edit::new(bug, subject, changes)
         }
+    }
+
+    /// The first test or simple statement of the student's that the new text does not have.
+    fn first_loss(&self, text: &str) -> Option<Syntax<'a>> {
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let (new, inside) = (
+            squeezed(text),
+            self.target.nodes.iter().flat_map(|node| node.descendants()),
+        );
+        let mut simple = inside
+            .filter(|node| node.is_statement())
+            .filter_map(|node| node.test().or(node.body().is_none().then_some(node)));
+        simple.find(|node| !new.contains(&squeezed(node.text())))
     }
 }

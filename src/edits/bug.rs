@@ -15,6 +15,11 @@ pub struct Bug {
 const TELLING: u32 = 50;
 
 impl Bug {
+    /// Its edits hold code of another program.
+    pub fn is_borrowed(&self) -> bool {
+        [OTHER_CODE.id, MISSING_CODE.id].contains(&self.id)
+    }
+
     pub fn is_telling(&self) -> bool {
         self.weight >= TELLING
     }
@@ -121,6 +126,8 @@ bugs! {
         "joins its tests wrongly in {}";
     START_VALUE "start-value" 40 "a variable starts at the wrong value"
         "starts from the wrong value, in {}";
+    MISSING_CASE "missing-special-case" 35 "a special case is not handled"
+        "goes on to {} with a value that needs an answer of its own";
     WRONG_COMPARISON "wrong-comparison" 30 "a condition makes the wrong comparison"
         "makes the wrong comparison in {}";
     INVERTED "inverted-condition" 28 "a condition is the wrong way round"
@@ -144,5 +151,7 @@ bugs! {
     WRONG_VARIABLE "wrong-variable" 18 "the wrong variable is used"
         "uses the wrong variable in {}";
     OTHER_CODE "other-code" 10 "some lines must be written otherwise"
-        "is where other code mends it, at {}";
+        "has {}; with other code from there on, the cases pass";
+    MISSING_CODE "missing-code" 10 "some lines are missing"
+        "lacks something before {}; with it, the cases pass";
 }

@@ -57,6 +57,13 @@ impl<'a> Change<'a> {
         };
         match self {
             Self::Replace(_, text) if node.is_statement() => (range, indented(text)),
+            // As in `return(x)`, where the new text would run into the keyword.
+            Self::Replace(_, text)
+                if node.source.text[..range.start].ends_with(char::is_alphabetic)
+                    && text.starts_with(char::is_alphanumeric) =>
+            {
+                (range, format!(" {text}"))
+            }
             Self::Replace(_, text) => (range, text.clone()),
             Self::Remove(_) => removal(node),
             Self::Before(_, text) if is_in_block => {

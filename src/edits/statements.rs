@@ -3,7 +3,7 @@
 use super::bug;
 use super::edit::Change;
 use super::proposer::Proposer;
-use crate::syntax::{Holds, Syntax};
+use crate::syntax::{Holds, Syntax, Variable};
 
 /// Longer statements are not moved or copied.
 const LONGEST_MOVED: usize = 1500;
@@ -51,6 +51,7 @@ impl<'a> Proposer<'_, 'a> {
         }
         if node.is_function() {
             self.missing_return(node);
+            self.special_cases(node);
         }
         if !node.is_statement() {
             return;
@@ -255,6 +256,54 @@ impl<'a> Proposer<'_, 'a> {
                     bug::NO_TERMINATOR,
                     store,
                     vec![Change::After(node, format!("{end} = '\\0';"))],
+                );
+            }
+        }
+    }
+
+    /// A function that answers with constants may lack its answer for the smallest arguments.
+    fn special_cases(&mut self, function: Syntax<'a>) {
+        let Some(first) = function.body().and_then(|body| {
+            body.statements()
+                .into_iter()
+                .find(|it| !it.is_declaration())
+        }) else {
+            return;
+        };
+        let returned = function
+            .descendants()
+            .filter(|it| it.kind() == "return_statement")
+            .flat_map(Syntax::parts);
+        let truths = returned
+            .map(Syntax::bare)
+            .filter(|it| matches!(it.kind(), "true" | "false"));
+        let mut answers: Vec<_> = truths.map(Syntax::text).collect();
+        if answers.is_empty() {
+            answers = vec!["0", "1"];
+        }
+        let is_parameter = |it: &&Variable| {
+            function.encloses(it.name)
+                && function.body().is_some_and(|body| !body.encloses(it.name))
+        };
+        let parameters = self
+            .variables
+            .0
+            .iter()
+            .filter(is_parameter)
+            .filter(|it| matches!(it.holds, Holds::Whole | Holds::Unknown));
+        for parameter in parameters {
+            for (test, answer) in ["< 2", "== 0", "< 0"]
+                .into_iter()
+                .flat_map(|test| answers.iter().map(move |answer| (test, answer)))
+            {
+                let guard = self.idiom.when(
+                    &format!("{} {test}", parameter.name.text()),
+                    &self.idiom.statement(&format!("return {answer}")),
+                );
+                self.add(
+                    bug::MISSING_CASE,
+                    head(first),
+                    vec![Change::Before(first, guard)],
                 );
             }
         }

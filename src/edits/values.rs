@@ -64,6 +64,26 @@ impl<'a> Proposer<'_, 'a> {
             }
         }
         self.borrowed_constants(node);
+        if phrase_around(node)
+            .operation()
+            .is_some_and(|it| it.is_comparison())
+            && !["0", "1"].contains(&node.text())
+            && node.is_number()
+        {
+            let numbers = self
+                .variables
+                .at(node.range().start)
+                .filter(|it| it.holds.is_number());
+            for variable in numbers.take(MOST_OTHER_VARIABLES) {
+                self.replace(
+                    bug::WRONG_CONSTANT,
+                    phrase_around(node),
+                    node,
+                    variable.name.text(),
+                )
+                .detail = node.text();
+            }
+        }
     }
 
     /// A constant that the reference lacks is the likelier to be wrong.

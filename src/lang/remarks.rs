@@ -41,6 +41,16 @@ pub fn of(compiled: &Recording) -> Vec<Remark> {
         .collect()
 }
 
+pub fn undefined_names(said: &str) -> Vec<&str> {
+    static UNDEFINED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"undefined reference to [`'‘](?:\w+::)*(\w+)").expect("the pattern is valid")
+    });
+    UNDEFINED
+        .captures_iter(said)
+        .filter_map(|found| Some(found.get(1)?.as_str()))
+        .collect()
+}
+
 /// `pattern` captures a file and a line.
 pub fn places(pattern: &Regex, said: &str) -> Vec<Place> {
     pattern

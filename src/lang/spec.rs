@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::remarks::Remark;
+use super::remarks::{self, Remark};
 use crate::files::{Files, NamedFile};
 use crate::text::{CodePage, decode};
 
@@ -96,6 +96,15 @@ pub struct Built {
     pub accommodations: BTreeSet<String>,
     /// The student's own lines after preprocessing, by file.
     pub expanded: BTreeMap<String, String>,
+}
+
+impl Built {
+    /// The names that the linker found no definition of.
+    pub fn undefined_names(&self) -> Vec<&str> {
+        self.failure
+            .as_deref()
+            .map_or(Vec::new(), remarks::undefined_names)
+    }
 }
 
 impl Sources {

@@ -43,6 +43,15 @@ pub struct Effort {
 }
 
 impl Idiom {
+    /// An `if` around one simple statement, on one line.
+    pub fn when(&self, test: &str, statement: &str) -> String {
+        if self.has_braces {
+            format!("if ({test}) {statement}")
+        } else {
+            format!("if {test}: {statement}")
+        }
+    }
+
     pub fn statement(&self, expression: &str) -> String {
         format!("{expression}{}", if self.has_braces { ";" } else { "" })
     }

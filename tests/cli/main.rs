@@ -3,6 +3,7 @@
 mod audit;
 mod cheap_runs;
 mod comparison;
+mod diagnosis;
 mod fair_marks;
 mod hand_ins;
 mod machine_trouble;

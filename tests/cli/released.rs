@@ -86,11 +86,14 @@ fn a_groups_id_survives_new_cases_and_its_override_survives_an_edited_one() {
     let desk = Desk::with_sum_suite();
     desk.write("class/subtracts.c", edited(SUM, "a + b => a - b"));
     desk.write("class/multiplies.c", edited(SUM, "a + b => a * b"));
-    let group = desk.grade("sum class").faults("subtracts")[0].to_string();
+    let group = desk.grade("sum class --no-diagnosis").faults("subtracts")[0].to_string();
     for name in ["a-first", "z-last"] {
         desk.write(&format!("sum/cases/{name}.in"), "9 4\n");
         desk.run("check sum --bless").ok();
-        assert_eq!(desk.grade("sum class").faults("subtracts"), [&group]);
+        assert_eq!(
+            desk.grade("sum class --no-diagnosis").faults("subtracts"),
+            [&group]
+        );
     }
 
     let made =
