@@ -42,7 +42,7 @@ fn main() -> Result<()> {
     ]
     .map(|name| runtime.join(name));
     compile(&compat, &["-r", "-nostdlib", HIDDEN], &out.join("msvc.o"))?;
-    for name in ["leaks", "roomy_heap", "void_main"] {
+    for name in ["draws", "leaks", "roomy_heap", "void_main"] {
         compile(
             &[runtime.join(format!("{name}.c"))],
             &["-c"],

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::draws::Drawn;
 use crate::files::Files;
 
 /// The name under which a recording's screen is saved.
@@ -25,6 +26,8 @@ pub struct Recording {
     pub is_exit_code_an_error: bool,
     /// The file that the program was started as, which it may print in a usage message.
     pub own_name: String,
+    /// `None` unless retake chose its draws.
+    pub drawn: Option<Drawn>,
 }
 
 /// What a program showed before it waited, and the answer that it got.

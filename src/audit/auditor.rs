@@ -152,6 +152,7 @@ impl<'a> Auditor<'a> {
                 }
             }
         }
+        drop(tried);
         Ok(Self {
             bench,
             index,
@@ -271,6 +272,9 @@ impl<'a> Auditor<'a> {
     }
 
     fn is_caught(&self, mutant: &Examiner) -> Result<bool> {
+        if mutant.part.chance.is_some() {
+            return Ok(self.has_new_fault(&mutant.judge_all(&mutant.try_all(1)?)?));
+        }
         // The sanitizer's build is the dearest, so it waits until every plain run has passed.
         for case in &mutant.part.cases {
             if self.fails(mutant, case)? {

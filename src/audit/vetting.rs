@@ -44,8 +44,8 @@ pub fn vet(solution: &Examiner, tried: &Tried, seed: u64) -> Result<Vetting> {
     let is_same = (hurried.console(), &hurried.files) == (recording.console(), &recording.files);
     if !is_same && !is_slow && recording.ending.is_exit() {
         warnings.push("is not repeatable: two runs of one case differ".to_string());
-    } else if solution.oracle.nature().demands_expected {
-        // Stored outputs hold students to the reference's own way of drawing numbers.
+    } else if solution.oracle.nature().demands_expected && setup.part.chance.is_none() {
+        // It takes its chance from somewhere that retake cannot choose, such as the clock.
         let pins = Setup::new(setup.part, setup.case, rng::derive(seed, "another day")).pins;
         if again(Setup { pins, ..setup })?.console() != recording.console() {
             warnings.push(

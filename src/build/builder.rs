@@ -1,5 +1,6 @@
 //! Choosing, building and installing programs, through the cache.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -19,6 +20,10 @@ use crate::parallel::lock;
 use crate::recording::Recording;
 use crate::sandbox::{Finished, Sandbox};
 use crate::suite::{JudgeSpec, Suite};
+use crate::text::decode;
+
+/// One thing that is made once for a whole command.
+type Slot = Mutex<Option<Arc<dyn Any + Send + Sync>>>;
 
 /// What every build and run of one command shares.
 pub struct Builder<'a> {
@@ -31,7 +36,7 @@ pub struct Builder<'a> {
     custom_languages: &'a [CustomLanguage],
     /// The file that each part names, if it does.
     files_of_parts: Vec<Option<&'a str>>,
-    teachers_programs: Mutex<BTreeMap<Key, Arc<Program>>>,
+    shared: Mutex<BTreeMap<Key, Arc<Slot>>>,
 }
 
 impl<'a> Builder<'a> {
@@ -49,7 +54,7 @@ impl<'a> Builder<'a> {
                 .iter()
                 .map(|part| part.spec.file.as_deref())
                 .collect(),
-            teachers_programs: Mutex::default(),
+            shared: Mutex::default(),
         }
     }
 
@@ -118,6 +123,7 @@ impl<'a> Builder<'a> {
             driver: part.driver.clone(),
             file_name: part.file.clone(),
             optimize: part.optimize,
+            controls_draws: part.chance.is_some(),
             forgives_memory_faults: part.memory_criterion.is_some(),
             keeps_expanded: !part.rules.is_empty() && self.can(&sources, Ability::SourceRules),
             sources,
@@ -144,28 +150,70 @@ impl<'a> Builder<'a> {
         program.explain(self.sandbox, &self.languages, finished)
     }
 
+    /// Makes something once for the whole command. Whoever else wants it meanwhile waits.
+    pub fn once<T: Any + Send + Sync>(
+        &self,
+        key: Key,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let slot = lock(&self.shared).entry(key).or_default().clone();
+        let mut slot = lock(&slot);
+        if let Some(known) = slot.clone().and_then(|known| known.downcast().ok()) {
+            return Ok(known);
+        }
+        let made = Arc::new(make()?);
+        *slot = Some(made.clone());
+        Ok(made)
+    }
+
     /// Builds one of the teacher's own programs, once. Its failure is an error in the suite.
     pub fn teachers_program(&self, what: &str, files: &Files) -> Result<Arc<Program>> {
-        let key = Key::of(files);
-        let mut programs = lock(&self.teachers_programs);
-        if let Some(program) = programs.get(&key) {
-            return Ok(program.clone());
-        }
-        let part = JudgeSpec {
-            optimize: true,
-            ..JudgeSpec::default()
-        };
+        self.once(Key::of(&("tool", files)), || {
+            self.program_of(
+                what,
+                &JudgeSpec {
+                    optimize: true,
+                    ..JudgeSpec::default()
+                },
+                files,
+            )
+        })
+    }
+
+    /// One of the teacher's programs, built as `part` asks.
+    pub fn program_of(&self, what: &str, part: &JudgeSpec, files: &Files) -> Result<Program> {
         let sources = self
-            .select(&part, files)
+            .select(part, files)
             .sources
             .with_context(|| format!("the {what} is in no language that the suite knows"))?;
-        let spec = self.spec_for(&part, sources)?;
+        let spec = self.spec_for(part, sources)?;
         let built = self.build(&spec)?;
         if let Some(message) = &built.failure {
             bail!("the {what} does not build:\n{message}");
         }
-        let program = Arc::new(self.install(&spec, &built)?);
-        programs.insert(key, program.clone());
-        Ok(program)
+        self.install(&spec, &built)
+    }
+
+    /// The string literals of a program, with those of the teacher's files that are built into it.
+    pub fn literals(&self, part: &JudgeSpec, sources: &Sources) -> Vec<String> {
+        let (language, driver) = (
+            self.language_of(sources),
+            part.driver.iter().map(|driver| &driver.bytes),
+        );
+        let mut literals = Vec::new();
+        for bytes in sources
+            .files
+            .values()
+            .chain(part.supplied.values())
+            .chain(driver)
+        {
+            literals.extend(
+                language
+                    .literals(&decode(bytes, part.code_page).text)
+                    .into_iter()
+                    .map(String::from),
+            );
+        }
+        literals
     }
 }

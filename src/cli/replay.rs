@@ -51,6 +51,9 @@ pub struct Replay {
     /// What time() starts at, to repeat a student's own run (with --rand msvc)
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..1 << 32))]
     clock: Option<u64>,
+    /// The choice for each random draw, counted from 0, as a report's command gives them
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(..1 << 31))]
+    draws: Vec<u32>,
     #[command(flatten)]
     engine: EngineOptions,
 }
@@ -69,6 +72,7 @@ impl Replay {
             seed: self.seed,
             clock: self.clock,
             sanitizes: self.sanitize,
+            draws: &self.draws,
         };
         let replayed = request.run(&assignment, self.engine.engine())?;
         show(&replayed.recording, assignment.code_page);

@@ -176,7 +176,8 @@ impl<'i, 'a> Inquiry<'i, 'a> {
         let mut causes = self.causes_of_edits(&rig, &chosen, &mended)?;
         open.retain(|name, _| !mended.contains(*name));
         let mut rest = self.describe(Some(&rig), &open, &warnings)?;
-        if !rest.is_empty() {
+        // A borrowed piece would draw in its own way.
+        if !rest.is_empty() && lab.student.part.chance.is_none() {
             self.has_used_donors.set(true);
             let donors = self.library.donors(lab.index)?;
             let of_language = reference

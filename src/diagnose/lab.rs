@@ -111,7 +111,11 @@ impl<'a> Lab<'a> {
             .into_iter()
             .chain(passing.into_iter().step_by(stride))
         {
-            let Some(case) = student.part.case(&result.name) else {
+            let Some(case) = student
+                .cases()?
+                .iter()
+                .find(|case| case.name == result.name)
+            else {
                 continue;
             };
             let has_hung = result.limit.is_some() || result.verdict == Verdict::Skipped;

@@ -61,6 +61,10 @@ impl<'a> Library<'a> {
 
 fn make_cases(bench: Bench, index: usize) -> Result<Vec<Case>> {
     let solution = bench.reference(index)?;
+    // The reference's draws mean nothing to another program.
+    if solution.part.chance.is_some() {
+        return Ok(Vec::new());
+    }
     let generated = fresh_cases::scripts(bench, index, FRESH_CASES)?.into_iter();
     let mut drafts: Vec<_> = generated
         .map(|script| Case {

@@ -42,6 +42,10 @@ pub fn shrink(
     else {
         return Ok(None);
     };
+    // A shorter script would need a search of its own.
+    if student.part.chance.is_some() {
+        return Ok(None);
+    }
     let reference_files = &bench.assignment.part(index).reference;
     let key = Key::of(&("shrunk", student.key(), reference_files, target));
     let script = bench.builder.cache.get_or_make(key, || {

@@ -164,7 +164,9 @@ impl<'a> Proposer<'_, 'a> {
         );
         let mut others = Vec::new();
         if !is_for_fraction && letters != "s" && matches!(holds, Holds::Fraction | Holds::Unknown) {
-            others.push(format!("{precision}f"));
+            if !precision.is_empty() || self.hints.decimals.is_empty() {
+                others.push(format!("{precision}f"));
+            }
             others.extend(
                 self.hints
                     .decimals

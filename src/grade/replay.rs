@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::one;
+use crate::draws::{self, Plan};
 use crate::engine::Engine;
 use crate::judge::{Assignment, Bench, reference};
 use crate::judgement::Ability;
@@ -32,6 +33,8 @@ pub struct Request<'a> {
     pub seed: u64,
     pub clock: Option<u64>,
     pub sanitizes: bool,
+    /// The choice for each random draw, as a report's command gives them.
+    pub draws: &'a [u32],
 }
 
 /// A run, with the input that it was given.
@@ -42,7 +45,15 @@ pub struct Replayed {
 
 impl Request<'_> {
     pub fn run(&self, assignment: &Assignment, engine: Engine) -> Result<Replayed> {
-        let (index, case) = self.case(assignment)?;
+        let (index, mut case) = self.case(assignment)?;
+        if !self.draws.is_empty() {
+            anyhow::ensure!(
+                assignment.spec(index).chance.is_some(),
+                "--draws is for a part whose reference draws random numbers"
+            );
+            case.files
+                .insert(draws::FILE.into(), Plan::of(self.draws.into()).file());
+        }
         let mut setup = Setup::new(assignment.spec(index), &case, self.seed);
         setup.pins.clock = self.clock.unwrap_or(setup.pins.clock);
         let recording = match self.run_of_oracle(assignment, index, setup)? {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, bail, ensure};
 
 use crate::cache::Key;
+use crate::files::Files;
 use crate::intake::Wanted;
 use crate::judgement::Answers;
 use crate::lang::{Languages, Sources, is_named};
@@ -12,8 +13,8 @@ use crate::oracle::{Checker, ModelOracle, Oracle, Referee, StoredOutputs};
 use crate::problems;
 use crate::rng::DEFAULT_SEED;
 use crate::run::Setup;
-use crate::suite::{self, JudgeSpec, JudgedBy, Part, Suite};
-use crate::text::{CodePage, list, shell_word};
+use crate::suite::{self, JudgeSpec, JudgedBy, Layout, Part, Suite};
+use crate::text::{CodePage, decode, list, shell_word};
 
 /// A suite that is ready to judge with. Its parts are known by their index.
 pub struct Assignment {
@@ -35,11 +36,38 @@ fn choose_oracle(part: &mut JudgeSpec) -> Result<Box<dyn Oracle>> {
     })
 }
 
+/// The reference's files, if students are held to outputs that it makes by chance.
+fn chance_of(suite: &Suite, part: &Part) -> Option<Files> {
+    if suite.layout != Layout::Manifest || !matches!(part.spec.judged_by, JudgedBy::StoredOutputs) {
+        return None;
+    }
+    let languages = Languages::new(&suite.languages);
+    let draws = |(path, bytes): (&String, &Vec<u8>)| {
+        languages.of_path(path).is_some_and(|id| {
+            languages
+                .get(id)
+                .draws_at_random(&decode(bytes, part.spec.code_page).text)
+        })
+    };
+    let mut stored = part
+        .spec
+        .cases
+        .iter()
+        .filter_map(|case| case.expected.as_ref());
+    let is_random = if part.reference.is_empty() {
+        stored.any(|expected| expected.is_random)
+    } else {
+        part.reference.iter().any(draws)
+    };
+    is_random.then(|| part.reference.clone())
+}
+
 impl Assignment {
     pub fn open(argument: &str, code_page: CodePage) -> Result<Self> {
         let mut suite = suite::open(argument, code_page)?;
         let mut oracles = Vec::new();
         for index in 0..suite.parts.len() {
+            suite.parts[index].spec.chance = chance_of(&suite, &suite.parts[index]);
             let chosen = choose_oracle(&mut suite.parts[index].spec);
             let part = &suite.parts[index];
             let oracle =

@@ -31,6 +31,7 @@ impl<'a> Bench<'a> {
             oracle: self.assignment.oracle(index),
             runner: Runner::new(self.builder, part, sources, seed)?,
             seed,
+            games: std::sync::OnceLock::new(),
         })
     }
 

@@ -1,14 +1,15 @@
 //! Judging one program for one part: build it, run every case, and ask the oracle.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 
 use super::patience::{self, Patience};
 use super::{conclude, exhibit};
 use crate::cache::Key;
+use crate::chance::{self, Played};
 use crate::judgement::{
     Ability, Cost, Doubt, Exhibit, Fault, Finding, Judgement, PartOutcome, Verdict,
 };
@@ -28,6 +29,8 @@ pub struct Examiner<'a> {
     pub oracle: &'a dyn Oracle,
     pub runner: Runner<'a>,
     pub seed: u64,
+    /// For a random part: what was played, and the cases that play it again.
+    pub(super) games: OnceLock<(Played, Vec<Case>)>,
 }
 
 /// A case with its runs.
@@ -91,6 +94,7 @@ impl<'a> Examiner<'a> {
             oracle: _,
             runner,
             seed,
+            games: _,
         } = self;
         Key::of(&("outcome", part_key, runner.key(), seed))
     }
@@ -188,14 +192,32 @@ impl<'a> Examiner<'a> {
         is_possible && (has_crashed || is_chosen())
     }
 
-    /// The cases that were run, in order. The rest were given up on.
-    pub fn try_all(&self, jobs: usize) -> Result<Vec<Tried<'a>>> {
-        let setups: Vec<_> = self
-            .part
-            .cases
+    /// The part's cases. Those of a random part come with the draws that stand for this program.
+    pub fn cases(&self) -> Result<&[Case]> {
+        if self.part.chance.is_none() {
+            return Ok(&self.part.cases);
+        }
+        if let Some((_, cases)) = self.games.get() {
+            return Ok(cases);
+        }
+        let play = || chance::play(&self.runner, self.part, self.part_key, self.seed);
+        let played: Played = self
+            .runner
+            .builder
+            .cache
+            .get_or_make(Key::of(&("games", self.key())), play)?;
+        let cases = played
+            .games
             .iter()
-            .map(|case| self.setup(case))
+            .zip(&self.part.cases)
+            .map(|(game, case)| game.case(case))
             .collect();
+        Ok(&self.games.get_or_init(|| (played, cases)).1)
+    }
+
+    /// The cases that were run, in order. The rest were given up on.
+    pub fn try_all(&self, jobs: usize) -> Result<Vec<Tried<'_>>> {
+        let setups: Vec<_> = self.cases()?.iter().map(|case| self.setup(case)).collect();
         let mut patience = Patience::default();
         let mut all = Vec::new();
         for (&setup, ahead) in setups.iter().zip(self.try_ahead(&setups, jobs)) {
@@ -215,7 +237,7 @@ impl<'a> Examiner<'a> {
     }
 
     /// Cases run side by side only until one hangs, since from then on their order decides their limits.
-    fn try_ahead(&self, setups: &[Setup<'a>], jobs: usize) -> Vec<Option<Result<Tried<'a>>>> {
+    fn try_ahead<'c>(&self, setups: &[Setup<'c>], jobs: usize) -> Vec<Option<Result<Tried<'c>>>> {
         let must_stop = AtomicBool::new(jobs <= 1);
         parallel::map(setups, jobs, |&setup| {
             if must_stop.load(Ordering::Relaxed) {
@@ -238,6 +260,9 @@ impl<'a> Examiner<'a> {
     /// Judges what was run, and adds the cases that were not, and the source rules.
     pub fn judge_all(&self, tried: &[Tried]) -> Result<Judgement> {
         let mut judgement = self.judge(tried)?;
+        if let Some((played, cases)) = self.games.get() {
+            played.amend(cases, &mut judgement);
+        }
         self.add_skipped_cases(tried, &mut judgement);
         if let Some(criterion) = &self.part.memory_criterion
             && !self.runner.can(Ability::MemoryChecks)

@@ -29,11 +29,18 @@ pub fn gather(oracle: &dyn Oracle, trials: &[Trial], judgement: Judgement) -> Re
         .iter()
         .filter_map(|finding| finding.case.as_deref())
         .collect();
-    let mut scripts = BTreeMap::new();
+    let (mut scripts, mut drawn) = (BTreeMap::new(), BTreeMap::new());
     for trial in trials
         .iter()
         .filter(|trial| with_findings.contains(trial.name()))
     {
+        drawn.extend(
+            trial
+                .recording
+                .drawn
+                .clone()
+                .map(|made| (trial.name().to_string(), made)),
+        );
         let script = trial.setup.input_of(trial.recording);
         if script.len() <= LONGEST_SCRIPT {
             scripts.insert(trial.name().to_string(), script);
@@ -43,6 +50,7 @@ pub fn gather(oracle: &dyn Oracle, trials: &[Trial], judgement: Judgement) -> Re
         judgement,
         exhibits,
         scripts,
+        drawn,
         ..PartOutcome::default()
     })
 }

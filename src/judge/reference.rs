@@ -11,8 +11,8 @@ use crate::rng::DEFAULT_SEED;
 use crate::run::Setup;
 use crate::suite::expected::{self, Expected};
 use crate::suite::{Case, JudgeSpec};
-use crate::text::{screen, with_final_line_end};
-use crate::{compare, parallel};
+use crate::text::with_final_line_end;
+use crate::{oracle, parallel};
 
 /// Why outputs are made again.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,19 +63,9 @@ pub fn reads_past_end(reference: &Examiner, setup: Setup, recording: &Recording)
 /// A run of the reference as what others must match.
 pub fn expectation(reference: &Examiner, recording: Recording) -> Expected {
     let part = reference.part;
-    let outputs = recording
-        .steps
-        .iter()
-        .map(|step| &step.output)
-        .chain(recording.files.values());
-    let outputs: Vec<_> = outputs
-        .map(|bytes| screen::text_of(bytes, part.code_page))
-        .collect();
-
-    let pieces = compare::pieces_of(reference.runner.literals(part).iter().map(String::as_str));
     Expected {
-        spelt: Some(compare::pieces_shown(&pieces, &outputs.join("\n"))),
-        ..Expected::of(recording)
+        is_random: part.chance.is_some(),
+        ..oracle::expectation(&reference.runner.literals(part), recording, part.code_page)
     }
 }
 
@@ -146,11 +136,18 @@ pub fn outputs_of_references(bench: Bench, purpose: Purpose) -> Result<Files> {
                         ..earlier.clone()
                     }
                 }
-                _ => Expected {
-                    round,
-                    stamp: Some(part.stamp_of(case)),
-                    ..expectation(&reference, recording)
-                },
+                earlier => {
+                    let fresh = Expected {
+                        round,
+                        stamp: Some(part.stamp_of(case)),
+                        ..expectation(&reference, recording)
+                    };
+                    let kept = earlier.as_ref().filter(|_| purpose == Purpose::Checking);
+                    Expected {
+                        is_random: kept.map_or(fresh.is_random, |earlier| earlier.is_random),
+                        ..fresh
+                    }
+                }
             };
             expected::to_files(&fresh)
         };

@@ -48,6 +48,8 @@ pub enum Doubt {
     LostThread { case: String, reason: String },
     /// A model could not make out a file that the program wrote.
     UnreadableOutput(String),
+    /// The program's way of drawing random numbers may be wrong, though no case shows it.
+    Draws(String),
     /// retake's own trouble left the work without a mark.
     Ungraded(String),
     /// retake's own trouble ended the search for fixes, on which the mark depends.
@@ -60,6 +62,7 @@ impl fmt::Display for Doubt {
             Self::Refused(text)
             | Self::NoSource(text)
             | Self::Rule(text)
+            | Self::Draws(text)
             | Self::UnreadableOutput(text) => f.write_str(text),
             Self::NoKnownOutput => {
                 f.write_str("none of the files is an output that the suite knows")

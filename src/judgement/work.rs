@@ -10,6 +10,7 @@ use super::doubt::Doubt;
 use super::fault::Fault;
 use super::part::Judgement;
 use super::verdict::Verdict;
+use crate::draws::Drawn;
 use crate::files::Files;
 
 /// An LMS that names hand-ins by an id of its own, which is not the student number.
@@ -79,6 +80,8 @@ pub struct PartOutcome {
     pub exhibits: Vec<Exhibit>,
     /// What was typed in each case that has a finding.
     pub scripts: BTreeMap<String, String>,
+    /// What was drawn in each of those cases, where retake chose it.
+    pub drawn: BTreeMap<String, Drawn>,
     /// The shortest input found for a fault, by its criterion and the case that it was made from.
     pub shrunk: BTreeMap<(String, String, Fault), String>,
     /// The part whose reference stood in for one of the student's files.

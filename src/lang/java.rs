@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use regex::Regex;
 
+use super::java_draws;
 use super::language::{Allowance, Installation, Language, Start};
 use super::remarks;
 use super::source::{Gathered, Gathering, SourceFile};
@@ -181,6 +182,14 @@ impl Language for Java {
         {
             staged.note("did not wait at a read that only pauses".into());
         }
+        let is_controlled = spec.controls_draws
+            && staged
+                .files
+                .iter()
+                .any(|file| self.draws_at_random(&file.text));
+        if is_controlled {
+            java_draws::control(&mut staged);
+        }
         let entry = Outline::of(&staged.files[0].text).main_class();
         let jvm_options = [&JVM_OPTIONS[..], &[COMPILERS_JVM_OPTION]].concat();
         let mut arguments = Vec::from(COMPILER_OPTIONS.map(String::from));
@@ -192,6 +201,16 @@ impl Language for Java {
             arguments.splice(..0, jvm_options.iter().map(|option| format!("-J{option}")));
             tools.run(&tools.toolchain.compiler, &arguments, files, &[])
         })?;
+        if is_controlled && built.failure.is_some() {
+            // Our renaming must never be why a program does not build.
+            return self.build(
+                &BuildSpec {
+                    controls_draws: false,
+                    ..spec.clone()
+                },
+                tools,
+            );
+        }
         Ok(Built { entry, ..built })
     }
 
@@ -230,6 +249,10 @@ impl Language for Java {
         }
         recording.uncaught_error = uncaught_exception(&recording);
         Ok(recording)
+    }
+
+    fn sources_of_chance(&self) -> &[&str] {
+        &java_draws::NAMES
     }
 
     fn error_places(&self, said: &str) -> Vec<Place> {

@@ -60,6 +60,17 @@ pub trait Language: Send + Sync {
         Ok(finished.recording)
     }
 
+    /// The names by which a program draws random numbers in a way that retake can choose.
+    fn sources_of_chance(&self) -> &[&str] {
+        &[]
+    }
+
+    fn draws_at_random(&self, source: &str) -> bool {
+        let names = self.sources_of_chance();
+        names.iter().any(|name| source.contains(name))
+            && self.essence(source).iter().any(|word| names.contains(word))
+    }
+
     /// The lines that the report of an uncaught error names, the innermost first.
     fn error_places(&self, _said: &str) -> Vec<Place> {
         Vec::new()

@@ -6,6 +6,7 @@ mod c;
 mod cpp;
 mod custom;
 mod java;
+mod java_draws;
 mod language;
 mod native;
 mod python;

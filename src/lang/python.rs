@@ -60,6 +60,8 @@ static TEST_FRAMEWORK: LazyLock<Regex> = LazyLock::new(|| {
 static OWN_FOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"__file__|path\[0\]|argv\[0\]").expect("the pattern is valid"));
 
+/// The folder of what Python loads before the program.
+const HOOKS: &str = ".retake";
 const QUIET_IMPORT: &str = include_str!("../runtime/quiet_import.py");
 
 /// Python 3, as `python3` on the path runs it.
@@ -131,6 +133,17 @@ impl Language for Python {
         } else if !spec.options.strict && skip_final_pause(&mut staged.files[0].text)? {
             staged.note("did not wait at an input() that only pauses".into());
         }
+        if spec.controls_draws
+            && staged
+                .files
+                .iter()
+                .any(|file| self.draws_at_random(&file.text))
+        {
+            staged.files.push(StagedFile {
+                name: format!("{HOOKS}/sitecustomize.py"),
+                text: include_str!("../runtime/draws.py").into(),
+            });
+        }
         let arguments = ["-I", "-S", "-c", CHECK_SYNTAX, &staged.files[0].name].map(String::from);
         // Python copies the environment as it starts, and a server's has no seed yet.
         let is_forkable = staged
@@ -159,10 +172,14 @@ impl Language for Python {
             &script,
         ]
         .map(String::from);
+        let mut environment = vec!["PYTHONHASHSEED=0".into(), format!("RETAKE_SCRIPT={script}")];
+        if program.folder.join(HOOKS).is_dir() {
+            environment.push(format!("PYTHONPATH={}", program.path_of(HOOKS)));
+        }
         Ok(Start {
             executable: interpreter.clone(),
             arguments: arguments.into(),
-            environment: vec!["PYTHONHASHSEED=0".into(), format!("RETAKE_SCRIPT={script}")],
+            environment,
             allowance: Allowance {
                 time_factor: 3.0,
                 start_up_ms: 100,
@@ -176,6 +193,10 @@ impl Language for Python {
         let mut recording = finished.recording;
         recording.uncaught_error = uncaught_exception(&recording);
         Ok(recording)
+    }
+
+    fn sources_of_chance(&self) -> &[&str] {
+        &["random", "secrets"]
     }
 
     fn error_places(&self, said: &str) -> Vec<Place> {

@@ -77,6 +77,8 @@ pub struct BuildSpec {
     pub forgives_memory_faults: bool,
     /// Source rules will need `Built::expanded`.
     pub keeps_expanded: bool,
+    /// A run may be given a file that chooses its random draws.
+    pub controls_draws: bool,
 }
 
 /// A finished build, as plain data.

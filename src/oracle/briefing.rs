@@ -27,6 +27,9 @@ struct Change {
 pub fn of(part: &JudgeSpec) -> Result<Briefing> {
     let cases: Vec<_> = part.cases.iter().filter_map(Compared::of).collect();
     let mut briefing = outline(part, &cases);
+    if part.chance.is_some() {
+        briefing.facts.push("The reference draws random numbers, so a program is right if it can do just what the reference can, however it draws".into());
+    }
     let unnoticed = unnoticed_changes(part, &cases)?;
     if !unnoticed.is_empty() {
         briefing.warnings.push(format!(

@@ -15,4 +15,4 @@ pub use checker::Checker;
 pub use contract::{Oracle, Weight};
 pub use model::{Cue, Model, ModelOracle};
 pub use referee::Referee;
-pub use stored::StoredOutputs;
+pub use stored::{StoredOutputs, expectation};

@@ -10,11 +10,13 @@ use super::assessment::{Assessment, Opinion, Trial};
 use super::briefing;
 use super::comparer::{self, Compared, Report};
 use super::contract::{Briefing, Nature, Oracle};
-use crate::compare::{Pieces, pieces_of};
-use crate::recording::Ending;
+use crate::compare::{Pieces, pieces_of, pieces_shown};
+use crate::recording::{Ending, Recording};
 use crate::run::{Run, Runner, ScriptedRun, Setup};
 use crate::sandbox::Wiring;
+use crate::suite::expected::Expected;
 use crate::suite::{Case, JudgeSpec};
+use crate::text::{CodePage, screen};
 
 /// Compares a program's runs with what the reference printed and wrote.
 pub struct StoredOutputs;
@@ -76,6 +78,22 @@ impl Oracle for StoredOutputs {
 
     fn briefing(&self, part: &JudgeSpec) -> Result<Briefing> {
         briefing::of(part)
+    }
+}
+
+/// A run of the reference, which has these literals, as what others must match.
+pub fn expectation(literals: &[String], recording: Recording, code_page: CodePage) -> Expected {
+    let outputs = recording
+        .steps
+        .iter()
+        .map(|step| &step.output)
+        .chain(recording.files.values());
+    let outputs: Vec<_> = outputs
+        .map(|bytes| screen::text_of(bytes, code_page))
+        .collect();
+    Expected {
+        spelt: Some(pieces_shown(&pieces(literals), &outputs.join("\n"))),
+        ..Expected::of(recording)
     }
 }
 

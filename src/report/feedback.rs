@@ -79,6 +79,12 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
                 ),
             );
         }
+        if !finding.drawn.is_empty() {
+            text += &labelled(
+                "drawn:    ",
+                &crate::text::shorten(&finding.drawn.join(" "), 2 * WIDTH),
+            );
+        }
         if let Some((expected, actual)) = finding
             .expected
             .as_ref()

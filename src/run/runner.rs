@@ -13,7 +13,6 @@ use crate::judgement::Ability;
 use crate::lang::{BuildSpec, Built, Flavour, Sources};
 use crate::parallel::lock;
 use crate::suite::JudgeSpec;
-use crate::text::decode;
 
 type Runs = BTreeMap<Key, Arc<Run>>;
 
@@ -80,28 +79,10 @@ impl<'a> Runner<'a> {
         &self.spec.sources
     }
 
-    /// The string literals of the program, with those of the teacher's files that are built into it.
     pub fn literals(&self, part: &JudgeSpec) -> Arc<[String]> {
-        let read = || {
-            let (sources, language) = (self.sources(), self.builder.language_of(self.sources()));
-            let driver = part.driver.iter().map(|driver| &driver.bytes);
-            let mut literals = Vec::new();
-            for bytes in sources
-                .files
-                .values()
-                .chain(part.supplied.values())
-                .chain(driver)
-            {
-                literals.extend(
-                    language
-                        .literals(&decode(bytes, part.code_page).text)
-                        .into_iter()
-                        .map(String::from),
-                );
-            }
-            literals.into()
-        };
-        self.literals.get_or_init(read).clone()
+        self.literals
+            .get_or_init(|| self.builder.literals(part, self.sources()).into())
+            .clone()
     }
 
     pub fn can(&self, ability: Ability) -> bool {

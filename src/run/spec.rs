@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::typist::{ScriptTypist, Typist};
 use crate::build::{Builder, Program};
+use crate::draws::{self, Drawn};
 use crate::files::Files;
 use crate::judgement::Finding;
 use crate::recording::{Recording, Typed};
@@ -171,17 +172,30 @@ impl<'a> Conditions<'a> {
                 &mut answers,
             ) {
                 Err(error) if error.is::<NeedsOwnProcess>() => forks.refuse(),
-                result => return builder.explain(program, result?),
+                result => return self.explain(builder, program, result?),
             }
         }
-        builder.explain(
-            program,
-            converse(
-                Session::start(builder.sandbox, &launch)?,
-                typist,
-                &mut answers,
-            )?,
-        )
+        let finished = converse(
+            Session::start(builder.sandbox, &launch)?,
+            typist,
+            &mut answers,
+        )?;
+        self.explain(builder, program, finished)
+    }
+
+    fn explain(
+        &self,
+        builder: &Builder,
+        program: &Program,
+        finished: Finished,
+    ) -> Result<Recording> {
+        let mut recording = builder.explain(program, finished)?;
+        if self.files.contains_key(draws::FILE) {
+            recording.drawn = Some(Drawn::read(
+                &recording.files.remove(draws::FILE).unwrap_or_default(),
+            ));
+        }
+        Ok(recording)
     }
 
     /// Runs a program that is typed nothing.

@@ -87,6 +87,13 @@ impl Describer<'_> {
             } else {
                 Vec::new()
             },
+            drawn: example
+                .case
+                .iter()
+                .filter_map(|case| self.outcome.drawn.get(case))
+                .flat_map(|drawn| &drawn.draws)
+                .map(ToString::to_string)
+                .collect(),
             output_file: example.file.clone(),
             expected,
             actual,

@@ -155,6 +155,9 @@ pub struct FindingReport {
     pub step: Option<usize>,
     /// Those lines.
     pub typed: Vec<String>,
+    /// What the program's calls for random numbers gave in `case`, where retake chose that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub drawn: Vec<String>,
     /// The file that the program wrote, when the fault is there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output_file: Option<String>,

@@ -46,6 +46,15 @@ impl Replay {
         if let Some(lender) = &outcome.lender {
             words.push(format!("--reference-for {lender}").into());
         }
+        if let Some(drawn) = finding
+            .case
+            .as_ref()
+            .and_then(|case| outcome.drawn.get(case))
+            .filter(|drawn| !drawn.draws.is_empty())
+        {
+            let choices: Vec<_> = drawn.choices().iter().map(u32::to_string).collect();
+            words.push(format!("--draws {}", choices.join(",")).into());
+        }
         if finding.fault.is_of_memory() {
             words.push("--sanitize".into());
         }

@@ -14,7 +14,7 @@ pub const DETAILS: &str = "run.json";
 const FORMAT: u32 = 1;
 
 /// What a case should show and write.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Expected {
     pub recording: Recording,
     /// The pieces of the reference's string literals that it shows; unknown without a reference.
@@ -25,6 +25,8 @@ pub struct Expected {
     pub round: u32,
     /// The input that it was made from. Outputs of the first release, and handwritten ones, have none.
     pub stamp: Option<Stamp>,
+    /// The reference draws random numbers, so this is one of many right outputs.
+    pub is_random: bool,
 }
 
 impl Expected {
@@ -51,6 +53,8 @@ struct Details {
     round: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     input: Option<Stamp>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    random: bool,
 }
 
 fn is_zero(number: &u32) -> bool {
@@ -88,6 +92,7 @@ pub fn to_files(expected: &Expected) -> Result<Files> {
         computed: expected.computed.clone(),
         round: expected.round,
         input: expected.stamp.clone(),
+        random: expected.is_random,
     };
     let mut files = outputs(&expected.recording);
     let text = serde_json::to_string(&details)? + "\n";
@@ -151,6 +156,7 @@ pub fn from_files(
             computed: details.computed,
             round: details.round,
             stamp: details.input,
+            is_random: details.random,
         },
         None => Expected::of(recording),
     }))

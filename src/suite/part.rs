@@ -67,6 +67,8 @@ pub struct JudgeSpec {
     pub code_page: CodePage,
     /// What the teacher has answered, from `overrides.toml`.
     pub answers: Answers,
+    /// Where the reference draws random numbers, its files. The students' copy has none.
+    pub chance: Option<Files>,
 }
 
 /// The oracle that a part names. After loading, only the choice of oracle looks at this.

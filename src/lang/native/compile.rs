@@ -9,7 +9,7 @@ use regex::Regex;
 use super::dialect::Dialect;
 use super::msvc::{self, Adapted, Texts};
 use super::precompiled::{self, Precompiled};
-use super::{early_code, expand, outline, roomy_arrays};
+use super::{draws, early_code, expand, outline, roomy_arrays};
 use crate::cache::Key;
 use crate::files::{Files, NamedFile, base_name, extension};
 use crate::lang::remarks;
@@ -22,7 +22,11 @@ use crate::text::{CodePage, decode, list};
 
 const PROGRAM: &str = "program";
 const DRIVER_OBJECT: &str = ".driver.o";
-const OBJECTS: [(&str, &[u8]); 4] = [
+const OBJECTS: [(&str, &[u8]); 5] = [
+    (
+        "draws.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/draws.o")),
+    ),
     (
         "roomy_heap.o",
         include_bytes!(concat!(env!("OUT_DIR"), "/roomy_heap.o")),
@@ -98,6 +102,7 @@ struct Compilation<'a> {
     compiler: Compiler<'a>,
     settings: Settings,
     has_roomy_heap: bool,
+    controls_draws: bool,
     texts: Texts,
     units: Vec<String>,
     adapted: Adapted,
@@ -124,7 +129,9 @@ impl Compiler<'_> {
         let own_files: Vec<String> = job.texts.keys().cloned().collect();
         job.add_teachers_files(spec)?;
         job.adapt();
-
+        if spec.controls_draws && spec.flavour != Flavour::Warnings {
+            job.control_draws()?;
+        }
         let mut result = job.link()?;
         for _ in 0..MOST_REPAIRS {
             if spec.options.strict || !job.repair(&String::from_utf8_lossy(&result.stderr)) {
@@ -219,6 +226,7 @@ impl<'a> Compilation<'a> {
             compiler,
             settings,
             has_roomy_heap: false,
+            controls_draws: false,
             texts: Texts::new(),
             units: Vec::new(),
             adapted: Adapted::default(),
@@ -294,6 +302,22 @@ impl<'a> Compilation<'a> {
         let (grammar, options) = (self.compiler.dialect.grammar, self.settings.options);
         msvc::resolve_includes(&mut self.texts, options.strict, &mut self.adapted);
         msvc::adapt(grammar, &mut self.texts, options, &mut self.adapted);
+    }
+
+    fn control_draws(&mut self) -> Result<()> {
+        let dialect = self.compiler.dialect;
+        let prelude = draws::control(
+            dialect.grammar,
+            &mut self.texts,
+            !dialect.has_only_free_functions,
+        )?;
+        *self
+            .adapted
+            .headers
+            .entry(msvc::PRELUDE.into())
+            .or_default() += &prelude;
+        self.controls_draws = true;
+        Ok(())
     }
 
     fn note_tolerated(&mut self, said: &str) {
@@ -517,6 +541,9 @@ impl<'a> Compilation<'a> {
         let mut arguments = Vec::new();
         if !options.strict || options.rand == Rand::Msvc {
             arguments.push(object("msvc.o"));
+        }
+        if self.controls_draws {
+            arguments.extend([object("draws.o"), draws::LINKER_OPTION.into()]);
         }
         if self.driver_object.is_some() {
             arguments.push(DRIVER_OBJECT.into());

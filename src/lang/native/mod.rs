@@ -2,6 +2,7 @@
 
 mod compile;
 mod dialect;
+mod draws;
 mod early_code;
 mod expand;
 mod gather;
@@ -124,12 +125,24 @@ impl Language for Native {
     }
 
     fn build(&self, spec: &BuildSpec, tools: Tools) -> Result<Built> {
-        compile::Compiler {
+        let compiler = compile::Compiler {
             dialect: &self.dialect,
             shared: &self.shared,
             tools,
+        };
+        let built = compiler.build(spec)?;
+        if spec.controls_draws && built.failure.is_some() {
+            // Our rewriting must never be why a program does not build.
+            return compiler.build(&BuildSpec {
+                controls_draws: false,
+                ..spec.clone()
+            });
         }
-        .build(spec)
+        Ok(built)
+    }
+
+    fn sources_of_chance(&self) -> &[&str] {
+        &draws::NAMES
     }
 
     fn start(&self, program: Installation) -> Result<Start> {

@@ -1,0 +1,121 @@
+//! Asking the suite's own comparison whether a student's run matches one of the reference's.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::player::is_sound;
+use crate::judgement::{Cost, Fault, Finding, Verdict};
+use crate::oracle::{Oracle, StoredOutputs, Trial};
+use crate::recording::{Ending, Recording};
+use crate::run::{Ruling, Setup};
+use crate::suite::expected::Expected;
+use crate::suite::{Case, JudgeSpec};
+
+/// A student's run, and the run of the reference that it is held against.
+#[derive(Clone)]
+pub struct Pair<'a> {
+    pub case: &'a Case,
+    pub expected: Expected,
+    pub actual: Recording,
+}
+
+/// The comparison, with the pairs that show how the student words things.
+pub struct Comparison<'a> {
+    pub part: &'a JudgeSpec,
+    pub literals: Vec<String>,
+    pub agreed: Vec<Pair<'a>>,
+}
+
+impl<'a> Comparison<'a> {
+    /// What is surely wrong with each pair, when all are judged together.
+    pub fn objections(&self, pairs: &[&Pair<'a>]) -> Result<Vec<Option<Finding>>> {
+        let all: Vec<_> = pairs.iter().copied().chain(&self.agreed).collect();
+        let (mut games, mut uses) = (Vec::new(), BTreeMap::new());
+        for pair in &all {
+            let (mut expected, mut actual) = (pair.expected.clone(), pair.actual.clone());
+            // Two dialogues that the script's end cuts short are compared as far as they go.
+            for recording in [&mut expected.recording, &mut actual]
+                .into_iter()
+                .filter(|it| it.ending == Ending::WantsMoreInput)
+            {
+                recording.ending = Ending::default();
+            }
+            let used: &mut usize = uses.entry(&pair.case.name).or_default();
+            let name = if *used == 0 {
+                pair.case.name.clone()
+            } else {
+                format!("{}/{used}", pair.case.name)
+            };
+            *used += 1;
+            games.push((
+                Case {
+                    name,
+                    expected: Some(expected),
+                    hidden: false,
+                    ..pair.case.clone()
+                },
+                actual,
+            ));
+        }
+        let ruling = Ruling::default();
+
+        let trials: Vec<_> = games
+            .iter()
+            .map(|(case, recording)| Trial {
+                setup: Setup::new(self.part, case, 0),
+                recording,
+                ruling: &ruling,
+                sanitized: None,
+                literals: Some(&self.literals),
+            })
+            .collect();
+        let mut objections = Vec::new();
+        for (pair, opinion) in pairs.iter().zip(StoredOutputs.assess(&trials)?.opinions) {
+            let wrong = opinion
+                .findings
+                .into_iter()
+                .find(|finding| finding.cost == Cost::Case)
+                .filter(|_| opinion.questions.is_empty());
+            objections.push(wrong.or_else(|| other_ending(pair)));
+        }
+        Ok(objections)
+    }
+
+    pub fn objection(&self, pair: &Pair<'a>) -> Result<Option<Finding>> {
+        Ok(self.objections(&[pair])?.remove(0))
+    }
+}
+
+/// Right programs read the same lines, whatever they draw.
+fn other_ending(
+    Pair {
+        case,
+        expected,
+        actual,
+    }: &Pair,
+) -> Option<Finding> {
+    let expected = &expected.recording;
+    let is_same = is_sound(actual) && actual.has_ended_well() == expected.has_ended_well();
+    let verdict = Verdict::of_ending(actual.ending).unwrap_or(Verdict::Fail);
+    let summary = if actual.has_ended_well() {
+        "the program ends too soon".into()
+    } else {
+        format!("the program {}", actual.ending.explain())
+    };
+    let finding = Finding::new(
+        &case.criterion,
+        Fault::NoResult(verdict),
+        Cost::Case,
+        summary,
+    );
+    (!is_same).then(|| {
+        finding.at_step(
+            actual
+                .steps
+                .len()
+                .min(expected.steps.len())
+                .saturating_sub(1),
+        )
+    })
+}

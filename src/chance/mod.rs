@@ -1,0 +1,17 @@
+//! Judging a program whose reference draws random numbers.
+//!
+//! It is right if it can do what the reference can, and nothing else. retake chooses the draws of
+//! both, and searches each one's for the other's outputs.
+
+mod choices;
+mod comparison;
+mod contest;
+mod fit;
+mod player;
+mod reading;
+mod search;
+mod survey;
+mod verdicts;
+
+pub use contest::play;
+pub use verdicts::Played;

@@ -1,0 +1,160 @@
+//! One program, run again and again with chosen draws, within a budget.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::choices::Lore;
+use super::fit::Pairing;
+use crate::build::{Builder, Program};
+use crate::draws::{self, Plan};
+use crate::recording::{Ending, Recording};
+use crate::run::{RunSpec, ScriptedRun, Setup};
+use crate::suite::{Case, JudgeSpec};
+use crate::syntax::Effort;
+use crate::text::with_final_line_end;
+
+/// A search may spend this many times what a search for a fix may.
+const BUDGET_FACTOR: usize = 5;
+/// Chosen draws can make a right program loop, so such a run gets a share of the time.
+const TIME_DIVISOR: u64 = 8;
+const HANGS_IN_BUDGET: usize = 25;
+const LEAST_OUTPUT: usize = 16 << 10;
+
+/// What the draws are before a search changes any.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Start {
+    Random,
+    /// The last of each range, with which one common shuffle moves nothing.
+    Top,
+    /// 0, 1, 2 and so on, with which another moves nothing.
+    Counting,
+    Zero,
+}
+
+/// A way of searching.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Strategy {
+    pub start: Start,
+    pub pairing: Pairing,
+}
+
+/// What is known of how to steer one program.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Skill {
+    pub lore: Lore,
+    pub strategy: Strategy,
+    /// The strategy has reached a target.
+    pub has_succeeded: bool,
+}
+
+/// A program whose draws are chosen.
+pub struct Player<'a> {
+    pub builder: &'a Builder<'a>,
+    pub part: &'a JudgeSpec,
+    pub program: Arc<Program>,
+    pub literals: Vec<String>,
+    pub skill: Skill,
+    pub effort: Effort,
+    seed: u64,
+    left: usize,
+}
+
+impl Default for Skill {
+    fn default() -> Self {
+        Self {
+            lore: Lore::default(),
+            strategy: Strategy {
+                start: Start::Random,
+                pairing: Pairing::Balanced,
+            },
+            has_succeeded: false,
+        }
+    }
+}
+
+/// The case with a file that chooses its draws.
+pub fn planted(case: &Case, plan: &Plan) -> Case {
+    let mut case = case.clone();
+    case.files.insert(draws::FILE.into(), plan.file());
+    case
+}
+
+/// Whether a run came to its end, or to the end of a script that was made for other draws.
+pub fn is_sound(recording: &Recording) -> bool {
+    recording.has_ended_well() || recording.ending == Ending::WantsMoreInput
+}
+
+pub fn choices_of(recording: &Recording) -> Vec<u32> {
+    recording
+        .drawn
+        .as_ref()
+        .map(draws::Drawn::choices)
+        .unwrap_or_default()
+}
+
+impl<'a> Player<'a> {
+    pub fn new(
+        builder: &'a Builder<'a>,
+        part: &'a JudgeSpec,
+        program: Arc<Program>,
+        literals: Vec<String>,
+        effort: Effort,
+        seed: u64,
+    ) -> Self {
+        Self {
+            builder,
+            part,
+            program,
+            literals,
+            skill: Skill::default(),
+            effort,
+            seed,
+            left: BUDGET_FACTOR * effort.budget,
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.left == 0
+    }
+
+    pub fn play(&mut self, case: &Case, plan: &Plan) -> Result<Recording> {
+        let case = planted(case, plan);
+        let mut setup = Setup::new(self.part, &case, self.seed);
+        let stored = case
+            .expected
+            .as_ref()
+            .map_or(0, |expected| expected.recording.output().len());
+        setup.limits.output_bytes = setup
+            .limits
+            .output_bytes
+            .min((8 * stored + LEAST_OUTPUT) as u64);
+        setup.limits.cpu_ms = setup.limits.cpu_ms.div_ceil(TIME_DIVISOR);
+        let recording = ScriptedRun::of(setup)
+            .run(self.builder, &self.program)?
+            .recording;
+        self.builder.runs_made.fetch_add(1, Ordering::Relaxed);
+        let cost = if recording.ending.is_timeout() {
+            BUDGET_FACTOR * self.effort.budget / HANGS_IN_BUDGET
+        } else {
+            1
+        };
+        self.left = self.left.saturating_sub(cost);
+        Ok(recording)
+    }
+
+    /// Whether a run met the end of its input. What a program does there is its own affair.
+    pub fn has_met_end(&mut self, case: &Case, recording: &Recording) -> Result<bool> {
+        if !self.part.batch {
+            return Ok(recording.had_end_of_input());
+        }
+        let longer = Case {
+            script: with_final_line_end(case.script.clone()).repeat(3) + "7 7 7\n",
+            ..case.clone()
+        };
+        let again = self.play(&longer, &Plan::of(choices_of(recording)))?;
+        Ok((again.steps, again.ending) != (recording.steps.clone(), recording.ending))
+    }
+}

@@ -1,0 +1,151 @@
+//! An output as the tokens that two programs could have in common, however each words things.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::recording::Recording;
+use crate::text::{CodePage, screen};
+
+/// Aligning costs the square of this.
+const MOST_IN_STEP: usize = 600;
+
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:\B-)?[0-9]+(?:\.[0-9]+)?|\p{L}+|\S").expect("the pattern is valid")
+});
+
+/// The words of two programs' literals.
+pub struct Vocabulary {
+    shared: BTreeSet<String>,
+    either: BTreeSet<String>,
+    code_page: CodePage,
+}
+
+/// A number, a word that both programs have, or one letter or sign of something worked out.
+#[derive(Clone, Copy)]
+pub struct Token {
+    pub id: u64,
+    pub number: Option<f64>,
+    /// Counted through the whole output.
+    pub line: usize,
+    pub step: usize,
+}
+
+/// Each step ends in a token for what came next: another step, or an ending.
+pub struct Reading {
+    pub tokens: Vec<Token>,
+}
+
+fn id_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn words_of<'a>(literals: impl IntoIterator<Item = &'a String>) -> BTreeSet<String> {
+    static NOT_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\\.|%[-0-9.l]*[a-z]|\{[^{}'"]*\}"#).expect("the pattern is valid")
+    });
+    let mut words = BTreeSet::new();
+    for literal in literals {
+        let text = NOT_TEXT.replace_all(literal, " ").to_lowercase();
+        words.extend(
+            text.split(|letter: char| !letter.is_alphabetic())
+                .map(String::from),
+        );
+    }
+    words
+}
+
+impl Vocabulary {
+    pub fn new(ours: &[String], theirs: &[String], code_page: CodePage) -> Self {
+        let (ours, theirs) = (words_of(ours), words_of(theirs));
+        Self {
+            shared: &ours & &theirs,
+            either: &ours | &theirs,
+            code_page,
+        }
+    }
+
+    pub fn read(&self, recording: &Recording) -> Reading {
+        let (mut tokens, mut line) = (Vec::new(), 0);
+        for (step, shown) in recording.steps.iter().enumerate() {
+            let is_last = step + 1 == recording.steps.len();
+            let files = recording.files.values().filter(|_| is_last);
+            let start = tokens.len();
+            for bytes in [&shown.output].into_iter().chain(files) {
+                for text in screen::text_of(bytes, self.code_page)
+                    .to_lowercase()
+                    .lines()
+                {
+                    line += 1;
+                    self.read_line(text, |id, number| {
+                        tokens.push(Token {
+                            id,
+                            number,
+                            line,
+                            step,
+                        })
+                    });
+                }
+            }
+            tokens.truncate(start + MOST_IN_STEP);
+            line += 1;
+            // A dialogue that is cut short looks like one that goes on.
+            let goes_on = !is_last || recording.ending == crate::recording::Ending::WantsMoreInput;
+            tokens.push(Token {
+                id: id_of((goes_on, goes_on || recording.has_ended_well())),
+                number: None,
+                line,
+                step,
+            });
+        }
+        Reading { tokens }
+    }
+
+    fn read_line(&self, line: &str, mut add: impl FnMut(u64, Option<f64>)) {
+        let is_drawing = !line.contains(char::is_alphabetic);
+        for text in TOKEN.find_iter(line).map(|found| found.as_str()) {
+            if text.ends_with(|last: char| last.is_ascii_digit())
+                && let Ok(number) = text.parse::<f64>()
+            {
+                let rounded = (number * 100.0).round() / 100.0;
+                add(id_of(rounded.to_string()), Some(rounded));
+            } else if !text.starts_with(char::is_alphabetic) {
+                if is_drawing && !",;:|[]()-=".contains(text)
+                    || "+*/".contains(text)
+                    || !text.is_ascii()
+                {
+                    add(id_of(text), None);
+                }
+            } else if self.shared.contains(text) {
+                add(id_of(text), None);
+            } else if !self.either.contains(text)
+                || (text.len() == 1 && !["a", "i"].contains(&text))
+            {
+                for letter in text.chars() {
+                    add(id_of(letter.to_string()), None);
+                }
+            }
+        }
+    }
+}
+
+impl Reading {
+    pub fn steps(&self) -> impl Iterator<Item = &[Token]> {
+        self.tokens.chunk_by(|one, next| one.step == next.step)
+    }
+
+    /// The index of the first token that differs.
+    pub fn first_difference(&self, other: &Self) -> Option<usize> {
+        let same = self
+            .tokens
+            .iter()
+            .zip(&other.tokens)
+            .take_while(|(ours, theirs)| ours.id == theirs.id)
+            .count();
+        (same < self.tokens.len().max(other.tokens.len())).then_some(same)
+    }
+}

@@ -1,0 +1,110 @@
+package retake;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * What a program's sources of chance are renamed to, so that retake may choose their draws. Without
+ * retake's file, they are Java's own. Keep the layout in step with draws.rs.
+ */
+public class RetakeRandom extends Random {
+    static final int FORCED = 0, SEED = 1, IS_STILL = 2, MADE = 3, HEADER = 5, MOST_DRAWS = 1024;
+    static final int TOP = 0x7fffffff, NEARLY_TOP = TOP - 0x10000, FRACTION = -1;
+    static final IntBuffer sheet = open();
+
+    public RetakeRandom() {}
+
+    public RetakeRandom(long seed) {
+        super(seed);
+    }
+
+    static IntBuffer open() {
+        if (!new java.io.File(".retake-draws").isFile()) return null;
+        try (RandomAccessFile file = new RandomAccessFile(".retake-draws", "rw")) {
+            return file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, file.length())
+                .order(ByteOrder.nativeOrder()).asIntBuffer();
+        } catch (IOException error) {
+            return null;
+        }
+    }
+
+    static int mixed(int value) {
+        value = (value ^ value >>> 16) * 0x45d9f3b;
+        value = (value ^ value >>> 16) * 0x45d9f3b;
+        return value ^ value >>> 16;
+    }
+
+    static int callingLine() {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            String name = frame.getClassName();
+            if (!name.startsWith("retake.") && !name.startsWith("java.")) return frame.getLineNumber();
+        }
+        return 0;
+    }
+
+    static synchronized int draw(int range, int low, boolean mayRest) {
+        int index = sheet.get(MADE), start = HEADER + 4 * index;
+        sheet.put(MADE, index + 1);
+        int choice = mixed(mixed(sheet.get(SEED)) + index) >>> 1;
+        if (index < sheet.get(FORCED)) choice = sheet.get(start);
+        else if (mayRest && sheet.get(IS_STILL) != 0) choice = 0;
+        if (range == FRACTION) choice = Math.min(choice, NEARLY_TOP);
+        else choice = choice == TOP ? range - 1 : choice % range;
+        if (index < MOST_DRAWS) {
+            sheet.put(start, choice).put(start + 1, range).put(start + 2, callingLine()).put(start + 3, low);
+        }
+        return choice;
+    }
+
+    public static double fraction() {
+        return sheet == null ? Math.random() : draw(FRACTION, 0, false) / (TOP + 1.0);
+    }
+
+    public static Random current() {
+        return sheet == null ? ThreadLocalRandom.current() : new RetakeRandom();
+    }
+
+    /** Each place in turn stays as it is, or takes the item that a draw names by where it first stood. */
+    public static void shuffle(List<?> items, Random... source) {
+        if (sheet == null && source.length == 0) Collections.shuffle(items);
+        else if (sheet == null) Collections.shuffle(items, source[0]);
+        if (sheet == null) return;
+        List<Integer> order = new ArrayList<>();
+        while (order.size() < items.size()) order.add(order.size());
+        for (int place = 0; place < items.size(); place++) {
+            int choice = draw(items.size() + 1, 0, true);
+            int other = choice == 0 ? place : order.indexOf(choice - 1);
+            Collections.swap(order, place, other);
+            Collections.swap(items, place, other);
+        }
+    }
+
+    @Override protected int next(int bits) {
+        if (sheet == null) return super.next(bits);
+        if (bits == 1) return draw(2, 0, false);
+        int choice = draw(FRACTION, 0, false);
+        return choice < 0x8000 ? choice : choice << 1 >>> 32 - bits;
+    }
+
+    @Override public int nextInt(int bound) {
+        return sheet == null || bound <= 0 ? super.nextInt(bound) : draw(bound, 0, false);
+    }
+
+    /** Random has this from Java 17 on. */
+    public int nextInt(int origin, int bound) {
+        if (sheet == null || bound - origin <= 0) return super.nextInt(origin, bound);
+        return origin + draw(bound - origin, origin, false);
+    }
+
+    @Override public double nextDouble() {
+        return sheet == null ? super.nextDouble() : fraction();
+    }
+}
