@@ -40,7 +40,7 @@ pub fn class() {
     let desk = desk_with_class(300);
     desk.shell("retake export suite csed101-assn3 --whole --out suite; gcc -c -g -fsanitize=address suite/driver.c")
         .ok();
-    let grade = "XDG_CACHE_HOME=$PWD/cache-$ROUND retake grade suite class -j2 --out report-$ROUND";
+    let grade = "XDG_CACHE_HOME=$PWD/cache-$ROUND retake grade suite class -j2 --no-diagnosis --out report-$ROUND";
     race(
         &desk,
         3,
@@ -73,7 +73,7 @@ pub fn class() {
 
 pub fn scale() {
     for size in [300, 3000] {
-        let (seconds, megabytes) = watch(&desk_with_class(size), "grade csed101-assn3 class -j2");
+        let (seconds, megabytes) = watch(&desk_with_class(size), "grade csed101-assn3 class -j2 --no-diagnosis");
         println!(
             "  {size:>5} submissions, cold {seconds:>7.1} s {:>6.1} ms each {megabytes:>5.0} MB",
             1000.0 * seconds / size as f64

@@ -17,6 +17,21 @@ pub struct Lore {
     gave: BTreeMap<((u32, u32), u64), u32>,
     /// The last two numbers that were given, each with its choice.
     numbers: BTreeMap<(u32, u32), Vec<(f64, u32)>>,
+    /// How a line of numbers was last made by draws in a row.
+    pub row: Option<Row>,
+    /// How many lines were not.
+    pub failed_rows: usize,
+}
+
+/// A way in which draws in a row make a line of numbers, such as a week's lottery balls.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Row {
+    /// How many of the line's first numbers are not drawn.
+    pub labels: usize,
+    /// What a number is more than its choice.
+    pub offset: u32,
+    /// How many draws lie between one row and the next.
+    pub gap: usize,
 }
 
 impl Lore {

@@ -1,6 +1,6 @@
 //! Asking the suite's own comparison whether a student's run matches one of the reference's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
@@ -11,6 +11,7 @@ use crate::recording::{Ending, Recording};
 use crate::run::{Ruling, Setup};
 use crate::suite::expected::Expected;
 use crate::suite::{Case, JudgeSpec};
+use crate::text::quoted;
 
 /// A student's run, and the run of the reference that it is held against.
 #[derive(Clone)]
@@ -80,6 +81,61 @@ impl<'a> Comparison<'a> {
             objections.push(wrong.or_else(|| other_ending(pair)));
         }
         Ok(objections)
+    }
+
+    /// Where the first thing to differ is a whole message, the values after it are not the point.
+    pub fn plainly(&self, pair: &Pair, objection: Finding) -> Finding {
+        let words = |line: &str| {
+            line.chars()
+                .filter(|letter| letter.is_alphabetic())
+                .collect::<String>()
+        };
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let outputs = self
+            .agreed
+            .iter()
+            .chain([pair])
+            .map(|pair| text(&pair.actual.console()));
+        let said: BTreeSet<_> = outputs
+            .flat_map(|output| Vec::from_iter(output.lines().map(words)))
+            .collect();
+        for (step, (wanted, given)) in pair
+            .expected
+            .recording
+            .steps
+            .iter()
+            .zip(&pair.actual.steps)
+            .enumerate()
+        {
+            let (wanted, given) = (text(&wanted.output), text(&given.output));
+            // Unless the student says the same elsewhere, it may be just other wording.
+            match wanted
+                .lines()
+                .zip(given.lines())
+                .find(|(wanted, given)| wanted != given)
+            {
+                Some((wanted, given))
+                    if words(wanted) != words(given) && said.contains(&words(wanted)) =>
+                {
+                    let message = format!(
+                        "expected {}, got {}",
+                        quoted(wanted.trim()),
+                        quoted(given.trim())
+                    );
+                    let summary = "the same draws lead to another outcome".into();
+                    return Finding {
+                        summary,
+                        ..objection
+                            .saying(message)
+                            .differing(wanted, given)
+                            .at_step(step)
+                    };
+                }
+                Some(_) => break,
+                None => {}
+            }
+        }
+        objection
     }
 
     pub fn objection(&self, pair: &Pair<'a>) -> Result<Option<Finding>> {

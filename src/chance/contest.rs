@@ -492,12 +492,26 @@ impl<'a> Contest<'a> {
         }
     }
 
+    /// The pair with another run of the side that searches.
+    fn with_nearest(&self, side: Side, pair: &Pair<'a>, nearest: Recording) -> Pair<'a> {
+        match side {
+            Side::Student => Pair {
+                actual: nearest,
+                ..pair.clone()
+            },
+            Side::Reference => Pair {
+                expected: self.expectation(nearest),
+                ..pair.clone()
+            },
+        }
+    }
+
     fn descend(
         &mut self,
         side: Side,
         case: &Case,
         target: &Recording,
-        how: Option<(Strategy, usize)>,
+        how: Option<(Strategy, Option<usize>)>,
     ) -> Result<Nearest> {
         let seed = self.next_seed();
         let target = Target::new(case, &self.vocabulary, target);
@@ -506,7 +520,7 @@ impl<'a> Contest<'a> {
             _ => &mut self.student,
         };
         match how {
-            Some((strategy, step)) => target.descend(player, strategy, seed, Some(step)),
+            Some((strategy, step)) => target.descend(player, strategy, seed, step),
             None => target.approach(player, seed),
         }
     }
@@ -558,39 +572,44 @@ impl<'a> Contest<'a> {
         if draws_nothing || is_cut_short {
             return Ok(Answer::Unknown(pair, objection));
         }
+        if self.has_fault {
+            let nearest = self.descend(side, case, &target, None)?;
+            let other = self.with_nearest(side, &pair, nearest.recording);
+            return Ok(match self.comparison.objection(&other)? {
+                None => Answer::Reached(other),
+                Some(_) if self.player(side).is_spent() => {
+                    Answer::Impossible(pair, objection, None)
+                }
+                Some(objection) => Answer::Impossible(other, objection, nearest.line),
+            });
+        }
         let (mut distance, mut line, mut is_open) = (usize::MAX, None, false);
         let mut queue = vec![self.player(side).skill.strategy];
         let mut tried = Vec::new();
         while let Some(strategy) = queue.pop().filter(|_| !self.player(side).is_spent()) {
-            let from = if tried.is_empty() {
-                objection.step.unwrap_or(0)
-            } else {
-                0
-            };
+            // One long search from each start is enough.
+            let is_new_start = tried
+                .iter()
+                .all(|known: &Strategy| known.start != strategy.start);
+            let from = is_new_start.then(|| {
+                if tried.is_empty() {
+                    objection.step.unwrap_or(0)
+                } else {
+                    0
+                }
+            });
             tried.push(strategy);
             let nearest = self.descend(side, case, &target, Some((strategy, from)))?;
             is_open |= nearest.was_blind || nearest.was_partial;
-            let other = Pair {
-                case,
-                ..self.pair_of(side, case, &target, nearest.recording)
-            };
-            let other = if side == Side::Student {
-                Pair {
-                    expected: pair.expected.clone(),
-                    ..other
-                }
-            } else {
-                other
-            };
+            let other = self.with_nearest(side, &pair, nearest.recording);
             let Some(new_objection) = self.comparison.objection(&other)? else {
-                self.player(side).skill.strategy = strategy;
                 return Ok(Answer::Reached(other));
             };
             if nearest.distance < distance {
                 (distance, line, pair, objection) =
                     (nearest.distance, nearest.line, other, new_objection);
             }
-            if tried.len() == 1 && !self.has_fault {
+            if tried.len() == 1 {
                 self.calibrate(side, case)?;
                 let proven = self.player(side).skill.strategy;
                 queue = PAIRINGS
@@ -604,7 +623,7 @@ impl<'a> Contest<'a> {
         }
         let is_sure = self.is_trusted[side as usize] != Some(false)
             && !is_open
-            && (!self.player(side).is_spent() || self.has_fault && tried.len() == 1);
+            && !self.player(side).is_spent();
         Ok(if is_sure {
             Answer::Impossible(pair, objection, line)
         } else {
@@ -695,14 +714,14 @@ impl<'a> Contest<'a> {
                     (Side::Student, &pair.expected.recording)
                 };
                 let can_ask = self.reference.is_some() && is_sound(&pair.actual);
+                self.has_fault = true;
                 let is_of_draws =
                     can_ask && matches!(self.seek(other, pair.case, instead)?, Answer::Reached(_));
-                self.has_fault = true;
                 let standing = match (is_of_draws, is_sound(&pair.actual)) {
                     (true, _) => {
                         Standing::Failed(self.fault_of_draws(side, &pair, objection, line))
                     }
-                    (false, true) => Standing::Failed(objection),
+                    (false, true) => Standing::Failed(self.comparison.plainly(&pair, objection)),
                     (false, false) => Standing::Compared,
                 };
                 (pair, standing)

@@ -46,8 +46,8 @@ pub struct Strategy {
 pub struct Skill {
     pub lore: Lore,
     pub strategy: Strategy,
-    /// The strategy has reached a target.
-    pub has_succeeded: bool,
+    /// How often every way of pairing has been tried on one target.
+    pub comparisons: usize,
 }
 
 /// A program whose draws are chosen.
@@ -60,6 +60,8 @@ pub struct Player<'a> {
     pub effort: Effort,
     seed: u64,
     left: usize,
+    /// One limit for all cases, since each other limit needs a fork server of its own.
+    most_output: u64,
 }
 
 impl Default for Skill {
@@ -70,7 +72,7 @@ impl Default for Skill {
                 start: Start::Random,
                 pairing: Pairing::Balanced,
             },
-            has_succeeded: false,
+            comparisons: 0,
         }
     }
 }
@@ -104,11 +106,17 @@ impl<'a> Player<'a> {
         effort: Effort,
         seed: u64,
     ) -> Self {
+        let stored = part
+            .cases
+            .iter()
+            .filter_map(|case| Some(case.expected.as_ref()?.recording.output().len()));
+        let most_output = (8 * stored.max().unwrap_or(0) + LEAST_OUTPUT) as u64;
         Self {
             builder,
             part,
             program,
             literals,
+            most_output,
             skill: Skill::default(),
             effort,
             seed,
@@ -123,14 +131,7 @@ impl<'a> Player<'a> {
     pub fn play(&mut self, case: &Case, plan: &Plan) -> Result<Recording> {
         let case = planted(case, plan);
         let mut setup = Setup::new(self.part, &case, self.seed);
-        let stored = case
-            .expected
-            .as_ref()
-            .map_or(0, |expected| expected.recording.output().len());
-        setup.limits.output_bytes = setup
-            .limits
-            .output_bytes
-            .min((8 * stored + LEAST_OUTPUT) as u64);
+        setup.limits.output_bytes = setup.limits.output_bytes.min(self.most_output);
         setup.limits.cpu_ms = setup.limits.cpu_ms.div_ceil(TIME_DIVISOR);
         let recording = ScriptedRun::of(setup)
             .run(self.builder, &self.program)?

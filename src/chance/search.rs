@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::choices::{self, MOST_CHOICES};
+use super::choices::{self, MOST_CHOICES, Row};
 use super::fit::{Fit, PAIRINGS, Pairing};
 use super::player::{Player, Start, Strategy, choices_of};
 use super::reading::{Reading, Vocabulary};
@@ -18,9 +18,12 @@ use crate::suite::Case;
 const MOST_STUBBORN: usize = 3;
 /// Where draws are made as they are needed, this many that show only later end the look for more.
 const MOST_TOO_LATE: usize = 4;
-const MOST_DEEP_TOKENS: usize = 2;
+const MOST_COMPARISONS: usize = 2;
+const MOST_DEEP_LINES: usize = 2;
+const SHORTEST_ROW: usize = 3;
+const MOST_FAILED_ROWS: usize = 2;
 const NEAR_DRAWS: usize = 6;
-const JOINT_TRIES: usize = 60;
+const JOINT_TRIES: usize = 40;
 /// A draw of unknown range is left once this many choices in a row show nothing new.
 const MOST_STALE: usize = 40;
 
@@ -64,6 +67,11 @@ struct Descent<'d, 'a> {
     given_up: BTreeSet<usize>,
     /// The draw that was last changed for the better, and its choice.
     last: (usize, u32),
+    /// The draw after the last row that was set at once, and the first token of each row that was tried.
+    next_row: usize,
+    tried_rows: BTreeSet<usize>,
+    /// The line that draws in a row make nearly, but not wholly.
+    failed_row: Option<usize>,
     /// A change has moved later draws, as when each is made only as it is needed.
     has_shifted: bool,
     was_blind: bool,
@@ -93,23 +101,26 @@ impl<'t> Target<'t> {
         }
     }
 
-    /// With the strategy that has worked, or else with each way of pairing.
+    /// With the strategy that has worked. At first, with each way of pairing until one does.
     pub fn approach(&self, player: &mut Player, seed: u32) -> Result<Nearest> {
         let own = player.skill.strategy;
         let mut nearest = self.descend(player, own, seed, None)?;
+        if nearest.distance == 0 || player.skill.comparisons >= MOST_COMPARISONS {
+            return Ok(nearest);
+        }
+        player.skill.comparisons += 1;
         for pairing in PAIRINGS
             .into_iter()
             .filter(|&pairing| pairing != own.pairing)
         {
-            if nearest.stubborn > 0 && !player.skill.has_succeeded && !player.is_spent() {
+            if nearest.distance > 0 && !player.is_spent() {
                 let other = self.descend(player, Strategy { pairing, ..own }, seed, None)?;
                 if other.distance < nearest.distance {
                     (nearest, player.skill.strategy.pairing) = (other, pairing);
                 }
             }
         }
-        player.skill.has_succeeded |=
-            nearest.stubborn == 0 && choices_of(&nearest.recording).len() > 2;
+
         Ok(nearest)
     }
 
@@ -155,6 +166,9 @@ impl<'t> Target<'t> {
             reach: BTreeMap::new(),
             given_up: BTreeSet::new(),
             last: (0, 0),
+            next_row: 0,
+            failed_row: None,
+            tried_rows: BTreeSet::new(),
             has_shifted: false,
             was_blind: false,
             was_partial: false,
@@ -165,23 +179,39 @@ impl<'t> Target<'t> {
 
 impl Descent<'_, '_> {
     fn run(mut self, deep_from: Option<usize>) -> Result<Nearest> {
-        let (mut stubborn, mut deep_failures, mut line) = (Vec::new(), 0, None);
+        let (mut stubborn, mut searched_deeply, mut line) = (Vec::new(), BTreeSet::new(), None);
         while let Some(token) = (0..self.best.fit.matches.len())
             .find(|&token| !self.has(token) && !self.given_up.contains(&token))
         {
             if self.player.is_spent() || stubborn.len() >= MOST_STUBBORN {
                 break;
             }
-            let is_deep = deep_from
-                .is_some_and(|step| self.target.reading.tokens[token].step >= step)
-                && deep_failures < MOST_DEEP_TOKENS;
-            if self.mend(token, false)? || (is_deep && self.mend_deeply(token)?) {
+            let wanted = self.target.reading.tokens[token];
+            let is_deep = deep_from.is_some_and(|step| wanted.step >= step)
+                && searched_deeply.len() < MOST_DEEP_LINES
+                && !searched_deeply.contains(&wanted.line);
+            let is_deep = is_deep
+                && !stubborn.iter().any(|&earlier: &usize| {
+                    searched_deeply.contains(&self.target.reading.tokens[earlier].line)
+                });
+            if self.mend_row(token)? {
                 continue;
             }
-            deep_failures += usize::from(is_deep);
+            let is_in_row = self.failed_row == Some(wanted.line);
+            if (!is_in_row || is_deep)
+                && (self.mend(token, false)? || (is_deep && self.mend_deeply(token)?))
+            {
+                continue;
+            }
+            searched_deeply.extend(is_deep.then_some(wanted.line));
             self.given_up.insert(token);
-            if let Some(&draw) = self.movers(token).first() {
-                line = line.or(self.draws()[draw].line());
+            if let Some(draw) = self.movers(token).first().copied().or(self
+                .last
+                .0
+                .checked_sub(1)
+                .filter(|_| is_in_row))
+            {
+                line = line.or(self.draws().get(draw).and_then(|draw| draw.line()));
                 stubborn.push(token);
             }
         }
@@ -341,6 +371,101 @@ impl Descent<'_, '_> {
             self.vary(&[(draw, guess)], token)?;
         }
         Ok(self.has(token))
+    }
+
+    /// Sorting hides which draw gave which number, so all the numbers of a line are tried at once.
+    /// Says whether that has changed anything.
+    fn mend_row(&mut self, token: usize) -> Result<bool> {
+        let (tokens, lore) = (&self.target.reading.tokens, &self.player.skill.lore);
+        let line: Vec<_> = (0..tokens.len())
+            .filter(|&other| {
+                tokens[other].line == tokens[token].line && tokens[other].number.is_some()
+            })
+            .collect();
+        let is_hopeless = lore.row.is_none() && lore.failed_rows >= MOST_FAILED_ROWS;
+        if self.pairing != Pairing::Loose
+            || line.len() < SHORTEST_ROW
+            || !line.contains(&token)
+            || is_hopeless
+            || !self.tried_rows.insert(line[0])
+        {
+            return Ok(false);
+        }
+        let longest_gap = self
+            .draws()
+            .get(self.next_row)
+            .and_then(|draw| draw.range())
+            .map_or(0, |range| range.min(MOST_CHOICES) as usize);
+        let rows: Vec<_> = match lore.row {
+            Some(row) => [row.gap]
+                .into_iter()
+                .filter(|_| self.next_row > 0)
+                .chain(0..=longest_gap)
+                .map(|gap| Row { gap, ..row })
+                .collect(),
+            None => (0..12)
+                .map(|way| Row {
+                    offset: 1 - way as u32 % 2,
+                    labels: way / 2 % 3,
+                    gap: way / 6,
+                })
+                .collect(),
+        };
+        let (is_known, mut nearly) = (lore.row.is_some(), None);
+        let due = rows.first().map(|row| row.gap);
+        for row in rows {
+            let start = self.next_row + row.gap;
+            let mut forced = choices_of(&self.best.recording);
+            if self.player.is_spent() || start > forced.len() {
+                break;
+            }
+            let choices = line.iter().skip(row.labels).filter_map(|&other| {
+                Some((tokens[other].number? as u32).saturating_sub(row.offset))
+            });
+            forced.truncate(start);
+            forced.extend(choices);
+            let end = forced.len();
+            let recording = self.player.play(
+                self.target.case,
+                &Plan {
+                    forced,
+                    seed: self.seed,
+                    is_still: true,
+                },
+            )?;
+            let tried = self.target.attempt(recording, self.pairing);
+            if line.iter().all(|&other| tried.fit.matches[other].is_same())
+                && tried.fit.is_better_than(&self.best.fit, &self.given_up)
+            {
+                let gap = if self.next_row > 0 {
+                    row.gap
+                } else {
+                    self.player.skill.lore.row.map_or(0, |known| known.gap)
+                };
+                self.player.skill.lore.row = Some(Row { gap, ..row });
+                (self.best, self.next_row, self.last) = (tried, end, (end, 0));
+                self.reach.clear();
+                return Ok(true);
+            }
+            let misses = line
+                .iter()
+                .filter(|&&other| !tried.fit.matches[other].is_same())
+                .count();
+            let keeps_earlier = (0..line[0])
+                .all(|earlier| tried.fit.matches[earlier].is_same() >= self.has(earlier));
+            // Only where the row was due: one that starts a draw off also misses by one.
+            if is_known && misses == 1 && keeps_earlier && Some(row.gap) == due {
+                nearly = nearly.or(Some((tried, end)));
+            }
+        }
+        if let Some((tried, end)) = nearly {
+            (self.best, self.next_row, self.last) = (tried, end, (end, 0));
+            self.failed_row = Some(tokens[token].line);
+            self.reach.clear();
+            return Ok(true);
+        }
+        self.player.skill.lore.failed_rows += 1;
+        Ok(false)
     }
 
     /// Finds the draws that change a token, and tries their choices.
