@@ -73,7 +73,10 @@ pub fn class() {
 
 pub fn scale() {
     for size in [300, 3000] {
-        let (seconds, megabytes) = watch(&desk_with_class(size), "grade csed101-assn3 class -j2 --no-diagnosis");
+        let (seconds, megabytes) = watch(
+            &desk_with_class(size),
+            "grade csed101-assn3 class -j2 --no-diagnosis",
+        );
         println!(
             "  {size:>5} submissions, cold {seconds:>7.1} s {:>6.1} ms each {megabytes:>5.0} MB",
             1000.0 * seconds / size as f64

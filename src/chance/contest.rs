@@ -4,65 +4,36 @@
 //! program's own outputs again; otherwise the case is unsure.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 
 use super::comparison::{Comparison, Pair};
-use super::fit::{PAIRINGS, Pairing};
-use super::player::{Player, Skill, Start, Strategy, choices_of, is_sound};
+use super::crowd::{self, Likeness};
+use super::faults::{self, Side};
+use super::fit::PAIRINGS;
+use super::player::{Player, Strategy, choices_of, is_sound};
 use super::reading::Vocabulary;
+use super::reference::{
+    Survey, case_of, effort_of, extra_games, has_habit, in_turn, lone_range, reference_of, varies,
+};
 use super::search::{Nearest, Target};
 use super::survey::{self, Sample};
+use super::trust;
 use super::verdicts::{Game, Played, Standing};
 use crate::cache::Key;
-use crate::compare::numbers;
 use crate::draws::Plan;
-use crate::files::{Files, base_name};
 use crate::judgement::{Cost, Doubt, Finding, Question};
 use crate::oracle::{self, Oracle, StoredOutputs};
-use crate::recording::{Place, Recording};
+use crate::recording::Recording;
 use crate::run::{Runner, Setup};
 use crate::suite::expected::Expected;
 use crate::suite::{Case, JudgeSpec};
-use crate::syntax::Effort;
 use crate::text::quoted;
 
-const WRONG_DRAWS_PERCENT: u32 = 25;
-const NO_DRAWS_PERCENT: u32 = 50;
 const UNSEEDED_PERCENT: u32 = 10;
-/// How many of its own outputs a search must find again to be trusted.
-const PROOFS: u32 = 2;
-/// For a language that retake has no grammar of, whose draws it cannot choose either.
-const LEAST_EFFORT: Effort = Effort {
-    budget: 20,
-    build: 1,
-    steps_per_run: 1,
-};
+const VARIATIONS_IN_BUDGET: usize = 3;
 const WITHOUT_REFERENCE: &str = "this suite has no reference, so it checks that the program can play the stored games, \
     but not that it can play every rare one, nor that it draws nothing beyond them";
-
-/// What is learnt of the reference once, for every student.
-#[derive(Serialize, Deserialize)]
-struct Survey {
-    /// Runs that show what the stored ones do not.
-    targets: Vec<Sample>,
-    /// The cases on which it does not always end well.
-    fragile: BTreeSet<String>,
-    varies: bool,
-    is_unseeded: bool,
-    reads_to_end: bool,
-    /// The range of its one draw, if it makes just one.
-    lone_range: Option<u32>,
-    skill: Skill,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Student,
-    Reference,
-}
 
 /// How one side's search for the other's output came out.
 enum Answer<'a> {
@@ -82,58 +53,8 @@ struct Contest<'a> {
     is_trusted: [Option<bool>; 2],
     /// A fault is known, so that a further failure needs no long search.
     has_fault: bool,
-    /// The first fault in the draws. Any other costs no more.
-    fault_in_draws: Option<Finding>,
+
     seed: u32,
-}
-
-fn effort_of(runner_language: Option<crate::syntax::Grammar>) -> Effort {
-    runner_language.map_or(LEAST_EFFORT, |grammar| grammar.idiom.effort)
-}
-
-/// How many further games are played, each way.
-fn extra_games(effort: Effort) -> usize {
-    (effort.budget / 60).clamp(3, 8)
-}
-
-fn lone_range(samples: &[Sample]) -> Option<u32> {
-    let range = |sample: &Sample| match sample.recording.drawn.as_ref()?.draws[..] {
-        [only] => only.range(),
-        _ => None,
-    };
-    let first = range(samples.first()?)?;
-    samples
-        .iter()
-        .all(|sample| range(sample) == Some(first))
-        .then_some(first)
-}
-
-fn varies(samples: &[Sample]) -> bool {
-    let differs = |one: &Sample, other: &Sample| {
-        one.case == other.case
-            && (&one.recording.steps, &one.recording.files)
-                != (&other.recording.steps, &other.recording.files)
-    };
-    samples.iter().any(|one| {
-        samples
-            .iter()
-            .find(|first| first.case == one.case)
-            .is_some_and(|first| differs(one, first))
-    })
-}
-
-fn has_habit(samples: &[Sample], habit: impl Fn(&crate::draws::Drawn) -> bool) -> bool {
-    samples
-        .iter()
-        .filter_map(|sample| sample.recording.drawn.as_ref())
-        .any(habit)
-}
-
-/// The visible cases come first, so that a fault is shown on one of those where it can be.
-fn in_turn(part: &JudgeSpec) -> Vec<&Case> {
-    let mut cases: Vec<_> = part.cases.iter().collect();
-    cases.sort_by_key(|case| case.hidden);
-    cases
 }
 
 /// Finds the run that stands for each case.
@@ -181,7 +102,7 @@ pub fn play(runner: &Runner, part: &JudgeSpec, part_key: Key, seed: u64) -> Resu
         },
         is_trusted: [None; 2],
         has_fault: false,
-        fault_in_draws: None,
+
         seed: 0,
     };
     contest.play_stored(&mut played, seed)?;
@@ -189,118 +110,8 @@ pub fn play(runner: &Runner, part: &JudgeSpec, part_key: Key, seed: u64) -> Resu
         Some(survey) => contest.play_further(&survey, &mut played)?,
         None => played.notes.push(WITHOUT_REFERENCE.into()),
     }
+    faults::charge_once(&mut played.games);
     Ok(played)
-}
-
-fn reference_of<'a>(
-    runner: &'a Runner,
-    part: &'a JudgeSpec,
-    files: &Files,
-    key: Key,
-    seed: u64,
-) -> Result<(Player<'a>, Arc<Survey>)> {
-    let builder = runner.builder;
-    let sources = builder
-        .select(part, files)
-        .sources
-        .context("the reference is no program in a language that the suite knows")?;
-    let program = builder.once(Key::of(&("reference", key)), || {
-        builder.program_of("reference", part, files)
-    })?;
-    let effort = effort_of(builder.language_of(&sources).grammar());
-    let fresh = || {
-        Player::new(
-            builder,
-            part,
-            program.clone(),
-            builder.literals(part, &sources),
-            effort,
-            seed,
-        )
-    };
-    let survey_key = Key::of(&(
-        "survey",
-        key,
-        builder.spec_for(part, sources.clone())?,
-        builder.machine(),
-    ));
-    let survey = builder.once(survey_key, || {
-        builder
-            .cache
-            .get_or_make(survey_key, || Survey::of(fresh()))
-    })?;
-    let mut player = fresh();
-    player.skill = survey.skill.clone();
-    Ok((player, survey))
-}
-
-impl Survey {
-    fn of(mut reference: Player) -> Result<Self> {
-        let (part, cases) = (reference.part, in_turn(reference.part));
-        let runs = reference.effort.budget / 2;
-        let samples = survey::explore(&mut reference, &cases, runs)?;
-        let stored: Vec<_> = cases
-            .iter()
-            .filter_map(|case| Some(&case.expected.as_ref()?.recording))
-            .collect();
-        let mut reads_to_end = true;
-        for sample in samples
-            .iter()
-            .filter(|sample| sample.recording.has_ended_well())
-            .take(3 * cases.len())
-        {
-            reads_to_end =
-                reads_to_end && reference.has_met_end(case_of(part, sample)?, &sample.recording)?;
-        }
-        let sound: Vec<_> = samples
-            .iter()
-            .filter(|sample| is_sound(&sample.recording))
-            .cloned()
-            .collect();
-        let (mut targets, vocabulary) = (
-            Vec::new(),
-            Vocabulary::new(&reference.literals, &reference.literals, part.code_page),
-        );
-        for sample in survey::most_telling(
-            &sound,
-            &stored,
-            extra_games(Effort {
-                budget: usize::MAX,
-                ..reference.effort
-            }),
-        ) {
-            let case = case_of(part, &sample)?;
-            let is_whole = sample
-                .recording
-                .drawn
-                .as_ref()
-                .is_some_and(|drawn| !drawn.is_cut_short);
-            if is_whole && (reads_to_end || !reference.has_met_end(case, &sample.recording)?) {
-                if targets.len() < 2 {
-                    Target::new(case, &vocabulary, &sample.recording)
-                        .approach(&mut reference, 1)?;
-                }
-                targets.push(sample);
-            }
-        }
-        Ok(Self {
-            targets,
-            fragile: samples
-                .iter()
-                .filter(|sample| !is_sound(&sample.recording))
-                .map(|sample| sample.case.clone())
-                .collect(),
-            varies: varies(&samples),
-            is_unseeded: has_habit(&samples, |drawn| drawn.is_unseeded),
-            reads_to_end,
-            lone_range: lone_range(&samples),
-            skill: reference.skill,
-        })
-    }
-}
-
-fn case_of<'a>(part: &'a JudgeSpec, sample: &Sample) -> Result<&'a Case> {
-    part.case(&sample.case).context("a run is of no case")
 }
 
 impl<'a> Contest<'a> {
@@ -355,6 +166,7 @@ impl<'a> Contest<'a> {
         }
         let natural = self.comparison.objections(&Vec::from_iter(&pairs))?;
         if natural.iter().any(Option::is_some) {
+            trust::prepare(&mut self.student, &part.cases[0])?;
             // One case alone can pass on too little evidence, so each is searched that is not the very same.
             for pair in pairs
                 .iter_mut()
@@ -398,7 +210,12 @@ impl<'a> Contest<'a> {
             .games
             .iter()
             .any(|game| matches!(game.standing, Standing::Unsure(_)));
-        if self.has_fault || is_unsure || has_habit(&samples, |drawn| drawn.is_cut_short) {
+        if self.has_fault
+            || is_unsure
+            || samples
+                .iter()
+                .any(|sample| crowd::is_simulation(&sample.recording))
+        {
             return Ok(());
         }
         samples.retain(|sample| {
@@ -425,6 +242,10 @@ impl<'a> Contest<'a> {
             .map(|sample| (Side::Student, sample));
         for (side, sample) in theirs.chain(own.iter().map(|sample| (Side::Reference, sample))) {
             let case = case_of(part, sample)?;
+            // A game that could not be searched to its end is better not begun.
+            if self.player(side).runs_left() < 2 * self.player(side).effort.budget {
+                continue;
+            }
             if side == Side::Reference
                 && !survey.reads_to_end
                 && self.student.has_met_end(case, &sample.recording)?
@@ -432,24 +253,89 @@ impl<'a> Contest<'a> {
                 continue;
             }
             let answer = self.seek(side, case, &sample.recording)?;
-            let is_reached = matches!(answer, Answer::Reached(_));
-            let game = self.game_of(side, answer)?;
-            if let Some(index) = part
-                .cases
-                .iter()
-                .position(|other| other.name == case.name)
-                .filter(|_| !is_reached)
-            {
-                played.games[index] = game;
+            if !self.is_kept_up(side, case, answer, played)? {
                 return Ok(());
             }
         }
+        self.play_variations(survey, played)?;
         if let (Some(ours), Some(theirs)) = (lone_range(&samples), survey.lone_range)
             && ours.abs_diff(theirs) == 1
         {
             played.doubts.push(Doubt::Draws(format!(
                 "the program draws one of {ours} values and the reference one of {theirs}, but no case shows a difference; add cases that reach both ends of the range"
             )));
+        }
+        Ok(())
+    }
+
+    /// Says whether the game was reached. If not, it stands for its case.
+    fn is_kept_up(
+        &mut self,
+        side: Side,
+        case: &Case,
+        answer: Answer<'a>,
+        played: &mut Played,
+    ) -> Result<bool> {
+        let is_reached = matches!(answer, Answer::Reached(_));
+        let game = self.game_of(side, answer)?;
+        if !is_reached
+            && let Some(index) = self
+                .part()
+                .cases
+                .iter()
+                .position(|other| other.name == case.name)
+        {
+            played.games[index] = game;
+        }
+        Ok(is_reached)
+    }
+
+    /// As many of the reference's short games as a small budget allows. Only a sure failure counts.
+    fn play_variations(&mut self, survey: &Survey, played: &mut Played) -> Result<()> {
+        let floor = self
+            .student
+            .runs_left()
+            .saturating_sub(self.student.effort.budget / VARIATIONS_IN_BUDGET);
+        let (mut draws_alike, mut doubtful) = (true, Vec::new());
+        for sample in &survey.variations {
+            if self.student.runs_left() <= floor {
+                break;
+            }
+            let case = case_of(self.part(), sample)?;
+            let target = Target::new(case, &self.vocabulary, &sample.recording);
+            // Many students draw just as the reference does, and then no search is needed.
+            if draws_alike
+                && target.is_shown_by(
+                    &self
+                        .student
+                        .play(case, &Plan::of(choices_of(&sample.recording)))?,
+                )
+            {
+                continue;
+            }
+            draws_alike = false;
+            let nearest = self.descend(Side::Student, case, &sample.recording, None)?;
+            if nearest.distance > 0 {
+                doubtful.push(self.pair_of(
+                    Side::Student,
+                    case,
+                    &sample.recording,
+                    nearest.recording,
+                ));
+            }
+        }
+        let objections = self.comparison.objections(&Vec::from_iter(&doubtful))?;
+        for (pair, objection) in doubtful
+            .into_iter()
+            .zip(objections)
+            .filter_map(|(pair, objection)| Some((pair, objection?)))
+            .take(2)
+        {
+            let (case, answer) = (pair.case, self.insist(Side::Student, pair, objection)?);
+            if matches!(answer, Answer::Impossible(..)) {
+                self.is_kept_up(Side::Student, case, answer, played)?;
+                break;
+            }
         }
         Ok(())
     }
@@ -555,10 +441,8 @@ impl<'a> Contest<'a> {
         } else {
             &pair.expected.recording
         };
-        let (draws_nothing, is_cut_short) = (
-            choices_of(own).is_empty(),
-            own.drawn.as_ref().is_some_and(|drawn| drawn.is_cut_short),
-        );
+        let (draws_nothing, is_simulation) =
+            (choices_of(own).is_empty(), crowd::is_simulation(own));
         if side == Side::Student && draws_nothing && (!is_sound(own) || self.is_repeatable(case)?) {
             let is_slow = own.drawn.is_none()
                 && own.has_ended_well()
@@ -569,7 +453,7 @@ impl<'a> Contest<'a> {
                 Answer::Impossible(pair, objection, None)
             });
         }
-        if draws_nothing || is_cut_short {
+        if draws_nothing || is_simulation {
             return Ok(Answer::Unknown(pair, objection));
         }
         if self.has_fault {
@@ -610,7 +494,10 @@ impl<'a> Contest<'a> {
                     (nearest.distance, nearest.line, other, new_objection);
             }
             if tried.len() == 1 {
-                self.calibrate(side, case)?;
+                if self.is_trusted[side as usize].is_none() {
+                    self.is_trusted[side as usize] =
+                        Some(trust::calibrate(self.player(side), case)?);
+                }
                 let proven = self.player(side).skill.strategy;
                 queue = PAIRINGS
                     .map(|pairing| Strategy { pairing, ..proven })
@@ -645,53 +532,6 @@ impl<'a> Contest<'a> {
         Ok(consoles.len() == 1)
     }
 
-    /// Looks for a strategy that finds a side's own outputs again.
-    fn calibrate(&mut self, side: Side, case: &Case) -> Result<()> {
-        if self.is_trusted[side as usize].is_some() {
-            return Ok(());
-        }
-        let player = self.player(side);
-        let (vocabulary, own) = (
-            Vocabulary::new(&player.literals, &player.literals, player.part.code_page),
-            player.skill.strategy,
-        );
-        let mut targets = Vec::new();
-        for proof in 0..PROOFS {
-            let recording = player.play(
-                case,
-                &Plan {
-                    seed: 500 + proof,
-                    ..Plan::default()
-                },
-            )?;
-            targets.push(Target::new(case, &vocabulary, &recording));
-        }
-        let starts = [Start::Random, Start::Top, Start::Counting, Start::Zero];
-        let others = starts.into_iter().flat_map(|start| {
-            [own.pairing, Pairing::Loose, Pairing::Prefix]
-                .map(|pairing| Strategy { start, pairing })
-        });
-        let mut others: Vec<_> = others.collect();
-        others.sort_by_key(|strategy| strategy.pairing != own.pairing);
-        let (mut tried, mut is_trusted) = (Vec::new(), false);
-        for strategy in [own].into_iter().chain(others) {
-            if is_trusted || player.is_spent() || tried.contains(&strategy) {
-                continue;
-            }
-            tried.push(strategy);
-            (player.skill.strategy, is_trusted) = (strategy, true);
-            for (seed, target) in (600..).zip(&targets) {
-                is_trusted =
-                    is_trusted && target.descend(player, strategy, seed, Some(0))?.distance == 0;
-            }
-        }
-        if !is_trusted {
-            player.skill.strategy = own;
-        }
-        self.is_trusted[side as usize] = Some(is_trusted);
-        Ok(())
-    }
-
     /// Where one side cannot do what the other did, the other tries what it did instead. If that is
     /// possible, the logic agrees, and only the draws differ.
     fn game_of(&mut self, side: Side, answer: Answer<'a>) -> Result<Game> {
@@ -704,7 +544,10 @@ impl<'a> Contest<'a> {
                 (pair, Standing::Compared)
             }
             Answer::Unknown(pair, objection) => {
-                let standing = self.unsure(side, &pair, objection);
+                let standing = match self.by_crowd(&pair, &objection)? {
+                    Some(standing) => standing,
+                    None => self.unsure(side, &pair, objection),
+                };
                 (pair, standing)
             }
             Answer::Impossible(pair, objection, line) => {
@@ -718,9 +561,13 @@ impl<'a> Contest<'a> {
                 let is_of_draws =
                     can_ask && matches!(self.seek(other, pair.case, instead)?, Answer::Reached(_));
                 let standing = match (is_of_draws, is_sound(&pair.actual)) {
-                    (true, _) => {
-                        Standing::Failed(self.fault_of_draws(side, &pair, objection, line))
-                    }
+                    (true, _) => Standing::Failed(faults::of_draws(
+                        side,
+                        &pair,
+                        objection,
+                        line,
+                        self.runner.sources(),
+                    )),
                     (false, true) => Standing::Failed(self.comparison.plainly(&pair, objection)),
                     (false, false) => Standing::Compared,
                 };
@@ -732,6 +579,41 @@ impl<'a> Contest<'a> {
             expected: Some(pair.expected),
             standing,
         })
+    }
+
+    /// How a simulation stands, if many runs of it settle that.
+    fn by_crowd(&mut self, pair: &Pair<'a>, objection: &Finding) -> Result<Option<Standing>> {
+        let Some(reference) = self
+            .reference
+            .as_mut()
+            .filter(|_| crowd::is_simulation(&pair.actual))
+        else {
+            return Ok(None);
+        };
+        Ok(
+            match crowd::compare(reference, &mut self.student, pair.case)? {
+                Likeness::Alike => {
+                    let actual = crowd::with_numbers_of(&pair.expected.recording, &pair.actual);
+                    let rest = self.comparison.objection(&Pair {
+                        actual,
+                        ..pair.clone()
+                    })?;
+                    rest.is_none().then_some(Standing::Excused)
+                }
+                Likeness::Apart(theirs, ours) => {
+                    let message = format!(
+                        "over many runs, a value averages {ours:.3} where it should average {theirs:.3}"
+                    );
+                    let summary = "the results of many draws are off".into();
+                    Some(Standing::Failed(Finding {
+                        fault: "draws-biased".into(),
+                        summary,
+                        ..objection.clone().saying(message)
+                    }))
+                }
+                Likeness::Unknown => None,
+            },
+        )
     }
 
     fn unsure(&self, side: Side, pair: &Pair, objection: Finding) -> Standing {
@@ -770,90 +652,4 @@ impl<'a> Contest<'a> {
             None => Standing::Unsure(question),
         }
     }
-
-    fn fault_of_draws(
-        &mut self,
-        side: Side,
-        pair: &Pair,
-        objection: Finding,
-        line: Option<usize>,
-    ) -> Finding {
-        let (expected, actual) = objection.difference.clone().unwrap_or_default();
-        let shown = |line: &str, otherwise: &str| {
-            if line.trim().is_empty() {
-                otherwise.to_string()
-            } else {
-                quoted(line.trim())
-            }
-        };
-        let (wanted, given) = (shown(&expected, "this game"), shown(&actual, "this game"));
-        let draws = pair
-            .actual
-            .drawn
-            .as_ref()
-            .map_or(&[][..], |drawn| &drawn.draws);
-        let (name, percent, summary, message) = match side {
-            Side::Student if draws.is_empty() => (
-                "draws-nothing",
-                NO_DRAWS_PERCENT,
-                "nothing is left to chance",
-                format!("the program draws no random number, so it never comes to {wanted}"),
-            ),
-            Side::Student => (
-                "draws-too-little",
-                WRONG_DRAWS_PERCENT,
-                "a result that should be possible never comes",
-                format!(
-                    "whatever the program draws, it never comes to {wanted}; the nearest is {given}"
-                ),
-            ),
-            Side::Reference if has_new_repeat(&expected, &actual) => (
-                "draws-repeat",
-                WRONG_DRAWS_PERCENT,
-                "the same value can be drawn twice",
-                format!("the program can come to {given}, which has a value twice"),
-            ),
-            Side::Reference => (
-                "draws-too-much",
-                WRONG_DRAWS_PERCENT,
-                "a result can come that should be impossible",
-                format!("the program can come to {given}, which a right one never does"),
-            ),
-        };
-        let lines: BTreeSet<_> = draws.iter().map(|draw| draw.line()).collect();
-        let line = line.filter(|_| side == Side::Student).or(lines
-            .first()
-            .copied()
-            .flatten()
-            .filter(|_| lines.len() == 1));
-        let sources = self.runner.sources();
-        let place = line.filter(|_| sources.files.len() == 1).map(|line| Place {
-            file: base_name(sources.main_path()).into(),
-            line,
-        });
-        let finding = Finding {
-            fault: name.into(),
-            cost: Cost::Percent(percent),
-            summary: summary.into(),
-            message,
-            place,
-            ..objection
-        };
-        let first = self.fault_in_draws.get_or_insert_with(|| finding.clone());
-        Finding {
-            criterion: first.criterion.clone(),
-            fault: first.fault.clone(),
-            cost: first.cost,
-            summary: first.summary.clone(),
-            ..finding
-        }
-    }
-}
-
-/// Whether a line's values are all ones that the other line could have, but for one that comes twice.
-fn has_new_repeat(expected: &str, actual: &str) -> bool {
-    let wanted: BTreeSet<_> = numbers(expected).collect();
-    let given: Vec<_> = numbers(actual).collect();
-    BTreeSet::from_iter(&given).len() < given.len().min(wanted.len())
-        && given.iter().all(|number| wanted.contains(number))
 }

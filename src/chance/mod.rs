@@ -6,11 +6,15 @@
 mod choices;
 mod comparison;
 mod contest;
+mod crowd;
+mod faults;
 mod fit;
 mod player;
 mod reading;
+mod reference;
 mod search;
 mod survey;
+mod trust;
 mod verdicts;
 
 pub use contest::play;

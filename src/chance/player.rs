@@ -48,6 +48,12 @@ pub struct Skill {
     pub strategy: Strategy,
     /// How often every way of pairing has been tried on one target.
     pub comparisons: usize,
+    /// Two draws in a row have had to change together, as a row and a column do.
+    pub needs_pairs: bool,
+    /// A draw has had to name the place of a card, and which draw did so decided the card.
+    pub names_places: bool,
+    /// The draw that put the first token right.
+    pub first_mover: usize,
 }
 
 /// A program whose draws are chosen.
@@ -73,6 +79,9 @@ impl Default for Skill {
                 pairing: Pairing::Balanced,
             },
             comparisons: 0,
+            needs_pairs: false,
+            names_places: false,
+            first_mover: 0,
         }
     }
 }
@@ -144,6 +153,26 @@ impl<'a> Player<'a> {
         };
         self.left = self.left.saturating_sub(cost);
         Ok(recording)
+    }
+
+    /// A run that nothing steers, with the case's own limits.
+    pub fn play_in_full(&self, case: &Case, seed: u32) -> Result<Recording> {
+        let case = planted(
+            case,
+            &Plan {
+                seed,
+                ..Plan::default()
+            },
+        );
+        let run = ScriptedRun::of(Setup::new(self.part, &case, self.seed))
+            .run(self.builder, &self.program)?;
+        self.builder.runs_made.fetch_add(1, Ordering::Relaxed);
+        Ok(run.recording)
+    }
+
+    /// How many runs are left of the budget.
+    pub fn runs_left(&self) -> usize {
+        self.left
     }
 
     /// Whether a run met the end of its input. What a program does there is its own affair.

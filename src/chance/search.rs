@@ -24,6 +24,9 @@ const SHORTEST_ROW: usize = 3;
 const MOST_FAILED_ROWS: usize = 2;
 const NEAR_DRAWS: usize = 6;
 const JOINT_TRIES: usize = 40;
+const MOST_PLACES_SKIPPED: u32 = 4;
+/// The most runs that trying every choice of neighbouring draws may take, for one token.
+const MOST_PAIRED: u32 = 600;
 /// A draw of unknown range is left once this many choices in a row show nothing new.
 const MOST_STALE: usize = 40;
 
@@ -74,6 +77,8 @@ struct Descent<'d, 'a> {
     failed_row: Option<usize>,
     /// A change has moved later draws, as when each is made only as it is needed.
     has_shifted: bool,
+    /// How many of a deck's places have been given their cards.
+    places_named: u32,
     was_blind: bool,
     was_partial: bool,
 }
@@ -99,6 +104,13 @@ impl<'t> Target<'t> {
             reading,
             recording,
         }
+    }
+
+    /// Whether a run shows just these tokens.
+    pub fn is_shown_by(&self, recording: &Recording) -> bool {
+        self.reading
+            .first_difference(&self.vocabulary.read(recording))
+            .is_none()
     }
 
     /// With the strategy that has worked. At first, with each way of pairing until one does.
@@ -170,6 +182,7 @@ impl<'t> Target<'t> {
             failed_row: None,
             tried_rows: BTreeSet::new(),
             has_shifted: false,
+            places_named: 0,
             was_blind: false,
             was_partial: false,
         };
@@ -183,7 +196,13 @@ impl Descent<'_, '_> {
         while let Some(token) = (0..self.best.fit.matches.len())
             .find(|&token| !self.has(token) && !self.given_up.contains(&token))
         {
-            if self.player.is_spent() || stubborn.len() >= MOST_STUBBORN {
+            let is_cut_short = self
+                .best
+                .recording
+                .drawn
+                .as_ref()
+                .is_some_and(|drawn| drawn.is_cut_short);
+            if self.player.is_spent() || stubborn.len() >= MOST_STUBBORN || is_cut_short {
                 break;
             }
             let wanted = self.target.reading.tokens[token];
@@ -194,7 +213,10 @@ impl Descent<'_, '_> {
                 && !stubborn.iter().any(|&earlier: &usize| {
                     searched_deeply.contains(&self.target.reading.tokens[earlier].line)
                 });
-            if self.mend_row(token)? {
+            if self.mend_row(token)? || (self.player.skill.needs_pairs && self.vary_pairs(token)?) {
+                continue;
+            }
+            if self.player.skill.names_places && self.name_place(token)? {
                 continue;
             }
             let is_in_row = self.failed_row == Some(wanted.line);
@@ -315,6 +337,9 @@ impl Descent<'_, '_> {
             {
                 self.reach.retain(|&other, _| other <= draw);
                 self.has_shifted = true;
+            }
+            if self.last == (0, 0) && self.player.skill.strategy.pairing == Pairing::Prefix {
+                self.player.skill.first_mover = draw;
             }
             (self.best, self.last) = (tried, (draw, choice));
         }
@@ -477,9 +502,14 @@ impl Descent<'_, '_> {
         }
         let (count, mut too_late) = (self.draws().len(), 0);
         let mut swept = BTreeSet::new();
-        for draw in (self.last.0..count).chain((0..self.last.0.min(count)).rev()) {
+        let from = if self.reach.is_empty() && self.last == (0, 0) {
+            self.player.skill.first_mover
+        } else {
+            self.last.0
+        };
+        for draw in (from..count).chain((0..from.min(count)).rev()) {
             let is_early_stop = too_late >= MOST_TOO_LATE && self.has_shifted && !looks_everywhere;
-            if self.reach.contains_key(&draw) || (is_early_stop && draw >= self.last.0) {
+            if self.reach.contains_key(&draw) || (is_early_stop && draw >= from) {
                 continue;
             }
             let opposite = self
@@ -528,6 +558,47 @@ impl Descent<'_, '_> {
                 return Ok(true);
             }
         }
+        let has_named = !self.player.skill.names_places && self.name_place(token)?;
+        self.player.skill.names_places |= has_named;
+        Ok(has_named)
+    }
+
+    /// A shuffle that is written by hand deals the next card when some draw names the next place.
+    fn name_place(&mut self, token: usize) -> Result<bool> {
+        if self.player.skill.strategy.start == Start::Random {
+            return Ok(false);
+        }
+        // Cards that were right as they lay have taken their places too.
+        for place in self.places_named..self.places_named + MOST_PLACES_SKIPPED {
+            let mut has_moved = false;
+            for draw in 0..self.draws().len() {
+                if self.draws().get(draw).is_none_or(|it| {
+                    it.choice == place || it.range().is_none_or(|range| range <= place)
+                }) {
+                    continue;
+                }
+                self.reach.remove(&draw);
+                if self.try_choices(draw, vec![place], token)? {
+                    self.places_named = place + 1;
+                    return Ok(true);
+                }
+                has_moved |= self.moves(draw, token);
+                // This place holds an earlier card.
+                if self
+                    .reach
+                    .remove(&draw)
+                    .flatten()
+                    .is_some_and(|first| first < token)
+                    && !has_moved
+                    && draw >= NEAR_DRAWS
+                {
+                    break;
+                }
+            }
+            if has_moved {
+                break;
+            }
+        }
         Ok(false)
     }
 
@@ -553,19 +624,10 @@ impl Descent<'_, '_> {
                 return Ok(true);
             }
         }
-        // A shuffle that is written by hand deals the next card when some draw names the next place.
-        for choice in [self.last.1 + 1, 0] {
-            for draw in (0..count).filter(|draw| !near.contains(draw)) {
-                let fits = self.draws().get(draw).is_some_and(|it| {
-                    it.choice != choice && it.range().is_some_and(|range| range > choice)
-                });
-                if fits
-                    && self.player.skill.strategy.start != Start::Random
-                    && self.try_choices(draw, vec![choice], token)?
-                {
-                    return Ok(true);
-                }
-            }
+
+        if !self.player.skill.needs_pairs && self.vary_pairs(token)? {
+            self.player.skill.needs_pairs = true;
+            return Ok(true);
         }
         let movers = self.movers(token);
         let is_wide = |&draw: &usize| {
@@ -583,6 +645,33 @@ impl Descent<'_, '_> {
             },
             token,
         )
+    }
+
+    /// For a place on a grid, which two draws in a row choose.
+    fn vary_pairs(&mut self, token: usize) -> Result<bool> {
+        let is_drawing =
+            self.target.reading.tokens[token].number.is_none() || self.pairing == Pairing::Loose;
+        let (count, mut left) = (self.draws().len(), MOST_PAIRED);
+        for first in (0..count.saturating_sub(1)).rev().filter(|_| is_drawing) {
+            let range_of = |draw: usize| self.draws().get(draw).and_then(|draw| draw.range());
+            let (Some(rows), Some(columns)) = (range_of(first), range_of(first + 1)) else {
+                continue;
+            };
+            let Some(rest) = left.checked_sub(rows.saturating_mul(columns)) else {
+                continue;
+            };
+            left = rest;
+            for cell in 0..rows * columns {
+                self.vary(
+                    &[(first, cell / columns), (first + 1, cell % columns)],
+                    token,
+                )?;
+                if self.has(token) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// For a token that no one draw decides, such as a sum, or three reels alike.

@@ -217,3 +217,23 @@ pub fn most_telling(samples: &[Sample], known: &[&Recording], most: usize) -> Ve
     }
     chosen
 }
+
+/// The shortest samples that each show a line after other values than any before.
+pub fn variations(samples: &[Sample], most: usize) -> Vec<Sample> {
+    let mut shortest: Vec<_> = samples
+        .iter()
+        .map(|sample| (sample, lines_of(&sample.recording)))
+        .collect();
+    shortest.sort_by_cached_key(|(sample, _)| choices_of(&sample.recording).len());
+    let (mut seen, mut chosen) = (BTreeSet::new(), Vec::new());
+    for (sample, lines) in shortest {
+        // What is typed may matter as much as what is drawn, but the same draws in another case seldom add much.
+        let turns = lines
+            .windows(2)
+            .map(|pair| (pair[0].1.clone(), split(&pair[1].1).0));
+        if turns.filter(|turn| seen.insert(turn.clone())).count() > 0 && chosen.len() < most {
+            chosen.push(sample.clone());
+        }
+    }
+    chosen
+}

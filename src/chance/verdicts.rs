@@ -27,7 +27,7 @@ pub enum Standing {
     Failed(Finding),
     /// The search gave no answer, so the case passes until a person does.
     Unsure(Question),
-    /// A person has said that the program is right.
+    /// A person, or many runs of a simulation, have shown that the program is right.
     Excused,
 }
 

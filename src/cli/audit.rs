@@ -8,7 +8,7 @@ use crate::audit;
 use crate::rng::DEFAULT_SEED;
 use crate::text::{list, wrap};
 
-/// Measure a suite by the faulty versions of its C reference that it lets through
+/// Measure a suite by the faulty versions of its reference that it lets through
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  retake audit hw4\n  retake audit csed101-assn3 --part bingo --most 100"

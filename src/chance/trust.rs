@@ -1,0 +1,111 @@
+//! Whether a search can be believed when it finds nothing.
+
+use anyhow::Result;
+
+use super::fit::Pairing;
+use super::player::{Player, Start, Strategy};
+use super::reading::Vocabulary;
+use super::search::Target;
+use crate::draws::{Draw, Plan};
+use crate::suite::Case;
+
+/// How many of its own outputs a search must find again to be trusted.
+const PROOFS: u32 = 3;
+const SHORTEST_SHUFFLE: usize = 12;
+
+/// Looks for a strategy that finds a program's own outputs again, and leaves the player with it.
+pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
+    let vocabulary = Vocabulary::new(&player.literals, &player.literals, player.part.code_page);
+    let own = player.skill.strategy;
+    let mut targets = Vec::new();
+    for proof in 0..PROOFS {
+        let recording = player.play(
+            case,
+            &Plan {
+                seed: 500 + proof,
+                ..Plan::default()
+            },
+        )?;
+        targets.push(Target::new(case, &vocabulary, &recording));
+    }
+    let mut strategies = vec![own];
+    for start in [Start::Random, Start::Top, Start::Counting, Start::Zero] {
+        for pairing in [own.pairing, Pairing::Loose, Pairing::Prefix] {
+            let strategy = Strategy { start, pairing };
+            if !strategies.contains(&strategy) {
+                strategies.push(strategy);
+            }
+        }
+    }
+    strategies.sort_by_key(|strategy| strategy.pairing != own.pairing);
+    for strategy in strategies {
+        player.skill.strategy = strategy;
+        let mut finds_all = !player.is_spent();
+        for (seed, target) in (600..).zip(&targets) {
+            finds_all = finds_all && target.descend(player, strategy, seed, Some(0))?.distance == 0;
+        }
+        if finds_all {
+            return Ok(true);
+        }
+    }
+    player.skill.strategy = own;
+    Ok(false)
+}
+
+/// Readies a player for a program that shuffles. From random draws, each change would move every card.
+pub fn prepare(player: &mut Player, case: &Case) -> Result<()> {
+    let own = player.play(
+        case,
+        &Plan {
+            seed: 500,
+            ..Plan::default()
+        },
+    )?;
+    let draws = own.drawn.as_ref().map_or(&[][..], |drawn| &drawn.draws);
+    let vocabulary = Vocabulary::new(&player.literals, &player.literals, player.part.code_page);
+    let (target, plain) = (Target::new(case, &vocabulary, &own), player.skill.strategy);
+    for &start in starts_that_shuffle_nothing(draws) {
+        let strategy = Strategy {
+            start,
+            pairing: Pairing::Prefix,
+        };
+        player.skill.strategy = strategy;
+        if target.descend(player, strategy, 600, None)?.distance == 0 {
+            // No other way of pairing need be tried.
+            player.skill.comparisons = usize::MAX;
+            return Ok(());
+        }
+    }
+    player.skill.strategy = plain;
+    Ok(())
+}
+
+/// Empty unless many draws in a row have the ranges of a shuffle.
+fn starts_that_shuffle_nothing(draws: &[Draw]) -> &'static [Start] {
+    let ranges: Vec<_> = draws
+        .iter()
+        .map_while(|draw| draw.range())
+        .map(i64::from)
+        .collect();
+    let longest = |step: i64| {
+        ranges
+            .chunk_by(|one, next| next - one == step)
+            .max_by_key(|run| run.len())
+            .unwrap_or_default()
+    };
+    let level = longest(0);
+    let (length, range) = (level.len() as i64, level.first().copied().unwrap_or(0));
+    if longest(-1).len() >= SHORTEST_SHUFFLE {
+        return &[Start::Top, Start::Zero];
+    } else if longest(1).len() >= SHORTEST_SHUFFLE {
+        return &[Start::Top];
+    }
+    match length - range {
+        _ if range < SHORTEST_SHUFFLE as i64 => &[],
+        // A library's shuffle, which has one more choice: to move nothing.
+        -1 => &[Start::Random],
+        0 => &[Start::Counting],
+        1.. => &[Start::Zero],
+        _ => &[],
+    }
+}
