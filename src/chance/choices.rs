@@ -47,6 +47,13 @@ impl Lore {
         }
     }
 
+    /// Whether any draw of this one's call has given the token.
+    pub fn has_given(&self, draw: Draw, token: Token) -> bool {
+        self.gave
+            .keys()
+            .any(|&((site, _), id)| site == draw.kind().0 && id == token.id)
+    }
+
     /// The choices that may give `wanted` where the draw now gives `shown`.
     pub fn guesses(&self, draw: Draw, wanted: Token, shown: Option<Token>) -> Vec<u32> {
         let mut guesses = Vec::from_iter(

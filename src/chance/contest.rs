@@ -16,8 +16,9 @@ use super::reading::Vocabulary;
 use super::reference::{
     Survey, case_of, effort_of, extra_games, has_habit, in_turn, lone_range, reference_of, varies,
 };
-use super::search::{Nearest, Target};
+use super::search::Nearest;
 use super::survey::{self, Sample};
+use super::target::Target;
 use super::trust;
 use super::verdicts::{Game, Played, Standing};
 use crate::cache::Key;

@@ -7,13 +7,16 @@ mod choices;
 mod comparison;
 mod contest;
 mod crowd;
+mod descent;
 mod faults;
 mod fit;
+mod patterns;
 mod player;
 mod reading;
 mod reference;
 mod search;
 mod survey;
+mod target;
 mod trust;
 mod verdicts;
 

@@ -48,8 +48,7 @@ pub struct Skill {
     pub strategy: Strategy,
     /// How often every way of pairing has been tried on one target.
     pub comparisons: usize,
-    /// Two draws in a row have had to change together, as a row and a column do.
-    pub needs_pairs: bool,
+
     /// A draw has had to name the place of a card, and which draw did so decided the card.
     pub names_places: bool,
     /// The draw that put the first token right.
@@ -79,7 +78,7 @@ impl Default for Skill {
                 pairing: Pairing::Balanced,
             },
             comparisons: 0,
-            needs_pairs: false,
+
             names_places: false,
             first_mover: 0,
         }

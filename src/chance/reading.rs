@@ -31,6 +31,8 @@ pub struct Token {
     /// Counted through the whole output.
     pub line: usize,
     pub step: usize,
+    /// It is a sign in a drawing, such as a board.
+    pub is_cell: bool,
 }
 
 /// Each step ends in a token for what came next: another step, or an ending.
@@ -81,12 +83,14 @@ impl Vocabulary {
                     .lines()
                 {
                     line += 1;
+                    let is_drawing = !text.contains(char::is_alphabetic);
                     self.read_line(text, |id, number| {
                         tokens.push(Token {
                             id,
                             number,
                             line,
                             step,
+                            is_cell: is_drawing && number.is_none(),
                         })
                     });
                 }
@@ -100,6 +104,7 @@ impl Vocabulary {
                 number: None,
                 line,
                 step,
+                is_cell: false,
             });
         }
         Reading { tokens }

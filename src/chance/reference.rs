@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::player::{Player, Skill, is_sound};
 use super::reading::Vocabulary;
-use super::search::Target;
 use super::survey::{self, Sample};
+use super::target::Target;
 use super::{crowd, trust};
 use crate::cache::Key;
 use crate::files::Files;

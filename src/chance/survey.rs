@@ -84,7 +84,15 @@ fn features(recording: &Recording, extremes: &BTreeMap<(String, usize), [f64; 2]
         ),
         NEW_LINE,
     );
+    let mut census = BTreeMap::<char, usize>::new();
     for (typed, line) in lines_of(recording) {
+        // Nearly every board is new. What tells is how many of each sign it has.
+        if !line.contains(char::is_alphanumeric) && !line.trim().is_empty() {
+            line.chars()
+                .for_each(|sign| *census.entry(sign).or_default() += 1);
+            features.insert(format!("{}\n{line}", before.0), NEW_VALUES);
+            continue;
+        }
         let (template, values) = split(&line);
         for (place, pair) in values.windows(2).enumerate() {
             features.insert(
@@ -105,6 +113,11 @@ fn features(recording: &Recording, extremes: &BTreeMap<(String, usize), [f64; 2]
         features.insert(template.clone(), NEW_LINE);
         before = (template, line);
     }
+    features.extend(
+        census
+            .iter()
+            .map(|(sign, count)| (format!("{count} × {sign}"), NEW_LINE)),
+    );
     features
 }
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::fit::Pairing;
 use super::player::{Player, Start, Strategy};
 use super::reading::Vocabulary;
-use super::search::Target;
+use super::target::Target;
 use crate::draws::{Draw, Plan};
 use crate::suite::Case;
 

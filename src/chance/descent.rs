@@ -1,0 +1,190 @@
+//! The state of one search, and its single steps.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use super::choices;
+use super::fit::Pairing;
+use super::player::{Player, choices_of};
+use super::target::{Attempt, Target};
+use crate::draws::{Draw, Plan};
+
+/// A draw of unknown range is left once this many choices in a row show nothing new.
+const MOST_STALE: usize = 40;
+
+/// One search, from the first token of its target to the last.
+pub struct Descent<'d, 'a> {
+    pub player: &'d mut Player<'a>,
+    pub target: &'d Target<'d>,
+    pub pairing: Pairing,
+    pub seed: u32,
+    pub best: Attempt,
+    /// For each draw that has been varied, the first token of the target that this changed.
+    pub reach: BTreeMap<usize, Option<usize>>,
+    pub given_up: BTreeSet<usize>,
+    /// The draw that was last changed for the better, and its choice.
+    pub last: (usize, u32),
+    /// The draw after the last row that was set at once, and the first token of each row that was tried.
+    pub next_row: usize,
+    pub tried_rows: BTreeSet<usize>,
+    /// The line that draws in a row make nearly, but not wholly.
+    pub failed_row: Option<usize>,
+    /// A change has moved later draws, as when each is made only as it is needed.
+    pub has_shifted: bool,
+    /// How many of a deck's places have been given their cards.
+    pub places_named: u32,
+    /// The draw that names each of those places.
+    pub namers: Vec<(usize, u32)>,
+    pub was_blind: bool,
+    pub was_partial: bool,
+}
+
+impl Descent<'_, '_> {
+    pub fn draws(&self) -> &[Draw] {
+        self.best
+            .recording
+            .drawn
+            .as_ref()
+            .map_or(&[], |drawn| &drawn.draws)
+    }
+
+    pub fn has(&self, token: usize) -> bool {
+        self.best.fit.matches[token].is_same()
+    }
+
+    pub fn moves(&self, draw: usize, token: usize) -> bool {
+        let tokens = &self.target.reading.tokens;
+        match (self.reach.get(&draw).copied().flatten(), self.pairing) {
+            (Some(first), Pairing::Loose) => [first, first.saturating_sub(1)]
+                .iter()
+                .any(|&near| tokens[near].line == tokens[token].line),
+            // Tokens that are missing have no place of their own.
+            (Some(first), _) => {
+                first == token
+                    || (first > token
+                        && self.best.fit.matches[first].at == self.best.fit.matches[token].at)
+            }
+            (None, _) => false,
+        }
+    }
+
+    /// The draws that are known to change a token first.
+    pub fn movers(&self, token: usize) -> Vec<usize> {
+        (0..self.draws().len())
+            .filter(|&draw| self.moves(draw, token))
+            .collect()
+    }
+
+    /// Runs with some draws changed, and keeps that if it is better. Gives a mark of what it showed.
+    pub fn vary(&mut self, changes: &[(usize, u32)], token: usize) -> Result<Option<u64>> {
+        let mut forced = choices_of(&self.best.recording);
+        for &(draw, choice) in changes {
+            match forced.get_mut(draw) {
+                Some(old) if !self.player.is_spent() => *old = choice,
+                _ => return Ok(None),
+            }
+        }
+        let recording = self.player.play(
+            self.target.case,
+            &Plan {
+                forced,
+                seed: self.seed,
+                is_still: true,
+            },
+        )?;
+        let tried = self.target.attempt(recording, self.pairing);
+        let difference = self.best.reading.first_difference(&tried.reading);
+        self.was_blind |=
+            difference.is_none() && tried.recording.steps != self.best.recording.steps;
+        let (draw, choice) = changes[0];
+        let first = difference.map(|ours| self.best.fit.target_of(ours));
+        if changes.len() == 1 {
+            let known = self.reach.entry(draw).or_default();
+            *known = known.iter().copied().chain(first).min();
+        }
+        let new_draws = tried
+            .recording
+            .drawn
+            .as_ref()
+            .map_or(&[][..], |drawn| &drawn.draws);
+        let shown = tried.fit.matches[token].shown;
+        if let (Some(shown), Some(&made), [_]) = (shown, new_draws.get(draw), changes)
+            && (first == Some(token) || (tried.fit.matches[token].is_same() && !self.has(token)))
+        {
+            self.player.skill.lore.learn(made, shown);
+        }
+        let mark = tried
+            .reading
+            .tokens
+            .iter()
+            .fold(0_u64, |mark, token| mark.rotate_left(5) ^ token.id);
+        if tried.fit.is_better_than(&self.best.fit, &self.given_up) {
+            if !new_draws
+                .iter()
+                .map(|it| it.kind())
+                .eq(self.draws().iter().map(|it| it.kind()))
+            {
+                self.reach.retain(|&other, _| other <= draw);
+                self.has_shifted = true;
+            }
+            if self.last == (0, 0) && self.player.skill.strategy.pairing == Pairing::Prefix {
+                self.player.skill.first_mover = draw;
+            }
+            (self.best, self.last) = (tried, (draw, choice));
+        }
+        Ok(Some(mark))
+    }
+
+    pub fn guesses(&self, draw: usize, token: usize) -> Vec<u32> {
+        let (wanted, shown) = (
+            self.target.reading.tokens[token],
+            self.best.fit.matches[token].shown,
+        );
+        self.draws().get(draw).map_or(Vec::new(), |&draw| {
+            self.player.skill.lore.guesses(draw, wanted, shown)
+        })
+    }
+
+    pub fn all_choices(&self, draw: usize) -> Vec<u32> {
+        self.draws()
+            .get(draw)
+            .map_or(Vec::new(), |&draw| choices::all(draw, &self.target.typed))
+    }
+
+    /// Says whether the token came right.
+    pub fn try_choices(&mut self, draw: usize, choices: Vec<u32>, token: usize) -> Result<bool> {
+        let is_open = self
+            .draws()
+            .get(draw)
+            .is_some_and(|draw| draw.range().is_none());
+        let (mut seen, mut stale) = (BTreeSet::new(), 0);
+        for choice in choices {
+            let Some(mark) = self.vary(&[(draw, choice)], token)? else {
+                break;
+            };
+            stale = if seen.insert(mark) { 0 } else { stale + 1 };
+            if self.has(token) || (is_open && stale == MOST_STALE) {
+                break;
+            }
+        }
+        Ok(self.has(token))
+    }
+
+    /// Each guess is made afresh, since the last may have taught something.
+    pub fn try_guesses(&mut self, draw: usize, token: usize, most: usize) -> Result<bool> {
+        let mut tried = BTreeSet::new();
+        while let Some(guess) = self
+            .guesses(draw, token)
+            .into_iter()
+            .find(|guess| !tried.contains(guess))
+        {
+            if self.has(token) || tried.len() == most {
+                break;
+            }
+            tried.insert(guess);
+            self.vary(&[(draw, guess)], token)?;
+        }
+        Ok(self.has(token))
+    }
+}

@@ -1,0 +1,54 @@
+//! An output that a search is to reach.
+
+use super::choices::MOST_CHOICES;
+use super::fit::{Fit, Pairing};
+use super::reading::{Reading, Vocabulary};
+use crate::compare::numbers;
+use crate::recording::Recording;
+use crate::suite::Case;
+
+/// An output to reach.
+pub struct Target<'t> {
+    pub case: &'t Case,
+    pub vocabulary: &'t Vocabulary,
+    pub reading: Reading,
+    pub typed: Vec<f64>,
+}
+
+/// A run, and how it fits the target.
+pub struct Attempt {
+    pub recording: Recording,
+    pub reading: Reading,
+    pub fit: Fit,
+}
+
+impl<'t> Target<'t> {
+    pub fn new(case: &'t Case, vocabulary: &'t Vocabulary, recording: &Recording) -> Self {
+        let typed = numbers(&case.script)
+            .filter_map(|number| number.parse().ok())
+            .take(MOST_CHOICES as usize / 4)
+            .collect();
+        Self {
+            case,
+            vocabulary,
+            reading: vocabulary.read(recording),
+            typed,
+        }
+    }
+
+    pub fn attempt(&self, recording: Recording, pairing: Pairing) -> Attempt {
+        let reading = self.vocabulary.read(&recording);
+        Attempt {
+            fit: Fit::new(&self.reading, &reading, pairing),
+            reading,
+            recording,
+        }
+    }
+
+    /// Whether a run shows just these tokens.
+    pub fn is_shown_by(&self, recording: &Recording) -> bool {
+        self.reading
+            .first_difference(&self.vocabulary.read(recording))
+            .is_none()
+    }
+}
