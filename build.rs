@@ -20,6 +20,7 @@ fn main() -> Result<()> {
     let runtime = root.join("src/runtime");
     let pin = [
         "pin_clock.c",
+        "pin_files.c",
         "pin_fork.c",
         "pin_python.c",
         "pin_random.c",

@@ -100,6 +100,8 @@ pub fn is_litter(name: &str) -> bool {
             ".vs",
             ".vscode",
             ".idea",
+            ".mvn",
+            ".gradle",
             "__pycache__",
             ".ipynb_checkpoints",
             "site-packages",

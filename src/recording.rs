@@ -18,6 +18,8 @@ pub struct Recording {
     pub stderr: Vec<u8>,
     /// Files that the program made or changed.
     pub files: Files,
+    /// The names of the files that it was given, and deleted.
+    pub removed: Vec<String>,
     pub ending: Ending,
     pub memory_faults: Vec<MemoryFault>,
     /// The line in which the program's language names the error that ended the run.

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::coverage::Coverage;
 use super::mutate::{self, Mutant};
 use super::vetting::{self, MUTANT_TIME_DIVISOR};
+use crate::diagnose::LineCounter;
 use crate::files::base_name;
 use crate::judge::{Bench, Examiner, Tried};
 use crate::judgement::{Ability, Doubt, Fault, Judgement};
@@ -74,6 +75,7 @@ pub struct Auditor<'a> {
     pub(super) index: usize,
     pub(super) reference: Examiner<'a>,
     pub(super) coverage: Coverage,
+    pub(super) counter: LineCounter<'a>,
     /// The reference's own faults, which say nothing about a mutant.
     known_faults: BTreeSet<Sighting>,
     /// The criteria that the reference gives evidence for.
@@ -132,10 +134,11 @@ impl<'a> Auditor<'a> {
             ));
         }
 
+        let counter = LineCounter::new(&reference)?;
         let examine = |tried: &Tried| {
             anyhow::Ok((
                 vetting::vet(&reference, tried, bench.seed)?,
-                Coverage::of(&reference, tried)?,
+                Coverage::of(&counter, tried)?,
             ))
         };
         let (mut coverage, mut time_divisor, mut seen) =
@@ -158,6 +161,7 @@ impl<'a> Auditor<'a> {
             index,
             reference,
             coverage,
+            counter,
             known_faults: sightings(&judgement).collect(),
             reached: judgement.reached,
             time_divisor,

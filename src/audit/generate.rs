@@ -168,7 +168,7 @@ impl Auditor<'_> {
         if self.has_new_fault(&self.reference.judge(&tried)?) {
             return Ok(None);
         }
-        let covered = Coverage::of(&self.reference, &tried[0])?.covered;
+        let covered = Coverage::of(&self.counter, &tried[0])?.covered;
         let reaches = covered
             .difference(&self.coverage.covered)
             .map(ToString::to_string)

@@ -28,7 +28,7 @@ pub struct Verified {
 
 pub fn verify(bench: Bench) -> Result<Vec<Verified>> {
     let mut results = Vec::new();
-    for example in icpc::examples(&bench.assignment.suite.store)? {
+    for example in icpc::examples(&bench.assignment.suite.store, bench.assignment.code_page)? {
         let (agreement, detail) = verify_one(bench, &example)?;
         results.push(Verified {
             name: format!("{}/{}", example.folder, example.name),

@@ -10,7 +10,7 @@ use crate::judge::{Assignment, reference};
 use crate::recording::{Recording, Typed};
 use crate::rng::DEFAULT_SEED;
 use crate::run::console::Console;
-use crate::run::{ScriptTypist, Setup, Typist};
+use crate::run::{ScriptTypist, ScriptedRun, Setup, Typist};
 use crate::suite::{Case, MANIFEST, edit};
 use crate::text::{CodePage, printable, screen};
 
@@ -150,7 +150,7 @@ impl<'a> NewCase<'a> {
         }
         engine.with_bench(self.assignment, DEFAULT_SEED, &[], |bench| {
             let program = bench.reference(self.index)?.runner.program()?;
-            setup.conditions().record(bench.builder, &program, typist)
+            ScriptedRun::of(setup).record(bench.builder, &program, typist)
         })
     }
 }

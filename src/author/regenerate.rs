@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 
 use crate::engine::Engine;
-use crate::judge::Assignment;
 use crate::judge::reference::{self, Purpose};
+use crate::judge::{Assignment, vetting};
 use crate::rng::DEFAULT_SEED;
 use crate::suite::Layout;
 use crate::suite::bless::Regenerated;
@@ -25,6 +25,9 @@ pub fn outputs(assignment: &Assignment, engine: Engine, purpose: Purpose) -> Res
         .any(|index| !assignment.oracle(index).nature().solves_itself);
     if needs_programs {
         fresh.extend(engine.with_bench(assignment, DEFAULT_SEED, &[], |bench| {
+            assignment
+                .indices()
+                .try_for_each(|index| vetting::ensure_buildable(bench, index))?;
             reference::outputs_of_references(bench, purpose)
         })?);
     }

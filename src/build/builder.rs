@@ -19,7 +19,7 @@ use crate::lang::{
 use crate::parallel::lock;
 use crate::recording::Recording;
 use crate::sandbox::{Finished, Sandbox};
-use crate::suite::{JudgeSpec, Suite};
+use crate::suite::{Given, JudgeSpec, Suite};
 use crate::text::decode;
 
 /// One thing that is made once for a whole command.
@@ -87,10 +87,33 @@ impl<'a> Builder<'a> {
 
     /// The program for a part among the files that were handed in.
     pub fn select(&self, part: &JudgeSpec, handed_in: &Files) -> Selection {
+        let selection = self.select_beside(part, handed_in, &part.given);
+        // Which of a package's files go with a program depends on its language.
+        match selection
+            .sources
+            .as_ref()
+            .filter(|_| !part.given_by_language.is_empty())
+        {
+            Some(sources) => self.select_beside(part, handed_in, self.given_to(part, sources)),
+            None => selection,
+        }
+    }
+
+    fn given_to<'p>(&self, part: &'p JudgeSpec, sources: &Sources) -> &'p Given {
+        let extensions = self.language_of(sources).extensions();
+        extensions
+            .iter()
+            .find_map(|extension| part.given_by_language.get(extension))
+            .or(part.given_by_language.get(""))
+            .unwrap_or(&part.given)
+    }
+
+    fn select_beside(&self, part: &JudgeSpec, handed_in: &Files, given: &Given) -> Selection {
         let mut files: BTreeMap<&str, &[u8]> = handed_in
             .iter()
             .map(|(path, bytes)| (path.as_str(), bytes.as_slice()))
             .collect();
+        files.retain(|path, _| !part.exclude.matches(path));
         for (name, bytes) in &part.fallback {
             if !handed_in.keys().any(|path| is_named(path, name)) {
                 files.insert(name, bytes);
@@ -100,8 +123,9 @@ impl<'a> Builder<'a> {
             files,
             wanted: part.file.as_deref(),
             files_of_parts: &self.files_of_parts,
-            supplied: &part.supplied,
-            driver: part.driver.as_ref(),
+            supplied: &given.supplied,
+            driver: given.driver.as_ref(),
+            has_makefile: part.recipe.make.is_some(),
             custom_languages: self.custom_languages,
             code_page: self.options.code_page,
         };
@@ -110,6 +134,7 @@ impl<'a> Builder<'a> {
 
     /// The build that a part's behaviour is judged on.
     pub fn spec_for(&self, part: &JudgeSpec, sources: Sources) -> Result<BuildSpec> {
+        let given = self.given_to(part, &sources);
         let is_sanitized = part.sanitized && self.can(&sources, Ability::MemoryChecks);
         Ok(BuildSpec {
             toolchain: self.languages.toolchain(sources.language)?.identity.clone(),
@@ -119,8 +144,10 @@ impl<'a> Builder<'a> {
             } else {
                 Flavour::Plain
             },
-            supplied: part.supplied.clone(),
-            driver: part.driver.clone(),
+            supplied: given.supplied.clone(),
+            driver: given.driver.clone(),
+            recipe: part.recipe.clone(),
+            ignores_warnings: false,
             file_name: part.file.clone(),
             optimize: part.optimize,
             controls_draws: part.chance.is_some(),
@@ -196,15 +223,13 @@ impl<'a> Builder<'a> {
 
     /// The string literals of a program, with those of the teacher's files that are built into it.
     pub fn literals(&self, part: &JudgeSpec, sources: &Sources) -> Vec<String> {
-        let (language, driver) = (
-            self.language_of(sources),
-            part.driver.iter().map(|driver| &driver.bytes),
-        );
+        let (language, given) = (self.language_of(sources), self.given_to(part, sources));
+        let driver = given.driver.iter().map(|driver| &driver.bytes);
         let mut literals = Vec::new();
         for bytes in sources
             .files
             .values()
-            .chain(part.supplied.values())
+            .chain(given.supplied.values())
             .chain(driver)
         {
             literals.extend(

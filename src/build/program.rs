@@ -18,6 +18,7 @@ pub struct Program {
     language: LanguageId,
     flavour: Flavour,
     entry: String,
+    libraries: Vec<String>,
     /// Its files, where each run's folder needs a copy.
     copied: Option<Files>,
     /// Before its files, so that no server outlives them.
@@ -40,6 +41,7 @@ impl Program {
         let mut start = languages.get(language).start(Installation {
             folder: installed.path(),
             entry: &built.entry,
+            libraries: &built.libraries,
             is_in_run_folder: built.is_in_run_folder,
             flavour: spec.flavour,
             tools: Tools {
@@ -60,6 +62,7 @@ impl Program {
                 .then(|| Arc::new(Forks::new(start.arguments.len()))),
             flavour: spec.flavour,
             entry: built.entry.clone(),
+            libraries: built.libraries.clone(),
             copied: built.is_in_run_folder.then(|| built.files.clone()),
             installed,
             toolchain,
@@ -106,6 +109,7 @@ impl Program {
         let installation = Installation {
             folder: self.installed.path(),
             entry: &self.entry,
+            libraries: &self.libraries,
             is_in_run_folder: self.copied.is_some(),
             flavour: self.flavour,
             tools: Tools {

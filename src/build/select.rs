@@ -22,6 +22,8 @@ pub struct SelectSpec<'a> {
     pub files_of_parts: &'a [Option<&'a str>],
     pub supplied: &'a Files,
     pub driver: Option<&'a NamedFile>,
+    /// A Makefile says which files make up the program, so all are taken.
+    pub has_makefile: bool,
     pub custom_languages: &'a [CustomLanguage],
     pub code_page: CodePage,
 }
@@ -116,7 +118,30 @@ impl SelectSpec<'_> {
         }
 
         let language = languages.get(main.language);
-        let gathered = language.gather(&self.gathering(main, &all, &driver, language));
+        let mut gathered = language.gather(&self.gathering(main, &all, &driver, language));
+        let is_made = self.has_makefile && language.can_make();
+        if is_made {
+            doubts.retain(|doubt| !matches!(doubt, Doubt::RivalFiles { .. }));
+            let others = all.iter().filter(|file| {
+                file.language == main.language
+                    && file.path != main.path
+                    && !self.is_teachers(file.path)
+            });
+            gathered.units = [main]
+                .into_iter()
+                .chain(others)
+                .map(|file| file.path.into())
+                .collect();
+            gathered.included.clear();
+        }
+        let is_needed = |path: &&&str| is_made || language.resource_name(path).is_some();
+        let rest = self
+            .files
+            .keys()
+            .filter(is_needed)
+            .map(ToString::to_string)
+            .filter(|path| !gathered.units.contains(path));
+        gathered.included.extend(rest.collect::<Vec<_>>());
         let mut hasher = blake3::Hasher::new();
         for unit in gathered
             .units

@@ -15,6 +15,7 @@ use super::lab::{Lab, own_place};
 use super::library::Library;
 use super::rig::Rig;
 use super::search::Search;
+use super::weave::DEEPEST;
 use super::{broken, mishaps, symptoms};
 use crate::cache::Key;
 use crate::compare::numbers;
@@ -24,9 +25,9 @@ use crate::judgement::{Ability, Cause, Exhibit, Finding, Fix, Judgement};
 use crate::lang::{Flavour, Remark, Sources};
 use crate::syntax::{Effort, Grammar, Parsed};
 
-/// Larger or deeper files get places, but no edits.
+/// Larger files get places, but no edits.
 const LARGEST_FILE: usize = 64 << 10;
-const DEEPEST: u32 = 200;
+
 const MOST_EDITS: usize = 1500;
 /// A fix of more edits is not small.
 const MOST_IN_SLIP: usize = 3;

@@ -7,6 +7,7 @@ mod closeness;
 mod diagnosis;
 mod lab;
 mod library;
+mod lines;
 mod mishaps;
 mod patch;
 mod rig;
@@ -17,3 +18,4 @@ mod weave;
 
 pub use diagnosis::diagnose;
 pub use library::Library;
+pub use lines::LineCounter;

@@ -9,6 +9,8 @@ use regex::Regex;
 use super::board::{Board, Site, Slot, Switch};
 use crate::syntax::{Idiom, Parsed, Syntax};
 
+/// Deeper files are not woven.
+pub const DEEPEST: u32 = 200;
 const NAME: &str = "retake_board";
 /// Stands for a line end inside a string, which must not be indented.
 const KEPT_LINE_END: &str = "\u{1}";

@@ -1,14 +1,15 @@
 //! A copy of a suite: whole, or for students, with no reference solution and no hidden case.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::files::{Files, extension};
 use crate::suite::edit::{remove_cases, tables};
 use crate::suite::{JudgeSpec, Layout, MANIFEST, Part, Suite, blessed};
 
-const READ_OF_A_PACKAGE: [&str; 5] = [
+const READ_OF_A_PACKAGE: [&str; 6] = [
     "problem.yaml",
+    "include/",
     ".timelimit",
     "data/",
     "output_validator",
@@ -51,6 +52,17 @@ impl Copy<'_> {
         Ok(())
     }
 
+    fn take_file_or_folder(&mut self, path: &str) -> Result<()> {
+        if !self.suite.store.is_folder(path) {
+            return self.take(path);
+        }
+        self.suite
+            .store
+            .list(path)?
+            .iter()
+            .try_for_each(|name| self.take(&format!("{path}/{name}")))
+    }
+
     fn take_by_layout(&mut self) -> Result<()> {
         for path in self.suite.store.list("")? {
             let is_in = |places: &[&str]| places.iter().any(|place| path.starts_with(place));
@@ -76,7 +88,7 @@ impl Copy<'_> {
                 withhold(table, part)?;
             }
             for path in named_files(table) {
-                self.take(&path.replace('\\', "/"))?;
+                self.take_file_or_folder(path.replace('\\', "/").trim_end_matches('/'))?;
             }
             let data = table.get("data").and_then(Item::as_str).unwrap_or("data");
             for name in part.spec.data.keys() {
@@ -128,6 +140,16 @@ fn withhold(table: &mut dyn TableLike, Part { spec, rubric, .. }: &Part) -> Resu
         "every case of {} is hidden, so students would have nothing to run",
         spec.cases_folder()
     );
+    if let Some(case) = spec
+        .cases
+        .iter()
+        .find(|case| !case.hidden && spec.before(case).iter().any(|earlier| earlier.hidden))
+    {
+        bail!(
+            "the case {} comes after a hidden one, so students could not run it; hide both or neither",
+            spec.case_id(&case.name)
+        );
+    }
     remove_cases(table, &|name: &str| {
         spec.case(name).is_some_and(|case| case.hidden)
     });
@@ -142,8 +164,9 @@ fn withhold(table: &mut dyn TableLike, Part { spec, rubric, .. }: &Part) -> Resu
 fn named_files(table: &dyn TableLike) -> Vec<&str> {
     let own = ["reference", "supplied", "fallback", "driver", "settings"].map(|key| table.get(key));
     let of_tools = ["checker", "referee", "generator"].map(|key| table.get(key)?.get("files"));
+    let of_build = ["include", "sources"].map(|key| table.get("build")?.get(key));
     let mut paths = Vec::new();
-    for item in own.into_iter().chain(of_tools).flatten() {
+    for item in own.into_iter().chain(of_tools).chain(of_build).flatten() {
         match item.as_array() {
             Some(array) => paths.extend(array.iter().filter_map(|value| value.as_str())),
             None => paths.extend(item.as_str()),

@@ -2,7 +2,7 @@
 
 use super::names::is_metadata;
 use crate::files::extension;
-use crate::lang::Languages;
+use crate::lang::{Languages, Recipe};
 use crate::text::CodePage;
 
 /// Which files grading needs. The rest are only listed.
@@ -12,6 +12,7 @@ pub struct Wanted {
     pub report_extensions: Vec<String>,
     /// For grading outputs, which can have any name.
     pub keeps_everything: bool,
+    pub keeps_makefiles: bool,
     pub code_page: CodePage,
 }
 
@@ -21,7 +22,9 @@ impl Wanted {
     }
 
     pub(super) fn keeps(&self, path: &str) -> bool {
-        self.keeps_source(path) || is_metadata(path)
+        self.keeps_source(path)
+            || is_metadata(path)
+            || (self.keeps_makefiles && (Recipe::is_makefile(path) || extension(path) == "mk"))
     }
 
     pub(super) fn largest_file(&self, path: &str) -> u64 {

@@ -198,6 +198,11 @@ impl Assignment {
                 .collect(),
             report_extensions: self.suite.report_extensions.clone(),
             keeps_everything: false,
+            keeps_makefiles: self
+                .suite
+                .parts
+                .iter()
+                .any(|part| part.spec.recipe.make.is_some()),
             code_page: self.code_page,
         }
     }

@@ -17,6 +17,7 @@ use crate::lang::Flavour;
 use crate::oracle::{Oracle, Trial};
 use crate::recording::{Ending, Recording};
 use crate::run::{Run, Runner, ScriptedRun, Setup};
+use crate::suite::spec::Check;
 use crate::suite::{Case, JudgeSpec};
 use crate::{parallel, rules};
 
@@ -337,11 +338,31 @@ impl<'a> Examiner<'a> {
             return Ok(());
         };
         let main_file = sources.text_of(sources.main_path(), self.part.code_page);
+        let mut warnings = Vec::new();
+        if self
+            .part
+            .rules
+            .iter()
+            .any(|rule| rule.check == Check::NoWarnings)
+        {
+            warnings.clone_from(&self.runner.built_as(Flavour::Lint)?.remarks);
+            let given = self
+                .part
+                .given
+                .supplied
+                .keys()
+                .chain(self.part.given.driver.iter().map(|driver| &driver.name));
+            let is_own = |file: &String| {
+                given.clone().all(|name| name != file) && !file.to_lowercase().starts_with("retake")
+            };
+            warnings.retain(|warning| is_own(&warning.place.file));
+        }
         rules::check(
             self.part,
             grammar,
             &self.runner.built()?.expanded,
             &main_file,
+            &warnings,
             judgement,
         )
     }

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::assignment::Assignment;
 use super::bench::Bench;
 use crate::interrupt::Interrupted;
+use crate::lang::MissingTool;
 use crate::suite::{Case, Layout};
 use crate::text::{list, shell_word};
 
@@ -17,10 +18,34 @@ pub fn warnings(bench: Bench) -> Result<Vec<String>> {
     warnings.extend(bench.builder.sandbox.shell_limits.warning());
     if bench.assignment.suite.layout == Layout::Manifest {
         for index in bench.assignment.indices() {
+            ensure_buildable(bench, index)?;
             warnings.extend(stale_outputs(bench, index)?);
         }
     }
     Ok(warnings)
+}
+
+/// What a suite adds to builds may fail on this machine, and that must not be every student's zero.
+pub fn ensure_buildable(bench: Bench, index: usize) -> Result<()> {
+    let part = bench.assignment.part(index);
+    let Some(span) = &part.build_span else {
+        return Ok(());
+    };
+    // Without a reference, or the tools of its language, there is nothing to try.
+    let Ok(reference) = bench.reference(index) else {
+        return Ok(());
+    };
+    let trouble = match reference.runner.built() {
+        Ok(built) => built
+            .failure
+            .as_ref()
+            .map(|said| format!("the reference does not build with this:\n{said}")),
+        Err(error) if error.is::<MissingTool>() => Some(error.to_string()),
+        Err(error) => return Err(error),
+    };
+    trouble.map_or(Ok(()), |message| {
+        Err(bench.assignment.suite.error_at(span.clone(), &message))
+    })
 }
 
 pub fn loose_tolerances(assignment: &Assignment) -> Vec<String> {

@@ -12,8 +12,7 @@ pub enum Ability {
     /// Running under the address sanitizer.
     MemoryChecks,
     SourceRules,
-    /// Counting the lines that a case runs.
-    Coverage,
+
     /// Building for the compiler's warnings.
     Warnings,
     Mutants,
@@ -101,13 +100,10 @@ impl fmt::Display for Doubt {
                 Ability::SourceRules => {
                     write!(
                         f,
-                        "{file} is not C or C++, so the source rules were not checked; mark them by hand"
+                        "{file} is not C, C++, Python or Java, so the source rules were not checked; mark them by hand"
                     )
                 }
-                Ability::Coverage => write!(
-                    f,
-                    "lines can be counted only in C and C++, and {file} is neither"
-                ),
+
                 Ability::Warnings => write!(
                     f,
                     "warnings are read only for C and C++, and {file} is neither"

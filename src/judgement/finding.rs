@@ -31,6 +31,8 @@ pub struct Finding {
     /// What happened in this run.
     pub message: String,
     pub cost: Cost,
+    /// For `Cost::Case`: how many millionths of the case a checker has given all the same.
+    pub kept: u32,
     /// The case's name, without the part's.
     pub case: Option<String>,
     /// An index into the recording's steps.
@@ -43,6 +45,8 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// All of a case, as `kept` counts it.
+    pub const WHOLE: u32 = 1_000_000;
     pub fn new(
         criterion: &str,
         fault: impl Into<Fault>,
@@ -57,6 +61,7 @@ impl Finding {
             message: summary.clone(),
             summary,
             cost,
+            kept: 0,
             case: None,
             step: None,
             file: None,

@@ -21,6 +21,7 @@ pub const IDIOM: Idiom = Idiom {
     absolute: "abs",
     power: "pow",
     widest_integer: "long long",
+    constant: None,
     same_text: Some(|left, right| format!("strcmp({left}, {right}) == 0")),
     board: Board {
         code: include_str!("../runtime/board.h"),
@@ -42,7 +43,6 @@ pub fn language() -> Native {
         abilities: &[
             Ability::MemoryChecks,
             Ability::SourceRules,
-            Ability::Coverage,
             Ability::Warnings,
         ],
         compiler_variable: "CC",

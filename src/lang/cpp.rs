@@ -10,6 +10,7 @@ const GRAMMAR: Grammar = Grammar {
     strings: &["string_literal", "raw_string_literal"],
     characters: &["char_literal"],
     idiom: &Idiom {
+        constant: Some("const"),
         effort: Effort {
             budget: 4000,
             build: 400,
@@ -27,7 +28,6 @@ pub fn language() -> Native {
         abilities: &[
             Ability::MemoryChecks,
             Ability::SourceRules,
-            Ability::Coverage,
             Ability::Warnings,
         ],
         compiler_variable: "CXX",

@@ -2,20 +2,21 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use regex::Regex;
 
-use super::java_draws;
 use super::language::{Allowance, Installation, Language, Start};
-use super::remarks;
 use super::source::{Gathered, Gathering, SourceFile};
-use super::spec::{BuildSpec, Built};
+use super::spec::{BuildSpec, Built, Flavour};
 use super::staging::Staged;
 use super::toolchain::{Toolchain, Tools, on_path};
 use super::warm_javac::WarmJavac;
-use crate::files::stem;
+use super::{java_draws, remarks};
+use crate::files::{Files, stem};
+use crate::judgement::Ability;
 use crate::recording::{Ending, Place, Recording};
 use crate::sandbox::{Finished, killed_from_outside};
 use crate::syntax::tokens::{self, Kind};
@@ -35,6 +36,7 @@ const GRAMMAR: Grammar = Grammar {
         absolute: "Math.abs",
         power: "Math.pow",
         widest_integer: "long",
+        constant: Some("final"),
         same_text: Some(|left, right| format!("{left}.equals({right})")),
         board: Board {
             code: include_str!("../runtime/Board.java"),
@@ -57,16 +59,9 @@ const JVM_OPTIONS: [&str; 4] = [
     "-Dfile.encoding=UTF-8",
 ];
 const COMPILERS_JVM_OPTION: &str = "-XX:TieredStopAtLevel=1";
-const COMPILER_OPTIONS: [&str; 8] = [
-    "-encoding",
-    "UTF-8",
-    "-proc:none",
-    "-nowarn",
-    "-cp",
-    ".",
-    "-d",
-    ".",
-];
+const COMPILER_OPTIONS: [&str; 5] = ["-encoding", "UTF-8", "-proc:none", "-d", "."];
+/// Where Maven and Gradle keep what a program loads from among its classes.
+const RESOURCES: &str = "src/main/resources/";
 const PROGRAM_OPTIONS: [&str; 8] = [
     // A short run would end before what is compiled for it pays. Loops are compiled as early as ever.
     "-XX:Tier3InvocationThreshold=10000",
@@ -94,6 +89,10 @@ impl Language for Java {
         vec!["java".into()]
     }
 
+    fn abilities(&self) -> &[Ability] {
+        &[Ability::SourceRules]
+    }
+
     fn grammar(&self) -> Option<Grammar> {
         Some(GRAMMAR)
     }
@@ -108,7 +107,12 @@ impl Language for Java {
         let imports_framework = |line: &str| {
             line.starts_with("import ") && (line.contains("junit.") || line.contains("org.testng"))
         };
-        file.text.lines().any(imports_framework) && !self.is_program(file, &[])
+        file.path.contains("src/test/")
+            || (file.text.lines().any(imports_framework) && !self.is_program(file, &[]))
+    }
+
+    fn resource_name<'a>(&self, path: &'a str) -> Option<&'a str> {
+        Some(path.split_once(RESOURCES)?.1)
     }
 
     /// The files that declare a class which the program names, and so on in turn.
@@ -191,16 +195,8 @@ impl Language for Java {
             java_draws::control(&mut staged);
         }
         let entry = Outline::of(&staged.files[0].text).main_class();
-        let jvm_options = [&JVM_OPTIONS[..], &[COMPILERS_JVM_OPTION]].concat();
-        let mut arguments = Vec::from(COMPILER_OPTIONS.map(String::from));
-        arguments.extend(staged.source_names());
-        let built = staged.compile_by(|files| {
-            if let Some(result) = self.warm.compile(tools, &jvm_options, &arguments, files) {
-                return Ok(result);
-            }
-            arguments.splice(..0, jvm_options.iter().map(|option| format!("-J{option}")));
-            tools.run(&tools.toolchain.compiler, &arguments, files, &[])
-        })?;
+        let libraries: Vec<_> = spec.recipe.jars().map(|(name, _)| name.clone()).collect();
+        let built = self.compile(staged, spec, tools, &libraries)?;
         if is_controlled && built.failure.is_some() {
             // Our renaming must never be why a program does not build.
             return self.build(
@@ -211,7 +207,11 @@ impl Language for Java {
                 tools,
             );
         }
-        Ok(Built { entry, ..built })
+        Ok(Built {
+            entry,
+            libraries,
+            ..built
+        })
     }
 
     fn start(&self, program: Installation) -> Result<Start> {
@@ -223,7 +223,11 @@ impl Language for Java {
                 .chain(PROGRAM_OPTIONS)
                 .map(String::from),
         );
-        arguments.extend(["-cp".into(), program.path_of(""), program.entry.into()]);
+        arguments.extend([
+            "-cp".into(),
+            class_path(&program.path_of(""), program.libraries),
+            program.entry.into(),
+        ]);
         Ok(Start {
             executable: runner.clone(),
             arguments,
@@ -262,6 +266,66 @@ impl Language for Java {
         });
         remarks::places(&FRAME, said)
     }
+}
+
+impl Java {
+    fn compile(
+        &self,
+        staged: Staged,
+        spec: &BuildSpec,
+        tools: Tools,
+        libraries: &[String],
+    ) -> Result<Built> {
+        let jvm_options = [&JVM_OPTIONS[..], &[COMPILERS_JVM_OPTION]].concat();
+        let mut arguments = Vec::from(COMPILER_OPTIONS.map(String::from));
+        arguments.extend(["-cp".into(), class_path(".", libraries)]);
+        arguments.extend(
+            spec.recipe
+                .flags_of_javac()
+                .iter()
+                .filter(|flag| *flag != "-Werror" || !spec.ignores_warnings)
+                .cloned(),
+        );
+        if spec.flavour == Flavour::Lint {
+            arguments.push("-Xlint:all,-path,-serial,-options,-auxiliaryclass".into());
+        } else if spec.recipe.flags_of_javac().is_empty() {
+            arguments.push("-nowarn".into());
+        }
+        arguments.extend(staged.source_names());
+        let mut others: Files = spec
+            .recipe
+            .jars()
+            .map(|(name, bytes)| (name.clone(), bytes.clone()))
+            .collect();
+        // The warm compiler would remember a jar of the same name from an earlier build.
+        let may_be_warm = others.is_empty();
+        for (path, bytes) in &spec.sources.files {
+            others.extend(
+                self.resource_name(path)
+                    .map(|name| (name.into(), bytes.clone())),
+            );
+        }
+        staged.with_files(others).compile_by(|files| {
+            if may_be_warm
+                && let Some(result) = self.warm.compile(tools, &jvm_options, &arguments, files)
+            {
+                return Ok(result);
+            }
+            arguments.splice(..0, jvm_options.iter().map(|option| format!("-J{option}")));
+            tools.run(&tools.toolchain.compiler, &arguments, files, &[])
+        })
+    }
+}
+
+fn class_path(folder: &str, libraries: &[String]) -> String {
+    let libraries = libraries
+        .iter()
+        .map(|name| Path::new(folder).join(name).display().to_string());
+    [folder.to_string()]
+        .into_iter()
+        .chain(libraries)
+        .collect::<Vec<_>>()
+        .join(":")
 }
 
 /// Takes out a read at the end of `main` whose result is dropped, which only holds the window open.

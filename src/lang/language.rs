@@ -45,6 +45,16 @@ pub trait Language: Send + Sync {
         true
     }
 
+    /// Whether a Makefile may say how its programs are built.
+    fn can_make(&self) -> bool {
+        false
+    }
+
+    /// For a file that is not source, the name by which a program loads it from among its own.
+    fn resource_name<'a>(&self, _path: &'a str) -> Option<&'a str> {
+        None
+    }
+
     /// The files that belong with the main one.
     fn gather(&self, gathering: &Gathering) -> Gathered;
 
@@ -108,6 +118,7 @@ pub struct Installation<'a> {
     pub folder: &'a Path,
     /// The file or class to run.
     pub entry: &'a str,
+    pub libraries: &'a [String],
     /// Its files are copied into each run's folder too.
     pub is_in_run_folder: bool,
     pub flavour: Flavour,

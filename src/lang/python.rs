@@ -9,10 +9,11 @@ use regex::Regex;
 use super::language::{Allowance, Installation, Language, Start};
 use super::remarks;
 use super::source::{Gathered, Gathering, SourceFile, is_imported, is_named_like_test};
-use super::spec::{BuildSpec, Built};
+use super::spec::{BuildSpec, Built, Flavour};
 use super::staging::{Staged, StagedFile};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
 use crate::files::{base_name, stem};
+use crate::judgement::Ability;
 use crate::recording::{Ending, Place, Recording};
 use crate::sandbox::Finished;
 use crate::syntax::{Board, Effort, Grammar, Idiom, Parsed, Syntax};
@@ -31,6 +32,7 @@ const GRAMMAR: Grammar = Grammar {
         absolute: "abs",
         power: "pow",
         widest_integer: "int",
+        constant: None,
         same_text: None,
         board: Board {
             code: include_str!("../runtime/board.py"),
@@ -74,6 +76,10 @@ impl Language for Python {
 
     fn extensions(&self) -> Vec<String> {
         vec!["py".into()]
+    }
+
+    fn abilities(&self) -> &[Ability] {
+        &[Ability::SourceRules]
     }
 
     fn grammar(&self) -> Option<Grammar> {
@@ -144,7 +150,15 @@ impl Language for Python {
                 text: include_str!("../runtime/draws.py").into(),
             });
         }
-        let arguments = ["-I", "-S", "-c", CHECK_SYNTAX, &staged.files[0].name].map(String::from);
+        let mut arguments =
+            Vec::from(["-I", "-S", "-Walways", "-c", CHECK_SYNTAX].map(String::from));
+        // A module that does not parse is no fault unless something imports it.
+        let checked = if spec.flavour == Flavour::Lint {
+            spec.sources.units.len()
+        } else {
+            1
+        };
+        arguments.extend(staged.source_names().into_iter().take(checked));
         // Python copies the environment as it starts, and a server's has no seed yet.
         let is_forkable = staged
             .files

@@ -63,6 +63,7 @@ impl Languages {
                 .language
                 .included_extensions()
                 .contains(&extension.as_str())
+                || known.language.resource_name(path).is_some()
         };
         self.of_path(path).is_some() || self.0.iter().any(includes_it)
     }

@@ -22,7 +22,7 @@ pub struct Remark {
 /// Those in the form `file:line: error: text`, which gcc, javac and most others use.
 pub fn of(compiled: &Recording) -> Vec<Remark> {
     static REMARK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^([^:\n]+):(\d+)(?::\d+)?: (?:fatal )?(error|warning): (.*)")
+        Regex::new(r"(?m)^([^:\n]+):(\d+)(?::\d+)?: (?:fatal )?(error|warning|\w+Warning): (.*)")
             .expect("the pattern is valid")
     });
     let said = [compiled.console(), compiled.stderr.clone()].concat();

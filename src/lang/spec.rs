@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::recipe::Recipe;
 use super::remarks::{self, Remark};
 use crate::files::{Files, NamedFile};
 use crate::text::{CodePage, decode};
@@ -19,11 +20,11 @@ pub enum Flavour {
     Plain,
     /// Stops at an invalid access to memory, and lists leaks.
     Sanitized,
-    /// Counts the lines that run.
-    Coverage,
+    /// Only for the warnings that a source rule charges.
+    Lint,
     /// Only for telling whether two sources mean the same.
     Optimized,
-    /// Only for the compiler's warnings.
+    /// Only for the warnings that may explain a fault.
     Warnings,
 }
 
@@ -72,6 +73,9 @@ pub struct BuildSpec {
     pub driver: Option<NamedFile>,
     /// The name by which a driver knows the student's file.
     pub file_name: Option<String>,
+    pub recipe: Recipe,
+    /// The program is an edited one, which no warning may stop.
+    pub ignores_warnings: bool,
     pub optimize: bool,
     /// Memory faults are charged from a sanitized run, so here they should not also spoil the output.
     pub forgives_memory_faults: bool,
@@ -91,6 +95,8 @@ pub struct Built {
     pub files: Files,
     /// The file or class to run.
     pub entry: String,
+    /// What it needs as it runs: files of its own, or absolute paths.
+    pub libraries: Vec<String>,
     /// It looks for data beside its own files, so they must be in the folder that it runs in.
     pub is_in_run_folder: bool,
     /// Its runs may be forks of one process: none of its code runs before they part, and it cannot tell.

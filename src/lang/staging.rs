@@ -1,13 +1,13 @@
 //! Laying out the files of a program that is built from, or run as, its sources.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
 use super::remarks;
 use super::source::{earlier_names, original_name};
-
-use super::spec::{BuildSpec, Built};
+use super::spec::{BuildSpec, Built, Flavour};
 use super::toolchain::{Tools, failure_of};
 use crate::files::{Files, base_name, extension, folder_of, stem};
 use crate::recording::Recording;
@@ -24,6 +24,11 @@ pub struct Staged {
     /// The one to start comes first.
     pub files: Vec<StagedFile>,
     accommodations: Vec<String>,
+    /// What is not text, or is not for a language to edit.
+    others: Files,
+    /// The student's own texts as they were handed in, where source rules need them.
+    originals: BTreeMap<String, String>,
+    keeps_warnings: bool,
 }
 
 impl Staged {
@@ -32,7 +37,16 @@ impl Staged {
         let mut staged = Self {
             files: Vec::new(),
             accommodations: Vec::new(),
+            others: Files::new(),
+            originals: BTreeMap::new(),
+            keeps_warnings: spec.flavour == Flavour::Lint,
         };
+        for path in spec.sources.units.iter().filter(|_| spec.keeps_expanded) {
+            staged.originals.insert(
+                base_name(path).into(),
+                spec.sources.text_of(path, spec.options.code_page),
+            );
+        }
         let mut add = |name: &str, bytes: &[u8]| {
             let decoded = decode(bytes, spec.options.code_page);
             if let Some(encoding) = decoded.encoding {
@@ -95,6 +109,10 @@ impl Staged {
         }
     }
 
+    pub fn with_files(self, others: Files) -> Self {
+        Self { others, ..self }
+    }
+
     pub fn note(&mut self, accommodation: String) {
         self.accommodations.push(accommodation);
     }
@@ -113,10 +131,15 @@ impl Staged {
         Built {
             entry: self.files[0].name.clone(),
             files: self
-                .files
+                .others
                 .into_iter()
-                .map(|file| (file.name, file.text.into_bytes()))
+                .chain(
+                    self.files
+                        .into_iter()
+                        .map(|file| (file.name, file.text.into_bytes())),
+                )
                 .collect(),
+            expanded: self.originals,
             accommodations: self.accommodations.into_iter().collect(),
             ..Built::default()
         }
@@ -128,12 +151,14 @@ impl Staged {
     }
 
     pub fn compile_by(self, compiler: impl FnOnce(&Files) -> Result<Recording>) -> Result<Built> {
-        let mut built = self.into_built();
+        let (keeps_warnings, mut built) = (self.keeps_warnings, self.into_built());
         let result = compiler(&built.files)?;
         built.failure = failure_of(&result);
+        if built.failure.is_some() || keeps_warnings {
+            built.remarks = remarks::of(&result);
+        }
         if built.failure.is_some() {
             built.files = Files::new();
-            built.remarks = remarks::of(&result);
         } else {
             built.files.extend(result.files);
         }

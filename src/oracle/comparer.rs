@@ -153,7 +153,11 @@ pub fn gather<'a>(
         for (name, bytes) in &wanted.files {
             let how = part.compare_files.get(name).unwrap_or(how);
             let written = compared.written(name);
+            // How a program keeps things for its next run is its own affair.
+            let is_free = !part.compare_files.contains_key(name) && part.is_chained(compared.case);
             match (compared.actual, written) {
+                _ if is_free => {}
+                (_, None) if is_input_but_for_line_ends(part, compared.case, name, bytes) => {}
                 _ if how.mode == Mode::Ignore => {}
                 (Some(actual), None) => report.add_missing_file(compared, name, actual),
                 _ if compare::is_binary_file(bytes, part.code_page) => {
@@ -176,6 +180,12 @@ pub fn gather<'a>(
         .partition(|outputs| outputs.len() == 1 && outputs[0].file.is_some() && cases.len() > 1);
     groups.push(lone.into_iter().flatten().collect());
     groups
+}
+
+/// A file that is opened for both reading and writing loses its CRs, though nothing may be written.
+fn is_input_but_for_line_ends(part: &JudgeSpec, case: &Case, name: &str, bytes: &[u8]) -> bool {
+    let input = case.files.get(name).or(part.data.get(name));
+    input.is_some_and(|input| input.iter().filter(|&&byte| byte != b'\r').eq(bytes))
 }
 
 fn as_steps(bytes: &[u8]) -> Cow<'static, [Step]> {

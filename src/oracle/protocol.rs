@@ -2,7 +2,7 @@
 //!
 //! Any answer outside the protocol is an error, which leaves the work ungraded.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use crate::files::Files;
@@ -10,10 +10,11 @@ use crate::judgement::{Cost, Fault, Finding};
 use crate::recording::{Ending, Recording};
 use crate::run::{Ruling, Setup};
 use crate::suite::Tool;
-use crate::text::{CodePage, decode_output, shorten};
+use crate::text::{CodePage, decode_output, quoted, shorten};
 
 const ICPC_ACCEPTED: i32 = 42;
 const ICPC_REJECTED: i32 = 43;
+const TESTLIB_POINTS: i32 = 7;
 
 /// A checker or referee, with all that it may know of one case.
 #[derive(Serialize)]
@@ -25,6 +26,7 @@ pub struct Brief<'a> {
     pub criterion: &'a str,
     answer: Vec<u8>,
     case_arguments: &'a [String],
+    worth: Option<f64>,
 }
 
 impl<'a> Brief<'a> {
@@ -41,6 +43,7 @@ impl<'a> Brief<'a> {
                 .map(|expected| expected.recording.output())
                 .unwrap_or_default(),
             case_arguments: &case.checker_args,
+            worth: case.worth,
         }
     }
 
@@ -69,21 +72,83 @@ impl<'a> Brief<'a> {
             .iter()
             .find_map(|&name| run.files.get(name));
         match run.ending {
-            Ending::Exited(ICPC_ACCEPTED) => Ok(Ruling::default()),
+            Ending::Exited(ICPC_ACCEPTED) => {
+                let file = |name: &str| {
+                    run.files
+                        .get(&format!("feedback/{name}.txt"))
+                        .map(|bytes| said(bytes))
+                };
+                let reason = message.unwrap_or(&run.stderr);
+                match (file("score"), file("score_multiplier"), self.worth) {
+                    (Some(_), Some(_), _) => bail!(
+                        "on case {} the suite's {what} wrote both score.txt and score_multiplier.txt",
+                        self.case
+                    ),
+                    (Some(score), None, Some(worth)) => self.partly(&score, worth, reason),
+                    (None, Some(share), Some(_)) => self.partly(&share, 1.0, reason),
+                    _ => Ok(Ruling::default()),
+                }
+            }
             Ending::Exited(ICPC_REJECTED) => Ok(self.rejection(message.unwrap_or(&run.stderr))),
             _ => self.broken(what, run, "exit code 42 or 43"),
         }
     }
 
     pub fn testlib_ruling(&self, run: &Recording) -> Result<Ruling> {
+        let words = said(&run.stderr);
+        // The exit code of a partial answer is its percentage, which can look like any other.
+        if let Some((percent, _)) = words
+            .strip_prefix("partially correct (")
+            .and_then(|rest| rest.split_once(')'))
+        {
+            return self.partly(percent, 100.0, &run.stderr);
+        }
         match run.ending {
             Ending::Exited(0) => Ok(Ruling::default()),
+            Ending::Exited(TESTLIB_POINTS) => {
+                let points = words
+                    .strip_prefix("points")
+                    .and_then(|rest| rest.split_whitespace().next());
+                self.partly(
+                    points.unwrap_or_default(),
+                    self.worth.unwrap_or(1.0),
+                    &run.stderr,
+                )
+            }
             // Interpreters also exit with 1 when the checker itself throws.
             Ending::Exited(1 | 2 | 4 | 8) if run.uncaught_error.is_none() => {
                 Ok(self.rejection(&run.stderr))
             }
-            _ => self.broken("checker", run, "exit code 0, 1, 2, 4 or 8"),
+            _ => self.broken("checker", run, "exit code 0, 1, 2, 4, 7 or 8"),
         }
+    }
+
+    /// For an output that earns `score` of `most`.
+    fn partly(&self, score: &str, most: f64, reason: &[u8]) -> Result<Ruling> {
+        let earned = score
+            .parse()
+            .ok()
+            .filter(|score| (0.0..=most * (1.0 + 1e-9)).contains(score));
+        let earned: f64 = earned.with_context(|| format!("on case {} the suite's checker gives {}, which is no score from 0 to the case's {most}", self.case, quoted(score)))?;
+        let kept = if most > 0.0 {
+            (earned / most * f64::from(Finding::WHOLE)).round() as u32
+        } else {
+            Finding::WHOLE
+        };
+        let mut ruling = self.rejection(reason);
+        ruling.findings.retain(|_| kept < Finding::WHOLE);
+        for finding in ruling.findings.iter_mut().filter(|_| kept > 0) {
+            (finding.kept, finding.summary) = (kept, "the checker gives a partial score".into());
+            finding.message = format!(
+                "the output earns {earned} of {most}{}",
+                if reason.is_empty() {
+                    String::new()
+                } else {
+                    format!("; {}", finding.message)
+                }
+            );
+        }
+        Ok(ruling)
     }
 
     fn rejection(&self, reason: &[u8]) -> Ruling {

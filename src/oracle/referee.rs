@@ -378,7 +378,7 @@ impl Match<'_> {
         }
         let mut ruling = brief.icpc_ruling("interactive validator", &run)?;
         // A rejection that came first explains whatever the program did next.
-        ruling.stopped = has_ruled_first && !ruling.findings.is_empty();
+        ruling.stopped = has_ruled_first && ruling.findings.iter().any(|finding| finding.kept == 0);
         Ok(ruling)
     }
 }

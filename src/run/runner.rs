@@ -67,6 +67,7 @@ impl<'a> Runner<'a> {
     /// For a program that is not judged on its speed or by the source rules.
     pub fn built_quickly(mut self) -> Self {
         (self.spec.optimize, self.spec.keeps_expanded) = (false, false);
+        self.spec.ignores_warnings = true;
         self.in_passing()
     }
 

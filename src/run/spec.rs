@@ -11,12 +11,15 @@ use crate::draws::{self, Drawn};
 use crate::files::Files;
 use crate::judgement::Finding;
 use crate::recording::{Recording, Typed};
+use crate::rng::DEFAULT_SEED;
 use crate::sandbox::{Finished, Limits, NeedsOwnProcess, Pins, Session, Wiring};
 use crate::suite::spec::Protocol;
 use crate::suite::{Case, JudgeSpec, JudgedBy};
 
 /// The pinned clock lies within some years of this moment, 2020-01-01.
 const EARLIEST_CLOCK: u64 = 1_577_836_800;
+/// How the names of the files start that retake itself puts in a run's folder.
+const OWN_FILES: &str = ".retake-";
 const TEACHERS_LIMITS: Limits = Limits {
     cpu_ms: 10_000,
     wall_ms: 10_000,
@@ -74,6 +77,8 @@ pub struct ScriptedRun<'a> {
     pub conditions: Conditions<'a>,
     script: Cow<'a, str>,
     end_of_input: bool,
+    /// The runs that come before it in the same folder. Each after the first has only its case's own files.
+    earlier: Vec<Self>,
 }
 
 impl From<Recording> for Run {
@@ -147,6 +152,14 @@ impl<'a> Conditions<'a> {
             wiring,
             limits: TEACHERS_LIMITS,
             pins,
+        }
+    }
+
+    fn with_files<'f>(&'f self, files: &'f Files) -> Conditions<'f> {
+        Conditions {
+            arguments: self.arguments.clone(),
+            files: Cow::Borrowed(files),
+            ..*self
         }
     }
 
@@ -226,32 +239,91 @@ fn converse(
 
 impl<'a> ScriptedRun<'a> {
     pub fn of(setup: Setup<'a>) -> Self {
+        let mut earlier = Vec::new();
+        for case in setup.part.before(setup.case) {
+            earlier.push(Self::alone(Setup {
+                limits: setup.limits,
+                ..Setup::new(setup.part, case, DEFAULT_SEED)
+            }));
+        }
         Self {
-            conditions: setup.conditions(),
+            earlier,
+            ..Self::alone(setup)
+        }
+    }
+
+    fn alone(setup: Setup<'a>) -> Self {
+        let mut conditions = setup.conditions();
+        if setup.case.after.is_some() {
+            conditions.files = Cow::Borrowed(&setup.case.files);
+        }
+        Self {
+            conditions,
             script: setup.case.script.as_str().into(),
             end_of_input: setup.case.end_of_input,
+            earlier: Vec::new(),
         }
     }
 
     /// Types the very same lines as in an earlier run.
     pub fn repeating(setup: Setup<'a>, recording: &Recording) -> Self {
         Self {
-            conditions: setup.conditions(),
             script: recording.script().into(),
             end_of_input: recording.had_end_of_input(),
+            ..Self::of(setup)
+        }
+    }
+
+    /// Makes the earlier runs, and then this one with any typist.
+    pub fn record(
+        &self,
+        builder: &Builder,
+        program: &Program,
+        typist: &mut dyn Typist,
+    ) -> Result<Recording> {
+        if self.earlier.is_empty() {
+            return self.conditions.record(builder, program, typist);
+        }
+        let mut folder = Files::new();
+        for run in &self.earlier {
+            // A program that is steered through a file needs that file in every run.
+            let steering = self
+                .conditions
+                .files
+                .iter()
+                .filter(|(name, _)| name.starts_with(OWN_FILES));
+            folder.extend(
+                run.conditions
+                    .files
+                    .iter()
+                    .chain(steering)
+                    .map(|(name, bytes)| (name.clone(), bytes.clone())),
+            );
+            let recording =
+                run.conditions
+                    .with_files(&folder)
+                    .record(builder, program, &mut run.typist())?;
+            folder.retain(|name, _| !recording.removed.contains(name));
+            folder.extend(recording.files);
+        }
+        folder.extend(self.conditions.files.clone().into_owned());
+        self.conditions
+            .with_files(&folder)
+            .record(builder, program, typist)
+    }
+
+    fn typist(&self) -> ScriptTypist {
+        if self.end_of_input {
+            ScriptTypist::with_end_of_input(&self.script)
+        } else {
+            ScriptTypist::new(&self.script)
         }
     }
 }
 
 impl RunSpec for ScriptedRun<'_> {
     fn run(&self, builder: &Builder, program: &Program) -> Result<Run> {
-        let mut typist = if self.end_of_input {
-            ScriptTypist::with_end_of_input(&self.script)
-        } else {
-            ScriptTypist::new(&self.script)
-        };
-        self.conditions
-            .record(builder, program, &mut typist)
+        self.record(builder, program, &mut self.typist())
             .map(Run::from)
     }
 }

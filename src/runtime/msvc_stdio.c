@@ -1,7 +1,5 @@
 /* Standard functions that behave differently on Windows. The compiler renames calls to reach these. */
 #include "msvc.h"
-#include <dirent.h>
-#include <limits.h>
 
 /* On a console, buffered input is the rest of the typed line. */
 static void drop_rest_of_line(void) {
@@ -27,41 +25,5 @@ int retake_msvc_system(const char *command) {
     return 0;
 }
 
-/* Windows finds a file whatever its letter case. */
-static void match_case(char *name) {
-    DIR *folder = opendir(".");
-    if (!folder) return;
-    for (struct dirent *entry; (entry = readdir(folder));)
-        if (!strcasecmp(entry->d_name, name)) strcpy(name, entry->d_name);
-    closedir(folder);
-}
-
-/* Text mode on Windows reads CRLF as LF. */
-static FILE *without_carriage_returns(FILE *file) {
-    int letter, has_returns = 0;
-    while (!has_returns && (letter = getc(file)) != EOF && letter != '\n') has_returns = letter == '\r';
-    long size = has_returns && !fseek(file, 0, SEEK_END) ? ftell(file) : 0;
-    rewind(file);
-    FILE *copy = size > 0 ? fmemopen(NULL, (size_t)size + 1, "w+") : NULL;
-    if (!copy) return file;
-    while ((letter = getc(file)) != EOF) {
-        if (letter == '\r' && ungetc(getc(file), file) == '\n') continue;
-        putc(letter, copy);
-    }
-    fclose(file);
-    rewind(copy);
-    return copy;
-}
-
-FILE *retake_msvc_fopen(const char *path, const char *mode) {
-    char name[PATH_MAX];
-    if (strlen(path) >= sizeof name || !strncmp(path, "/dev/", 5)) return fopen(path, mode);
-    strcpy(name, path);
-    for (char *slash = name; (slash = strchr(slash, '\\'));) *slash = '/';
-    FILE *file = fopen(name, mode);
-    if (!file && errno == ENOENT) {
-        match_case(strncmp(name, "./", 2) ? name : name + 2);
-        file = fopen(name, mode);
-    }
-    return file && mode[0] == 'r' && !strpbrk(mode, "b+") ? without_carriage_returns(file) : file;
-}
+/* Visual Studio's strcmp gives only -1, 0 and 1. */
+int retake_msvc_sign(int order) { return (order > 0) - (order < 0); }

@@ -53,3 +53,5 @@ INTERNAL void reseed_python(void);
 
 /* In pin_random.c. */
 INTERNAL extern uint64_t entropy_draws;
+INTERNAL int is_random_device(const char *path);
+INTERNAL int open_random_device(void);

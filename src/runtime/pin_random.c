@@ -1,9 +1,6 @@
 /* Every source of entropy becomes one stream, seeded by RETAKE_SEED. */
 #include "pin.h"
-#include <dirent.h>
 #include <fcntl.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -44,12 +41,12 @@ unsigned _ZNSt13random_device9_M_getvalEv(void *device) {
     return (unsigned)next();
 }
 
-static int is_random_device(const char *path) {
+int is_random_device(const char *path) {
     return path && (!strcmp(path, "/dev/urandom") || !strcmp(path, "/dev/random"));
 }
 
 /* A pipe filled with as much of the stream as it holds, normally 64 KiB. */
-static int open_random_device(void) {
+int open_random_device(void) {
     int ends[2];
     char block[4096];
     if (pipe2(ends, O_NONBLOCK)) return -1;
@@ -59,29 +56,4 @@ static int open_random_device(void) {
     }
     close(ends[1]);
     return ends[0];
-}
-
-#define PIN_OPEN(open, checked_open, fopen)                                                        \
-    int open(const char *path, int flags, ...) {                                                   \
-        va_list rest;                                                                              \
-        va_start(rest, flags);                                                                     \
-        int mode = va_arg(rest, int);                                                              \
-        va_end(rest);                                                                              \
-        leave_fork_if_in_proc(path);                                                               \
-        if (is_random_device(path)) return open_random_device();                                   \
-        return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);                              \
-    }                                                                                              \
-    int checked_open(const char *path, int flags) { return open(path, flags); }                    \
-    FILE *fopen(const char *path, const char *mode) {                                              \
-        if (path && fork_before_script(path)) begin_run();                                         \
-        leave_fork_if_in_proc(path);                                                               \
-        return is_random_device(path) ? fdopen(open_random_device(), "r") : REAL(fopen)(path, mode); \
-    }
-
-PIN_OPEN(open, __open_2, fopen)
-PIN_OPEN(open64, __open64_2, fopen64)
-
-DIR *opendir(const char *path) {
-    leave_fork_if_in_proc(path);
-    return REAL(opendir)(path);
 }

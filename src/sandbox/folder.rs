@@ -89,6 +89,15 @@ impl WorkFolder {
         None
     }
 
+    /// The names of the inputs that are no longer there.
+    pub fn removed(&self) -> Vec<String> {
+        let names = self.inputs.iter().map(|(name, ..)| name);
+        names
+            .filter(|name| fs::symlink_metadata(self.path.join(name)).is_err())
+            .cloned()
+            .collect()
+    }
+
     /// The regular files that the program made or changed. All its processes must be gone.
     pub fn collect(
         &mut self,

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::Files;
 
-pub const PROGRAM_STACK: u64 = 64 << 20;
 pub const OPEN_FILES: u64 = 128;
 
 /// A loop that prints to a terminal reaches the limits on output and on time at about the same moment.
@@ -20,6 +19,7 @@ pub struct Limits {
     /// CPU time plus time spent asleep. Waiting for a busy processor does not count.
     pub wall_ms: u64,
     pub memory_bytes: u64,
+    pub stack_bytes: u64,
     pub output_bytes: u64,
     pub file_bytes: u64,
     pub files: u64,
@@ -31,6 +31,7 @@ impl Limits {
         cpu_ms: 20_000,
         wall_ms: 20_000,
         memory_bytes: 2 << 30,
+        stack_bytes: 64 << 20,
         output_bytes: 32 << 20,
         file_bytes: 256 << 20,
         files: 2000,

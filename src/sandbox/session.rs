@@ -258,7 +258,9 @@ impl<'a> Session<'a> {
                 .collect(self.sandbox, limits)
                 .context("cannot collect the program's files")?
             {
-                Ok(files) => recording.files = files,
+                Ok(files) => {
+                    (recording.files, recording.removed) = (files, self.cell.folder.removed())
+                }
                 Err(limit) => exceeded = Some(limit),
             }
         }

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, anyhow};
 use libc::{c_int, c_long, pid_t};
 
 use super::filter;
-use super::launch::{FLOOD_PATIENCE, Limits, OPEN_FILES, PROGRAM_STACK};
+use super::launch::{FLOOD_PATIENCE, Limits, OPEN_FILES};
 use super::protections::Protections;
 use super::sys::{self, Listener, check};
 
@@ -193,7 +193,7 @@ fn limit(shared: &Shared) -> Step {
         (libc::RLIMIT_CPU, FLOOD_PATIENCE * limits.cpu_ms / 1000 + 3),
         (libc::RLIMIT_FSIZE, limits.file_bytes + 1),
         (libc::RLIMIT_CORE, 0),
-        (libc::RLIMIT_STACK, PROGRAM_STACK),
+        (libc::RLIMIT_STACK, limits.stack_bytes),
         // The shell's own soft limits are not the suite's.
         (libc::RLIMIT_AS, libc::RLIM_INFINITY),
         (libc::RLIMIT_DATA, libc::RLIM_INFINITY),

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Resource, getrlimit};
 
-use super::launch::{Limits, OPEN_FILES, PROGRAM_STACK};
+use super::launch::{Limits, OPEN_FILES};
 use crate::recording::{Ending, Limit, Recording};
 
 const MEBIBYTE: u64 = 1 << 20;
@@ -37,7 +37,7 @@ const OWN_SIGNAL_NOTE: &[u8] = b"retake: it sent a signal";
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct ShellLimits {
     file_bytes: Option<u64>,
-    has_small_stack: bool,
+    stack_bytes: Option<u64>,
     /// The `ulimit` option of one that can make any program fail.
     general: Option<char>,
 }
@@ -60,7 +60,7 @@ impl ShellLimits {
             .find(|&(_, resource, ample)| is_below(resource, ample));
         Self {
             file_bytes: getrlimit(Resource::Fsize).maximum,
-            has_small_stack: is_below(Resource::Stack, PROGRAM_STACK),
+            stack_bytes: getrlimit(Resource::Stack).maximum,
             general: first_low.map(|(option, ..)| option),
         }
     }
@@ -89,7 +89,11 @@ impl ShellLimits {
         });
         let option = if met_file_limit {
             'f'
-        } else if self.has_small_stack && ending == Ending::Signalled(libc::SIGSEGV) {
+        } else if self
+            .stack_bytes
+            .is_some_and(|most| most < limits.stack_bytes)
+            && ending == Ending::Signalled(libc::SIGSEGV)
+        {
             's'
         } else if has_failed && let Some(option) = self.general {
             option

@@ -49,7 +49,25 @@ pub fn marks<'a>(part: &'a PartRubric, outcome: &'a PartOutcome) -> Vec<Mark<'a>
             &mut slips,
         ));
     }
+    withhold_dependent_groups(part, &mut marks);
     marks
+}
+
+/// A test group that needs another to pass loses its points to that one's first fault.
+fn withhold_dependent_groups(part: &PartRubric, marks: &mut [Mark]) {
+    for index in 0..marks.len() {
+        let needs = part
+            .groups
+            .get(&marks[index].criterion.id)
+            .map_or(&[][..], |group| &group.needs);
+        let has_failed =
+            |mark: &Mark| needs.contains(&mark.criterion.id) && !mark.deductions.is_empty();
+        if let Some(failed) = marks.iter().position(has_failed) {
+            let lost = std::mem::take(&mut marks[index].score);
+            let deduction = &mut marks[failed].deductions[0];
+            deduction.points = deduction.points + lost;
+        }
+    }
 }
 
 /// One fault costs every criterion: all of it, or `slip_percent` if a small fix mends the program.
@@ -158,9 +176,32 @@ impl Account<'_> {
             Cost::Part => self.score,
             Cost::Percent(0) => Points::ZERO,
             Cost::Percent(percent) => self.criterion.points.percent(percent).max(Points::SMALLEST),
+            Cost::Case
+                if self
+                    .part
+                    .groups
+                    .get(&self.criterion.id)
+                    .is_some_and(|group| group.goes_by_worst) =>
+            {
+                self.cost_of_worst_case(findings)
+            }
             Cost::Case => self.cost_of_cases(findings),
             Cost::Wording => self.cost_of_wording(),
         }
+    }
+
+    fn cost_of_worst_case(&mut self, findings: &[&Finding]) -> Points {
+        let kept = findings
+            .iter()
+            .map(|finding| finding.kept)
+            .min()
+            .unwrap_or(0);
+        self.score
+            - self
+                .criterion
+                .points
+                .share(kept.into(), Finding::WHOLE.into())
+                .min(self.score)
     }
 
     fn cost_of_cases(&mut self, findings: &[&Finding]) -> Points {
@@ -174,7 +215,9 @@ impl Account<'_> {
             .sum();
         let share_of = |&finding: &&Finding| {
             let case = self.part.cases.get(finding.case.as_ref()?)?;
-            Some(case.weight.hundredths() * SHARES / self.sharers[&std::ptr::from_ref(finding)])
+            let lost = case.weight.hundredths() * SHARES * i64::from(Finding::WHOLE - finding.kept)
+                / i64::from(Finding::WHOLE);
+            Some(lost / self.sharers[&std::ptr::from_ref(finding)])
         };
         let weight: i64 = findings.iter().filter_map(share_of).sum();
         if weight == 0 {

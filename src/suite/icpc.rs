@@ -6,11 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::checked::{Layout, Suite};
+use super::package_files::Package;
 use super::part::{Case, DEFAULT_LIMITS, JudgeSpec, JudgedBy, Part, Tool};
 use super::plain;
 use super::spec::{Comparison, Mode, Protocol};
 use super::store::Store;
+use super::test_groups::{self, words};
 use crate::files::{self, Files};
+use crate::lang::Recipe;
 use crate::sandbox::Limits;
 use crate::text::CodePage;
 
@@ -23,8 +26,17 @@ pub struct Example {
     pub files: Files,
 }
 
-fn read_yaml(store: &Store, path: &str, code_page: CodePage) -> Result<Value> {
-    let text = store.read_text(path, code_page)?;
+/// `package` fills in the constants, once they are known.
+fn read_yaml(
+    store: &Store,
+    path: &str,
+    package: Option<&Package>,
+    code_page: CodePage,
+) -> Result<Value> {
+    let mut text = store.read_text(path, code_page)?;
+    if let Some(package) = package {
+        text = String::from_utf8(package.filled(text.as_bytes()))?;
+    }
     if text
         .lines()
         .all(|line| line.trim().is_empty() || line.trim_start().starts_with('#'))
@@ -34,32 +46,28 @@ fn read_yaml(store: &Store, path: &str, code_page: CodePage) -> Result<Value> {
     serde_saphyr::from_str(&text).with_context(|| format!("cannot read {}", store.display(path)))
 }
 
-/// A setting that can be a list or a string of words.
-fn words(value: &Value) -> Vec<String> {
-    match value {
-        Value::Array(items) => items
-            .iter()
-            .map(|item| item.as_str().map_or_else(|| item.to_string(), String::from))
-            .collect(),
-        Value::String(text) => text.split_whitespace().map(String::from).collect(),
-        _ => Vec::new(),
-    }
-}
-
 pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
-    let problem = read_yaml(&store, MANIFEST, code_page)?;
+    let problem = read_yaml(&store, MANIFEST, None, code_page)?;
+    let package = Package::new(&store, &problem);
     let kinds = [words(&problem["type"]), words(&problem["validation"])].concat();
-    if let Some(kind) = kinds
-        .iter()
-        .find(|kind| !["pass-fail", "interactive", "default", "custom"].contains(&kind.as_str()))
-    {
+    if let Some(kind) = kinds.iter().find(|kind| {
+        ![
+            "pass-fail",
+            "scoring",
+            "interactive",
+            "default",
+            "custom",
+            "score",
+        ]
+        .contains(&kind.as_str())
+    }) {
         bail!(
-            "{} describes a `{kind}` problem; retake grades only pass-fail and interactive ones",
+            "{} describes a `{kind}` problem; retake grades only pass-fail, scoring and interactive ones",
             store.display(MANIFEST)
         );
     }
     let is_interactive = kinds.iter().any(|kind| kind == "interactive");
-    let validator = validator(&store)?;
+    let validator = validator(&store, &package)?;
     ensure!(
         validator.is_some() || !(is_interactive || kinds.iter().any(|kind| kind == "custom")),
         "{} needs an output validator, and the package has none",
@@ -73,6 +81,7 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
     let mut cases = Vec::new();
     let mut settings = Settings {
         store: &store,
+        package: &package,
         code_page,
         paths: store.list("data")?,
         read: BTreeMap::new(),
@@ -105,10 +114,10 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
         Some(tool) => JudgedBy::Checker(tool),
         None => JudgedBy::StoredOutputs,
     };
-    let accepted = examples(&store)?
+    let accepted = examples(&store, code_page)?
         .into_iter()
         .filter(|example| example.folder == "accepted");
-    // C first, since only C can be audited.
+    // The quickest to build and run comes first.
     let rank = |example: &Example| {
         ["c", "cc", "cpp", "py", "java"].iter().position(|known| {
             example
@@ -131,15 +140,23 @@ pub fn suite(store: Store, code_page: CodePage) -> Result<Suite> {
         judged_by,
         batch: !is_interactive,
         optimize: true,
+        recipe: Recipe {
+            flags: vec!["-DONLINE_JUDGE".into()],
+            ..Recipe::default()
+        },
+        given_by_language: package.included()?,
         cases,
         template,
         code_page,
         ..JudgeSpec::default()
     };
-    let part = Part {
+    let mut part = Part {
         reference,
         ..Part::with_default_rubric(spec)
     };
+    if kinds.iter().any(|kind| kind == "scoring") {
+        test_groups::score_by_groups(&mut part, |folder| settings.of_group(folder))?;
+    }
     let mut suite = Suite::of_part(store, Layout::IcpcPackage, part);
     if let Some(title) = problem["name"].as_str().or(problem["name"]["en"].as_str()) {
         suite.title = title.into();
@@ -165,32 +182,21 @@ fn limits(store: &Store, problem: &Value, code_page: CodePage) -> Limits {
     let cpu_ms = stated("time_limit")
         .or_else(from_file)
         .map_or(DEFAULT_LIMITS.cpu_ms, |seconds| (seconds * 1000.0) as u64);
+    let memory_bytes = (stated("memory").unwrap_or(2048.0).ceil() as u64) << 20;
     Limits {
         cpu_ms,
         wall_ms: cpu_ms + 1000,
-        memory_bytes: (stated("memory").unwrap_or(2048.0) as u64) << 20,
+        memory_bytes,
+        stack_bytes: memory_bytes,
         output_bytes: (stated("output").unwrap_or(8.0).ceil() as u64) << 20,
         ..DEFAULT_LIMITS
     }
 }
 
-/// The programs in a folder: each file or subfolder is one.
-fn programs(store: &Store, folder: &str) -> Result<BTreeMap<String, Files>> {
-    let mut programs = BTreeMap::<String, Files>::new();
-    for (path, bytes) in store.read_folder(folder)? {
-        let (program, file) = path.split_once('/').unwrap_or((&path, &path));
-        programs
-            .entry(program.into())
-            .or_default()
-            .insert(file.into(), bytes);
-    }
-    Ok(programs)
-}
-
-fn validator(store: &Store) -> Result<Option<Tool>> {
-    let mut files = store.read_folder("output_validator")?;
+fn validator(store: &Store, package: &Package) -> Result<Option<Tool>> {
+    let mut files = package.folder("output_validator")?;
     if files.is_empty() {
-        let mut legacy = programs(store, "output_validators")?;
+        let mut legacy = package.programs("output_validators")?;
         ensure!(
             legacy.len() <= 1,
             "{} holds several validators; retake runs only one",
@@ -208,7 +214,8 @@ fn validator(store: &Store) -> Result<Option<Tool>> {
     }))
 }
 
-pub fn examples(store: &Store) -> Result<Vec<Example>> {
+pub fn examples(store: &Store, code_page: CodePage) -> Result<Vec<Example>> {
+    let package = Package::new(store, &read_yaml(store, MANIFEST, None, code_page)?);
     let mut folders: Vec<_> = store
         .list("submissions")?
         .iter()
@@ -217,7 +224,8 @@ pub fn examples(store: &Store) -> Result<Vec<Example>> {
     folders.dedup();
     let mut examples = Vec::new();
     for folder in folders {
-        let programs = programs(store, &format!("submissions/{folder}"))?
+        let programs = package
+            .programs(&format!("submissions/{folder}"))?
             .into_iter()
             .filter(|(name, _)| !name.starts_with('.'));
         examples.extend(programs.map(|(name, files)| Example {
@@ -232,12 +240,32 @@ pub fn examples(store: &Store) -> Result<Vec<Example>> {
 /// Settings of cases and groups, where the nearest one holds.
 struct Settings<'a> {
     store: &'a Store,
+    package: &'a Package<'a>,
     code_page: CodePage,
     paths: Vec<String>,
     read: BTreeMap<String, Value>,
 }
 
 impl Settings<'_> {
+    /// The file of a folder below `data`, with the path to show for it.
+    fn of_group(&self, folder: &str) -> Result<Option<(String, Value)>> {
+        let paths = ["test_group.yaml", "testdata.yaml"].map(|name| {
+            format!("{folder}/{name}")
+                .trim_start_matches('/')
+                .to_string()
+        });
+        let Some(path) = paths
+            .iter()
+            .find(|path| self.paths.binary_search(path).is_ok())
+            .map(|path| format!("data/{path}"))
+        else {
+            return Ok(None);
+        };
+        Ok(Some((
+            self.store.display(&path),
+            read_yaml(self.store, &path, Some(self.package), self.code_page)?,
+        )))
+    }
     fn nearest(&mut self, case: &str, keys: &[&str]) -> Result<Vec<String>> {
         let folders = case
             .rmatch_indices('/')
@@ -254,7 +282,12 @@ impl Settings<'_> {
             if !self.read.contains_key(&path) {
                 self.read.insert(
                     path.clone(),
-                    read_yaml(self.store, &format!("data/{path}"), self.code_page)?,
+                    read_yaml(
+                        self.store,
+                        &format!("data/{path}"),
+                        Some(self.package),
+                        self.code_page,
+                    )?,
                 );
             }
             if let Some(value) = keys.iter().find_map(|key| self.read[&path].get(key)) {

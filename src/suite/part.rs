@@ -5,15 +5,17 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::exclusions::Exclusions;
 use super::expected::Expected;
 use super::rubric::{self, CaseRubric, Criterion, PartRubric, qualified};
 use super::spec::{Comparison, Protocol, Rule};
 use super::stamp::Stamp;
 use crate::files::{Files, NamedFile};
 use crate::judgement::Answers;
+use crate::lang::Recipe;
 use crate::sandbox::Limits;
 use crate::text::toml_file::TomlFile;
-use crate::text::{CodePage, with_final_line_end};
+use crate::text::{CodePage, signature, with_final_line_end};
 
 pub const DEFAULT_LIMITS: Limits = Limits {
     cpu_ms: 2000,
@@ -23,6 +25,7 @@ pub const DEFAULT_LIMITS: Limits = Limits {
     file_bytes: 8 << 20,
     files: 100,
     processes: 16,
+    stack_bytes: 64 << 20,
 };
 
 /// A part, divided by the stages that may see it.
@@ -34,6 +37,8 @@ pub struct Part {
     pub generator: Option<Tool>,
     /// Where `suite.toml` describes it, for errors.
     pub span: Range<usize>,
+    /// The same for what it adds to builds, if anything.
+    pub build_span: Option<Range<usize>>,
     /// The same for each case that has a plan.
     pub plan_spans: BTreeMap<String, Range<usize>>,
 }
@@ -47,9 +52,12 @@ pub struct JudgeSpec {
     /// The file that students hand in.
     pub file: Option<String>,
     pub file_criterion: Option<String>,
-    pub supplied: Files,
+    pub given: Given,
+    /// What a package gives instead, by a language's extension. The empty one stands for all others.
+    pub given_by_language: BTreeMap<String, Given>,
     pub fallback: Files,
-    pub driver: Option<NamedFile>,
+    pub recipe: Recipe,
+    pub exclude: Exclusions,
     /// Every run gets a copy of these.
     pub data: Files,
     pub batch: bool,
@@ -69,6 +77,14 @@ pub struct JudgeSpec {
     pub answers: Answers,
     /// Where the reference draws random numbers, its files. The students' copy has none.
     pub chance: Option<Files>,
+}
+
+/// The teacher's source files that are built into each program.
+#[derive(Default, Serialize)]
+pub struct Given {
+    /// They replace the student's files of the same names.
+    pub supplied: Files,
+    pub driver: Option<NamedFile>,
 }
 
 /// The oracle that a part names. After loading, only the choice of oracle looks at this.
@@ -104,6 +120,10 @@ pub struct Case {
     pub memory: bool,
     pub compare: Comparison,
     pub checker_args: Vec<String>,
+    /// The score that a checker gives for all of it, where one may give less.
+    pub worth: Option<f64>,
+    /// The case whose run leaves the folder that this one starts in.
+    pub after: Option<String>,
     pub limits: Limits,
     pub expected: Option<Expected>,
 }
@@ -132,6 +152,8 @@ impl Default for Case {
             memory: false,
             compare: Comparison::default(),
             checker_args: Vec::new(),
+            worth: None,
+            after: None,
             limits: DEFAULT_LIMITS,
             expected: None,
         }
@@ -166,6 +188,7 @@ impl Part {
             criteria: vec![Criterion::of_output(rubric::DEFAULT_POINTS)],
             wording_percent: rubric::DEFAULT_WORDING_PERCENT,
             slip_percent: None,
+            groups: BTreeMap::new(),
             cases: spec.cases.iter().map(of_case).collect(),
         };
         Self {
@@ -174,6 +197,7 @@ impl Part {
             reference: Files::new(),
             generator: None,
             span: 0..0,
+            build_span: None,
             plan_spans: BTreeMap::new(),
         }
     }
@@ -186,14 +210,42 @@ impl JudgeSpec {
 
     /// Stands for a case's input as it is now.
     pub fn stamp_of(&self, case: &Case) -> Stamp {
+        let of_earlier = |earlier: &Case| {
+            signature(&format!(
+                "{:?}",
+                (&earlier.script, &earlier.args, &earlier.files)
+            ))
+        };
+        let earlier: Vec<_> = self.before(case).into_iter().map(of_earlier).collect();
         let wiring = [u8::from(self.batch), u8::from(case.end_of_input)];
         let arguments = case.args.join("\0");
         let files = self.data.iter().chain(&case.files);
         let contents = files.flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+
+        let others = [&wiring, arguments.as_bytes()].into_iter().chain(contents);
         Stamp::new(
             &case.script,
-            [&wiring, arguments.as_bytes()].into_iter().chain(contents),
+            others.chain(earlier.iter().map(String::as_bytes)),
         )
+    }
+
+    /// The cases that run in a case's folder before it, the first first.
+    pub fn before(&self, case: &Case) -> Vec<&Case> {
+        let previous = |case: &Case| self.case(case.after.as_ref()?);
+        let mut earlier: Vec<_> = std::iter::successors(previous(case), |case| previous(case))
+            .take(self.cases.len())
+            .collect();
+        earlier.reverse();
+        earlier
+    }
+
+    /// Whether what a case writes may be for a later run to read.
+    pub fn is_chained(&self, case: &Case) -> bool {
+        case.after.is_some()
+            || self
+                .cases
+                .iter()
+                .any(|later| later.after.as_ref() == Some(&case.name))
     }
 
     pub fn cases_folder(&self) -> String {

@@ -22,6 +22,17 @@ pub struct PartRubric {
     /// The most that a fault with a verified small fix can cost, of the part's points.
     pub slip_percent: Option<u32>,
     pub cases: BTreeMap<String, CaseRubric>,
+    /// The criteria that are a contest's test groups, by their ids.
+    pub groups: BTreeMap<String, TestGroup>,
+}
+
+/// How a contest scores one group of cases.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TestGroup {
+    /// Its worst case decides its score, where otherwise each has its share.
+    pub goes_by_worst: bool,
+    /// It scores nothing unless every case of these criteria passes.
+    pub needs: Vec<String>,
 }
 
 /// One line of a rubric.

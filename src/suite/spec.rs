@@ -76,6 +76,8 @@ pub struct LimitsSpec {
     /// CPU time plus time spent waiting.
     pub wall_seconds: Option<Amount>,
     pub memory_mb: Option<Amount>,
+    /// For C and C++. The default is 64.
+    pub stack_mb: Option<Amount>,
     pub output_mb: Option<Amount>,
     /// All the files that a run writes, together.
     pub file_mb: Option<Amount>,
@@ -100,7 +102,7 @@ pub struct PartSpec {
     /// The model's settings file.
     #[schemars(with = "Option<String>")]
     pub settings: Option<Spanned<String>>,
-    /// The source files of a correct solution.
+    /// The source files of a correct solution, or folders of them.
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     pub reference: Vec<Spanned<String>>,
@@ -120,6 +122,9 @@ pub struct PartSpec {
     /// A source file with `main`, which calls the student's functions.
     #[schemars(with = "Option<String>")]
     pub driver: Option<Spanned<String>>,
+    /// What every build gets.
+    #[schemars(with = "Option<BuildTable>")]
+    pub build: Option<Spanned<BuildTable>>,
     /// A folder whose files every run gets a copy of. The default is `data`.
     #[schemars(with = "Option<String>")]
     pub data: Option<Spanned<String>>,
@@ -169,10 +174,34 @@ pub struct PartSpec {
     #[serde(default)]
     #[schemars(with = "Vec<CaseSpec>")]
     pub case: Vec<Spanned<CaseSpec>>,
-    /// Rules for C source.
+    /// Rules for the source code.
     #[serde(default)]
     #[schemars(with = "Vec<Rule>")]
     pub rule: Vec<Spanned<Rule>>,
+}
+
+/// What every build of a part gets.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct BuildTable {
+    /// Options for gcc, clang or javac, one word each.
+    #[schemars(with = "Vec<String>")]
+    pub flags: Vec<Spanned<String>>,
+    /// The suite's folders of headers.
+    #[schemars(with = "Vec<String>")]
+    pub include: Vec<Spanned<String>>,
+    /// The system's libraries to link, such as "pthread".
+    #[schemars(with = "Vec<String>")]
+    pub libraries: Vec<Spanned<String>>,
+    /// The suite's source files, objects, static libraries and jars to build in.
+    #[schemars(with = "Vec<String>")]
+    pub sources: Vec<Spanned<String>>,
+    /// The student's files and folders to leave out. `*` stands for any part of a name.
+    #[schemars(with = "Vec<String>")]
+    pub exclude: Vec<Spanned<String>>,
+    /// Build with the student's or the supplied Makefile, which leaves a program of this name.
+    #[schemars(with = "Option<String>")]
+    pub make: Option<Spanned<String>>,
 }
 
 /// One line of the rubric.
@@ -194,6 +223,8 @@ pub struct CaseSpec {
     pub plan: Option<Vec<String>>,
     #[serde(default)]
     pub args: Vec<String>,
+    /// A case to run first, in the same folder, as for a program that saves and loads.
+    pub after: Option<String>,
     /// The exit code is judged only when this is given.
     pub exit_code: Option<u8>,
     pub end_of_input: Option<bool>,
@@ -307,4 +338,6 @@ pub enum Check {
     /// The tables in `names` are on the heap. Fixed arrays score zero for the part.
     OnTheHeap,
     HasComments,
+    /// The compiler has no warning, with `-Wall` or `-Xlint` and the part's flags.
+    NoWarnings,
 }

@@ -93,6 +93,11 @@ impl Store {
         }
     }
 
+    pub fn is_folder(&self, path: &str) -> bool {
+        self.on_disk()
+            .is_some_and(|folder| folder.join(path).is_dir())
+    }
+
     pub fn read_text(&self, path: &str, code_page: CodePage) -> Result<String> {
         Ok(decode(&self.read(path)?, code_page).text)
     }

@@ -16,6 +16,8 @@ pub struct Idiom {
     pub absolute: &'static str,
     pub power: &'static str,
     pub widest_integer: &'static str,
+    /// How the word starts that makes a variable a named constant, where those are not macros or capitals.
+    pub constant: Option<&'static str>,
     /// The test that two strings are equal, where `==` is not.
     pub same_text: Option<fn(&str, &str) -> String>,
     pub board: Board,

@@ -20,3 +20,9 @@ pub struct Dialect {
     /// The flags that choose its standard, given gcc's version and whether `--strict` is on.
     pub standard: fn(Option<u32>, bool) -> Vec<&'static str>,
 }
+
+impl Dialect {
+    pub fn is_cpp(&self) -> bool {
+        !self.has_only_free_functions
+    }
+}

@@ -1,14 +1,19 @@
 //! What C and C++ share: gcc, the sanitizer, and the habits of Visual Studio.
 
+mod compilation;
 mod compile;
 mod dialect;
 mod draws;
 mod early_code;
 mod expand;
+mod flags;
 mod gather;
+mod habits;
+mod make;
 mod msvc;
 mod outline;
 mod precompiled;
+mod repairs;
 mod roomy_arrays;
 mod sanitizer;
 
@@ -31,14 +36,14 @@ use crate::syntax::Grammar;
 /// A language that gcc compiles to machine code.
 pub struct Native {
     dialect: Dialect,
-    shared: compile::Shared,
+    shared: compilation::Shared,
 }
 
 impl Native {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             dialect,
-            shared: compile::Shared::default(),
+            shared: compilation::Shared::default(),
         }
     }
 }
@@ -125,7 +130,7 @@ impl Language for Native {
     }
 
     fn build(&self, spec: &BuildSpec, tools: Tools) -> Result<Built> {
-        let compiler = compile::Compiler {
+        let compiler = compilation::Compiler {
             dialect: &self.dialect,
             shared: &self.shared,
             tools,
@@ -141,6 +146,10 @@ impl Language for Native {
         Ok(built)
     }
 
+    fn can_make(&self) -> bool {
+        true
+    }
+
     fn sources_of_chance(&self) -> &[&str] {
         &draws::NAMES
     }
@@ -148,8 +157,16 @@ impl Language for Native {
     fn start(&self, program: Installation) -> Result<Start> {
         let (settings, memory_factor) = match program.flavour {
             Flavour::Sanitized => (&[sanitizer::OPTIONS][..], 2),
-            Flavour::Coverage => (&["GCOV_PREFIX=.", "GCOV_PREFIX_STRIP=99"][..], 1),
-            Flavour::Plain | Flavour::Optimized | Flavour::Warnings => (&[][..], 1),
+            // A suite's or a Makefile's flags may ask for the sanitizer too.
+            _ => (
+                &[sanitizer::OPTIONS][..usize::from(
+                    program
+                        .libraries
+                        .iter()
+                        .any(|name| name == sanitizer::LIBRARY),
+                )],
+                1,
+            ),
         };
         Ok(Start {
             executable: program.folder.join(program.entry),

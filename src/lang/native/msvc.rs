@@ -4,13 +4,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::outline::{self, Function};
-use crate::files::base_name;
+use crate::files::{Files, base_name};
 use crate::lang::source::{earlier_names, is_named, original_name};
 use crate::lang::spec::{Options, Rand};
 use crate::syntax::Grammar;
@@ -18,7 +17,8 @@ use crate::syntax::tokens::{self, Kind, Token};
 use crate::text::CodePage;
 
 const DECLARATIONS: &str = include_str!("../../runtime/declarations.txt");
-const PRELUDE_START: &str = r#"#ifdef __cplusplus
+const PRELUDE_START: &str = r#"#pragma GCC system_header
+#ifdef __cplusplus
 #define RETAKE_IN_CPP(...) extern "C++" { __VA_ARGS__ }
 extern "C" {
 #else
@@ -27,6 +27,7 @@ extern "C" {
 struct _IO_FILE;
 struct tm;
 int retake_msvc_pause(void);
+int retake_msvc_sign(int);
 "#;
 const WINDOWS_HEADER: &str = include_str!("../../runtime/include/windows.h");
 /// Whatever these declare comes from the prelude instead.
@@ -61,7 +62,19 @@ pub struct Adapted {
     pub accommodations: BTreeSet<String>,
 }
 
-fn apply(text: &mut String, mut edits: Vec<(Range<usize>, String)>) {
+/// Where the files that a program includes can be.
+#[derive(Clone, Copy)]
+pub struct Layout<'a> {
+    /// The teacher's, which `<…>` finds too.
+    pub supplied: &'a [String],
+    /// The files of the suite's include folders.
+    pub library: &'a Files,
+    /// All the student's files lie in one folder, wherever they were.
+    pub is_flat: bool,
+}
+
+/// Makes the edits, and leaves every line where it was.
+pub fn apply(text: &mut String, mut edits: Vec<(Range<usize>, String)>) {
     edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
     for (range, replacement) in edits {
         let line_ends = "\n".repeat(text[range.clone()].matches('\n').count());
@@ -95,7 +108,7 @@ pub fn included_names(text: &str) -> Vec<String> {
 }
 
 /// Points includes at the flattened copies of the student's files; unless `strict`, whatever their case.
-pub fn resolve_includes(texts: &mut Texts, strict: bool, adapted: &mut Adapted) {
+pub fn resolve_includes(texts: &mut Texts, layout: Layout, strict: bool, adapted: &mut Adapted) {
     let mut names: Vec<String> = texts.keys().cloned().collect();
     // The latest copy of a header is the one that was meant.
     names.sort_by_key(|name| std::cmp::Reverse(original_name(name).1));
@@ -127,7 +140,14 @@ pub fn resolve_includes(texts: &mut Texts, strict: bool, adapted: &mut Adapted) 
                 exact.or_else(|| names.iter().find(could_be_it))
             };
             let replacement = match own {
-                Some(own) if is_quoted => format!("\"{own}\""),
+                Some(own) if !layout.is_flat && base_name(own) == name => continue,
+                Some(own) if !layout.is_flat && is_quoted => {
+                    format!("\"{}{}\"", &path[..path.len() - name.len()], base_name(own))
+                }
+                _ if path != name && layout.library.contains_key(&path) => continue,
+                Some(own) if is_quoted || (layout.supplied.contains(own) && path == name) => {
+                    format!("\"{own}\"")
+                }
                 _ if strict => continue,
                 _ if lower == "windows.h" || EMPTY_HEADERS.contains(&lower.as_str()) => {
                     let content = if lower == "windows.h" {
@@ -309,7 +329,7 @@ fn write_prelude(survey: &Survey, rand: Rand, adapted: &mut Adapted) {
     if survey.reads_enter_key && reads_keys {
         prelude += "__attribute__((weak)) int retake_msvc_reads_enter = 1;\n";
     }
-    let mut renamed = vec!["fflush", "rewind", "system", "fopen"];
+    let mut renamed = vec!["fflush", "rewind", "system"];
     renamed.retain(|name| survey.wants(name));
     if rand == Rand::Msvc {
         renamed.extend(["rand", "srand"]);

@@ -11,6 +11,7 @@ use crate::recording::{Ending, MemoryFault, MemoryFaultKind, Place, Recording};
 pub const OPTIONS: &str = "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:symbolize=0:print_legend=0:\
     quarantine_size_mb=64:max_malloc_fill_size=1048576:allocator_may_return_null=1:detect_odr_violation=0:handle_abort=1";
 
+pub const LIBRARY: &str = "asan";
 const MOST_FRAMES: usize = 12;
 const MOST_LEAKS: usize = 8;
 

@@ -1,0 +1,410 @@
+//! One program's texts on their way through the compiler.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::dialect::Dialect;
+
+use super::draws;
+use super::flags::Settings;
+use super::msvc::{self, Adapted, Layout, Texts};
+use super::precompiled::{self, Precompiled};
+use super::{habits, roomy_arrays};
+use crate::cache::Key;
+use crate::files::{Files, NamedFile};
+use crate::lang::recipe::INCLUDE_FOLDER;
+use crate::lang::spec::BuildSpec;
+use crate::lang::toolchain::Tools;
+use crate::lang::{Flavour, Rand};
+use crate::recording::{Ending, Recording};
+use crate::sandbox::Installed;
+use crate::text::{CodePage, decode};
+
+pub const PROGRAM: &str = "program";
+
+pub const DRIVER_OBJECT: &str = ".driver.o";
+
+const OBJECTS: [(&str, &[u8]); 5] = [
+    (
+        "draws.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/draws.o")),
+    ),
+    (
+        "roomy_heap.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/roomy_heap.o")),
+    ),
+    (
+        "msvc.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/msvc.o")),
+    ),
+    (
+        "leaks.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/leaks.o")),
+    ),
+    (
+        "void_main.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/void_main.o")),
+    ),
+];
+
+/// Made once for all builds.
+#[derive(Default)]
+pub struct Shared {
+    objects: OnceLock<Result<Installed, String>>,
+    /// `None` for a driver that needs the student's own headers.
+    pub drivers: Mutex<BTreeMap<Key, Option<Vec<u8>>>>,
+    /// The settings with which an empty program is known to build.
+    pub working: Mutex<Vec<Key>>,
+    headers: Precompiled,
+}
+
+/// gcc, for one dialect.
+#[derive(Clone, Copy)]
+pub struct Compiler<'a> {
+    pub dialect: &'a Dialect,
+    pub shared: &'a Shared,
+    pub tools: Tools<'a>,
+}
+
+/// A build while it is being made.
+pub struct Compilation<'a> {
+    pub compiler: Compiler<'a>,
+    pub settings: Settings<'a>,
+    pub has_roomy_heap: bool,
+    pub controls_draws: bool,
+    pub texts: Texts,
+    pub units: Vec<String>,
+    /// The names of the teacher's files among the texts.
+    pub supplied: Vec<String>,
+    pub adapted: Adapted,
+    /// The code page that some of the student's files were saved in.
+    pub legacy_encoding: Option<CodePage>,
+    pub driver_object: Option<Vec<u8>>,
+}
+
+impl<'a> Compilation<'a> {
+    pub fn new(compiler: Compiler<'a>, settings: Settings<'a>) -> Self {
+        Self {
+            compiler,
+            settings,
+            has_roomy_heap: false,
+            controls_draws: false,
+            texts: Texts::new(),
+            units: Vec::new(),
+            supplied: Vec::new(),
+            adapted: Adapted::default(),
+            legacy_encoding: None,
+            driver_object: None,
+        }
+    }
+
+    pub fn note(&mut self, accommodation: String) {
+        self.adapted.accommodations.insert(accommodation);
+    }
+
+    pub fn add_text(&mut self, name: &str, bytes: &[u8]) {
+        self.texts.insert(
+            name.into(),
+            decode(bytes, self.settings.options.code_page).text,
+        );
+    }
+
+    pub fn add_unit(&mut self, file: &NamedFile) {
+        self.add_text(&file.name, &file.bytes);
+        self.units.push(file.name.clone());
+    }
+
+    /// `name_of` gives a file's name in the build's folder, if it is to be there.
+    pub fn add_students_files(
+        &mut self,
+        spec: &BuildSpec,
+        name_of: impl Fn(&str) -> Option<&str>,
+    ) -> Result<()> {
+        let has_roomy_arrays = spec.forgives_memory_faults && spec.flavour == Flavour::Plain;
+        self.has_roomy_heap = spec.forgives_memory_faults;
+        for (name, bytes) in spec
+            .sources
+            .files
+            .iter()
+            .filter_map(|(path, bytes)| Some((name_of(path)?, bytes)))
+        {
+            let mut decoded = decode(bytes, spec.options.code_page);
+            if let Some(encoding) = decoded.encoding {
+                self.note(format!("read {name} as {encoding}"));
+                self.legacy_encoding = Some(spec.options.code_page);
+            }
+            if name.ends_with(".C") && !spec.options.strict {
+                self.note(format!("compiled {name} as C"));
+            }
+            if has_roomy_arrays {
+                roomy_arrays::enlarge(self.compiler.dialect.grammar, &mut decoded.text)?;
+            }
+            self.texts.insert(name.into(), decoded.text);
+        }
+        self.units = spec
+            .sources
+            .units
+            .iter()
+            .filter_map(|path| name_of(path))
+            .map(String::from)
+            .collect();
+        Ok(())
+    }
+
+    pub fn add_supplied(&mut self, supplied: &Files) {
+        for (name, bytes) in supplied {
+            self.add_text(name, bytes);
+        }
+        self.supplied = supplied.keys().cloned().collect();
+    }
+
+    fn flags(&self) -> Vec<String> {
+        let Compiler { dialect, tools, .. } = self.compiler;
+        let mut flags = self.settings.defaults(tools.toolchain);
+        flags.extend(["-isystem", msvc::HEADER_FOLDER, "-I", INCLUDE_FOLDER]);
+        flags.extend((dialect.standard)(
+            tools.toolchain.gcc_version(),
+            self.settings.options.strict,
+        ));
+        flags.extend(self.settings.demands(dialect));
+        flags.into_iter().map(String::from).collect()
+    }
+
+    /// All that the build's folder holds.
+    pub fn inputs(&self) -> Files {
+        let texts = self.texts.iter().chain(&self.adapted.headers);
+        let mut inputs = self.settings.recipe.native_files();
+        inputs.extend(texts.map(|(name, text)| (name.clone(), text.clone().into_bytes())));
+        inputs.extend(
+            self.driver_object
+                .clone()
+                .map(|object| (DRIVER_OBJECT.into(), object)),
+        );
+        inputs
+    }
+
+    pub fn adapt(&mut self) -> Result<()> {
+        let (grammar, recipe) = (self.compiler.dialect.grammar, self.settings.recipe);
+        let options = &mut self.settings.options;
+        let layout = Layout {
+            supplied: &self.supplied,
+            library: &recipe.headers,
+            is_flat: recipe.make.is_none(),
+        };
+        msvc::resolve_includes(&mut self.texts, layout, options.strict, &mut self.adapted);
+        if !options.strict {
+            for text in self.texts.values_mut() {
+                habits::rewrite(grammar, text, &mut self.adapted.accommodations)?;
+            }
+            if options.rand == Rand::Native && habits::counts_on_small_rand(grammar, &self.texts) {
+                options.rand = Rand::Msvc;
+                self.adapted
+                    .accommodations
+                    .insert("gave rand() Visual Studio's range, up to 32767".into());
+            }
+        }
+        msvc::adapt(grammar, &mut self.texts, *options, &mut self.adapted);
+        Ok(())
+    }
+
+    pub fn add_to_prelude(&mut self, text: &str) {
+        *self
+            .adapted
+            .headers
+            .entry(msvc::PRELUDE.into())
+            .or_default() += text;
+    }
+
+    pub fn control_draws(&mut self) -> Result<()> {
+        let dialect = self.compiler.dialect;
+        let prelude = draws::control(dialect.grammar, &mut self.texts, dialect.is_cpp())?;
+        self.add_to_prelude(&prelude);
+        self.controls_draws = true;
+        Ok(())
+    }
+
+    pub fn objects(&self) -> Result<&'a Installed> {
+        let install = || {
+            let files = OBJECTS
+                .iter()
+                .map(|&(name, bytes)| (name.into(), bytes.into()))
+                .collect();
+            self.compiler
+                .tools
+                .sandbox
+                .install(&files)
+                .map_err(|error| format!("{error:#}"))
+        };
+        self.compiler
+            .shared
+            .objects
+            .get_or_init(install)
+            .as_ref()
+            .map_err(|message| anyhow!("{message}"))
+    }
+
+    /// A header that stands for the prelude, and for the large header that every unit starts with.
+    fn first_header(&self) -> Option<String> {
+        let Compiler { dialect, tools, .. } = self.compiler;
+        if dialect.has_only_free_functions
+            || self.settings.options.strict
+            || tools.toolchain.gcc_version().is_none()
+        {
+            return None;
+        }
+        let mut large = self
+            .units
+            .iter()
+            .map(|unit| precompiled::large_header(dialect.grammar, &self.texts[unit]));
+        let first = large.next()??;
+        large
+            .all(|other| other == Some(first))
+            .then(|| format!("{}#include {first}\n", self.adapted.headers[msvc::PRELUDE]))
+    }
+
+    fn precompile(&self, first_header: &str) -> Option<Arc<Installed>> {
+        let tools = self.compiler.tools;
+        let mut arguments = self.flags();
+        arguments.extend(["-x", "c++-header", precompiled::HEADER].map(String::from));
+        // Of the headers that we supply, only this one is included by the library's own.
+        let ours = self
+            .adapted
+            .headers
+            .iter()
+            .filter(|(name, _)| name.ends_with("/stdlib.h"));
+        let mut inputs: Files = ours
+            .map(|(name, text)| (name.clone(), text.clone().into_bytes()))
+            .collect();
+        inputs.insert(precompiled::HEADER.into(), first_header.into());
+        self.compiler
+            .shared
+            .headers
+            .get(Key::of(&(&arguments, &inputs)), || {
+                let made = tools
+                    .run(&tools.toolchain.compiler, &arguments, &inputs, &[])
+                    .ok()?;
+                (made.ending == Ending::Exited(0))
+                    .then(|| tools.sandbox.install(&made.files).ok())?
+            })
+    }
+
+    pub fn run(
+        &self,
+        before_sources: &[String],
+        first_header: Option<String>,
+    ) -> Result<Recording> {
+        let tools = self.compiler.tools;
+        let mut arguments = self.flags();
+        let mut readable = vec![self.objects()?.path()];
+        let compiled = first_header
+            .as_deref()
+            .and_then(|text| self.precompile(text));
+        if let Some(folder) = &compiled {
+            arguments.extend(["-iquote".into(), folder.path().display().to_string()]);
+            readable.push(folder.path());
+        }
+        let prelude = if first_header.is_some() {
+            precompiled::HEADER
+        } else {
+            msvc::PRELUDE
+        };
+        arguments.extend(["-include", prelude].map(String::from));
+        arguments.extend_from_slice(before_sources);
+        if !self.settings.options.strict {
+            arguments.extend(["-x", self.compiler.dialect.gcc_language].map(String::from));
+        }
+        for name in &self.units {
+            // Left bare, such a name would be read as an option.
+            let guard = if name.starts_with(['-', '@']) {
+                "./"
+            } else {
+                ""
+            };
+            arguments.push(format!("{guard}{name}"));
+        }
+        if before_sources.iter().any(|argument| argument == PROGRAM) {
+            arguments.extend(["-x", "none"].map(String::from));
+            arguments.extend(self.settings.libraries("."));
+        }
+        let mut inputs = self.inputs();
+        if let Some(text) = first_header {
+            inputs.insert(
+                format!("{}/{}", msvc::HEADER_FOLDER, precompiled::HEADER),
+                text.into_bytes(),
+            );
+        }
+        tools.run(&tools.toolchain.compiler, &arguments, &inputs, &readable)
+    }
+
+    /// What a link needs before the program's own files.
+    pub fn linker_options(&self) -> Result<Vec<String>> {
+        let Settings {
+            options, flavour, ..
+        } = self.settings;
+        let objects = self.objects()?.path();
+        let object = |name: &str| objects.join(name).display().to_string();
+        // Our objects come first: after a student's 2 GB array, their variables would be out of reach.
+        let mut arguments = Vec::new();
+        if !options.strict || options.rand == Rand::Msvc {
+            arguments.push(object("msvc.o"));
+        }
+        if self.controls_draws {
+            arguments.extend([object("draws.o"), draws::LINKER_OPTION.into()]);
+        }
+        if self.driver_object.is_some() {
+            arguments.push(DRIVER_OBJECT.into());
+        } else if self.adapted.has_void_main {
+            arguments.extend([object("void_main.o"), "-Wl,--wrap=main".into()]);
+        }
+        if flavour == Flavour::Sanitized {
+            arguments.extend([
+                object("leaks.o"),
+                "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup".into(),
+            ]);
+        } else if self.has_roomy_heap {
+            arguments.extend([
+                object("roomy_heap.o"),
+                "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free".into(),
+            ]);
+        }
+        // gold links faster than the default linker, most of all with the sanitizer's library.
+        // One from another installation may not know the options that this compiler passes.
+        let toolchain = self.compiler.tools.toolchain;
+        if toolchain.compiler.with_file_name("ld.gold").is_file() {
+            arguments.push("-fuse-ld=gold".into());
+        }
+        if toolchain.gcc_version().is_some() {
+            arguments.push("-fno-use-linker-plugin".into());
+        }
+        // The sanitizer can hang in position-independent programs on kernels with wide address randomisation.
+        arguments.push("-no-pie".into());
+        // Names are bound as the program loads, so once for all its forks.
+        arguments.push("-Wl,--build-id=none,-z,now".into());
+        Ok(arguments)
+    }
+
+    pub fn link(&self) -> Result<Recording> {
+        let mut arguments = self.linker_options()?;
+        arguments.extend(["-o", PROGRAM].map(String::from));
+        if let Some(header) = self.first_header() {
+            let result = self.run(&arguments, Some(header))?;
+            // Errors are reported as the student's own includes give them.
+            if result.ending != Ending::Exited(1) {
+                return Ok(result);
+            }
+        }
+        self.run(&arguments, None)
+    }
+
+    pub fn preprocess(&self) -> Result<String> {
+        let result = self.run(&["-E".into(), "-dD".into()], None)?;
+        ensure!(
+            result.ending == Ending::Exited(0),
+            "the preprocessor {}",
+            result.ending.explain()
+        );
+        Ok(String::from_utf8_lossy(&result.console()).into_owned())
+    }
+}

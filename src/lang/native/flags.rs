@@ -1,0 +1,118 @@
+//! The options that the compiler and the linker are given.
+
+use super::dialect::Dialect;
+use crate::lang::spec::BuildSpec;
+use crate::lang::toolchain::Toolchain;
+use crate::lang::{Flavour, Options, Recipe};
+
+/// clang refuses these by default, where gcc and Visual Studio only warn.
+const TOLERATED_BY_CLANG: [&str; 7] = [
+    "-Wno-unknown-warning-option",
+    "-Wno-unused-command-line-argument",
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-function-pointer-types",
+    "-Wno-error=return-type",
+];
+
+/// What decides the compiler's flags.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Settings<'a> {
+    pub options: Options,
+    pub flavour: Flavour,
+    pub optimize: bool,
+    pub ignores_warnings: bool,
+    pub recipe: &'a Recipe,
+}
+
+impl<'a> Settings<'a> {
+    pub fn of(spec: &'a BuildSpec) -> Self {
+        Self {
+            options: spec.options,
+            flavour: spec.flavour,
+            optimize: spec.optimize,
+            ignores_warnings: spec.ignores_warnings,
+            recipe: &spec.recipe,
+        }
+    }
+
+    /// Those that suit both dialects, and that a suite's or a Makefile's own may override.
+    pub fn defaults(self, toolchain: &Toolchain) -> Vec<&'static str> {
+        let gcc = toolchain.gcc_version();
+        let mut flags = vec![
+            "-pipe",
+            "-fdiagnostics-color=never",
+            "-fno-pie",
+            "-fno-stack-protector",
+        ];
+        // __DATE__ and __TIME__ would otherwise differ from build to build.
+        flags.extend([
+            "-Wno-builtin-macro-redefined",
+            "-D__DATE__=\"Jan  1 2024\"",
+            "-D__TIME__=\"00:00:00\"",
+        ]);
+        // A student's own `write` or `read` must not replace the one that libraries call.
+        flags.push("-fvisibility=hidden");
+        if gcc.is_none_or(|version| version >= 12) {
+            flags.push("-ftrivial-auto-var-init=pattern");
+        }
+        if gcc.is_none() && !self.options.strict {
+            flags.extend(TOLERATED_BY_CLANG);
+        }
+        flags.push(if self.optimize { "-O2" } else { "-O0" });
+        flags
+    }
+
+    /// The suite's, and then those that the flavour cannot do without.
+    pub fn demands(self, dialect: &Dialect) -> Vec<&'a str> {
+        let is_judged = self.flavour == Flavour::Plain && !self.ignores_warnings;
+        let mut flags: Vec<_> = self
+            .recipe
+            .flags_of_gcc(dialect.is_cpp())
+            .map(String::as_str)
+            .collect();
+        flags.retain(|flag| {
+            is_judged || !flag.starts_with("-Werror") && *flag != "-pedantic-errors"
+        });
+        flags.extend(match self.flavour {
+            Flavour::Plain => &[][..],
+            Flavour::Optimized => &["-O2", "-s"],
+            Flavour::Sanitized => &[
+                "-O0",
+                "-g1",
+                "-fsanitize=address",
+                "-fno-omit-frame-pointer",
+                "-fno-builtin",
+            ],
+            Flavour::Lint => &["-O0", "-Wall"],
+            Flavour::Warnings => &[
+                "-O0",
+                "-fsyntax-only",
+                "-Wall",
+                "-Wempty-body",
+                "-Wimplicit-fallthrough",
+                "-Wno-unused",
+                "-Wunused-value",
+            ],
+        });
+        flags
+    }
+
+    /// What comes after the sources, since a library serves only the files before it. `root` is the build's folder.
+    pub fn libraries(self, root: &str) -> Vec<String> {
+        let named = self.recipe.libraries.iter().map(|name| format!("-l{name}"));
+        let in_flags = self
+            .recipe
+            .flags
+            .iter()
+            .filter(|flag| flag.starts_with("-l"))
+            .cloned();
+        let objects = self.recipe.objects().map(|name| format!("{root}/{name}"));
+        objects
+            .chain(named)
+            .chain(in_flags)
+            .chain(["-lm".into()])
+            .collect()
+    }
+}
