@@ -43,10 +43,14 @@ fn main() -> Result<()> {
     ]
     .map(|name| runtime.join(name));
     compile(&compat, &["-r", "-nostdlib", HIDDEN], &out.join("msvc.o"))?;
-    for name in ["draws", "leaks", "roomy_heap", "void_main"] {
+    for name in ["calls", "draws", "leaks", "roomy_heap", "void_main"] {
         compile(
             &[runtime.join(format!("{name}.c"))],
-            &["-c"],
+            if name == "calls" {
+                &["-c", HIDDEN]
+            } else {
+                &["-c"]
+            },
             &out.join(format!("{name}.o")),
         )?;
     }

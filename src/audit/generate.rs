@@ -11,6 +11,7 @@ use super::auditor::{Audit, Auditor, Survivor};
 use super::coverage::Coverage;
 use crate::engine::Engine;
 use crate::judge::{Assignment, Examiner, fresh_cases};
+use crate::lang::Harness;
 use crate::suite::Case;
 use crate::text::{count, list, signature};
 use crate::{files, parallel};
@@ -53,6 +54,10 @@ impl Request<'_> {
     ) -> Result<Generated> {
         let index = assignment.suite.part_index(self.part)?;
         let part = assignment.part(index);
+        ensure!(
+            part.spec.harness.as_ref().is_none_or(Harness::keeps_main),
+            "this part's cases are calls or tests, which cannot be generated; `retake audit` shows the lines that need more"
+        );
         ensure!(
             assignment.oracle(index).nature().solves_itself || part.generator.is_some(),
             "this part has no model and no generator; add generator = {{ files = [\"gen.py\"] }} to it"

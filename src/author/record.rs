@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use crate::engine::Engine;
 use crate::files;
 use crate::judge::{Assignment, reference};
+use crate::lang::Harness;
 use crate::recording::{Recording, Typed};
 use crate::rng::DEFAULT_SEED;
 use crate::run::console::Console;
@@ -88,6 +89,10 @@ impl<'a> NewCase<'a> {
         ensure!(
             files::stays_inside(name),
             "a case's name must be usable as a file name"
+        );
+        ensure!(
+            part.harness.as_ref().is_none_or(Harness::keeps_main),
+            "this part's cases are calls or tests, so nothing is typed; write them in an editor"
         );
         ensure!(
             !assignment.oracle(index).nature().needs_live_program,

@@ -16,7 +16,11 @@ pub fn outputs(assignment: &Assignment, engine: Engine, purpose: Purpose) -> Res
         "{} has no reference to make outputs from; to check a program, pass --submission",
         suite.name
     );
-    if suite.parts.iter().any(|part| part.spec.cases.is_empty()) {
+    if suite
+        .parts
+        .iter()
+        .any(|part| part.spec.cases.is_empty() && part.spec.test_files().is_empty())
+    {
         assignment.ensure_ready_to_grade()?;
     }
     let mut fresh = reference::outputs_of_oracles(assignment)?;

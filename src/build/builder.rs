@@ -125,6 +125,10 @@ impl<'a> Builder<'a> {
             files_of_parts: &self.files_of_parts,
             supplied: &given.supplied,
             driver: given.driver.as_ref(),
+            harness: part
+                .harness
+                .as_ref()
+                .map(|harness| harness.text(&given.supplied)),
             has_makefile: part.recipe.make.is_some(),
             custom_languages: self.custom_languages,
             code_page: self.options.code_page,
@@ -147,6 +151,7 @@ impl<'a> Builder<'a> {
             supplied: given.supplied.clone(),
             driver: given.driver.clone(),
             recipe: part.recipe.clone(),
+            harness: part.harness.clone(),
             ignores_warnings: false,
             file_name: part.file.clone(),
             optimize: part.optimize,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::cache::{Cache, Key};
 use crate::files::{Files, NamedFile, base_name, extension, folder_of};
 use crate::judgement::Doubt;
+use crate::lang::original_name;
 use crate::lang::{
     CustomLanguage, Gathering, Language, LanguageId, Languages, SourceFile, Sources, is_named, rank,
 };
@@ -22,6 +23,8 @@ pub struct SelectSpec<'a> {
     pub files_of_parts: &'a [Option<&'a str>],
     pub supplied: &'a Files,
     pub driver: Option<&'a NamedFile>,
+    /// The calls or tests that use the student's code.
+    pub harness: Option<Vec<u8>>,
     /// A Makefile says which files make up the program, so all are taken.
     pub has_makefile: bool,
     pub custom_languages: &'a [CustomLanguage],
@@ -80,9 +83,11 @@ impl SelectSpec<'_> {
 
     fn choose(&self, languages: &Languages) -> Option<Choice> {
         let all = self.source_files(languages);
-        let driver = self.driver.map_or(String::new(), |driver| {
-            decode(&driver.bytes, self.code_page).text
-        });
+        let user = self
+            .driver
+            .map(|driver| &driver.bytes)
+            .or(self.harness.as_ref());
+        let driver = user.map_or(String::new(), |bytes| decode(bytes, self.code_page).text);
         let (mut misnamed, mut doubts) = (None, Vec::new());
 
         let has_wanted_name = |file: &&SourceFile| {
@@ -104,6 +109,10 @@ impl SelectSpec<'_> {
         let rivals: Vec<_> = choices
             .iter()
             .filter(|other| other.text != main.text)
+            // The functions may well be spread over several files.
+            .filter(|other| {
+                self.harness.is_none() || is_named(other.path, &original_name(main.path).0)
+            })
             .map(|other| other.path.to_string())
             .collect();
         if !rivals.is_empty() {
@@ -212,9 +221,9 @@ impl SelectSpec<'_> {
             .iter()
             .filter(|file| !is_claimed(file) && !self.is_teachers(file.path))
             .collect();
-        let fits = |file: &&SourceFile| match self.driver {
-            Some(_) => languages.get(file.language).serves(file, driver),
-            None => file.is_program,
+        let fits = |file: &&SourceFile| match driver {
+            "" => file.is_program,
+            _ => languages.get(file.language).serves(file, driver),
         };
         let mut choices: Vec<_> = free.iter().copied().filter(fits).collect();
         if choices.is_empty() && self.files_of_parts.len() == 1 {

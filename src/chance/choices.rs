@@ -17,6 +17,8 @@ pub struct Lore {
     gave: BTreeMap<((u32, u32), u64), u32>,
     /// The last two numbers that were given, each with its choice.
     numbers: BTreeMap<(u32, u32), Vec<(f64, u32)>>,
+    /// Each token that a shuffled program has shown, after the one before it.
+    pub dealt: BTreeSet<(u64, u64)>,
     /// How a line of numbers was last made by draws in a row.
     pub row: Option<Row>,
     /// How many lines were not.
@@ -45,13 +47,6 @@ impl Lore {
             known.insert(0, (number, draw.choice));
             known.truncate(2);
         }
-    }
-
-    /// Whether any draw of this one's call has given the token.
-    pub fn has_given(&self, draw: Draw, token: Token) -> bool {
-        self.gave
-            .keys()
-            .any(|&((site, _), id)| site == draw.kind().0 && id == token.id)
     }
 
     /// The choices that may give `wanted` where the draw now gives `shown`.

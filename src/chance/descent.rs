@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::choices;
 use super::fit::Pairing;
+use super::player::Start;
 use super::player::{Player, choices_of};
 use super::target::{Attempt, Target};
 use crate::draws::{Draw, Plan};
@@ -34,8 +35,7 @@ pub struct Descent<'d, 'a> {
     pub has_shifted: bool,
     /// How many of a deck's places have been given their cards.
     pub places_named: u32,
-    /// The draw that names each of those places.
-    pub namers: Vec<(usize, u32)>,
+
     pub was_blind: bool,
     pub was_partial: bool,
 }
@@ -94,6 +94,15 @@ impl Descent<'_, '_> {
             },
         )?;
         let tried = self.target.attempt(recording, self.pairing);
+        if self.player.skill.strategy.start != Start::Random {
+            self.player.skill.lore.dealt.extend(
+                tried
+                    .reading
+                    .tokens
+                    .windows(2)
+                    .map(|pair| (pair[0].id, pair[1].id)),
+            );
+        }
         let difference = self.best.reading.first_difference(&tried.reading);
         self.was_blind |=
             difference.is_none() && tried.recording.steps != self.best.recording.steps;

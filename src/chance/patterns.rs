@@ -132,7 +132,7 @@ impl Descent<'_, '_> {
                 self.reach.remove(&draw);
                 if self.try_choices(draw, vec![place], token)? {
                     self.places_named = place + 1;
-                    self.namers.push((draw, place));
+
                     return Ok(true);
                 }
                 has_moved |= self.moves(draw, token);
@@ -149,7 +149,14 @@ impl Descent<'_, '_> {
                 }
             }
             if has_moved {
-                return self.fetch_displaced(token, place);
+                let is_fetched = self.fetch_displaced(token, place)?;
+                // A card that the program does deal may still be out of this search's reach.
+                let ids = self.target.reading.tokens[token.saturating_sub(1)..]
+                    .first_chunk()
+                    .map(|[before, card]| (before.id, card.id));
+                self.was_partial |= !is_fetched
+                    && ids.is_some_and(|ids| self.player.skill.lore.dealt.contains(&ids));
+                return Ok(is_fetched);
             }
         }
         Ok(false)
@@ -165,10 +172,15 @@ impl Descent<'_, '_> {
         else {
             return Ok(false);
         };
-        for (index, (namer, earlier)) in self.namers.clone().into_iter().enumerate() {
+        let namers: Vec<_> = self.draws()[..own]
+            .iter()
+            .map(|draw| draw.choice)
+            .enumerate()
+            .filter(|&(_, named)| named < place)
+            .collect();
+        for (namer, earlier) in namers {
             self.vary(&[(namer, place), (own, earlier)], token)?;
             if self.has(token) {
-                self.namers[index].1 = place;
                 self.places_named = place + 1;
                 return Ok(true);
             }

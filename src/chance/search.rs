@@ -108,7 +108,7 @@ impl Target<'_> {
             tried_rows: BTreeSet::new(),
             has_shifted: false,
             places_named: 0,
-            namers: Vec::new(),
+
             was_blind: false,
             was_partial: false,
         };
@@ -160,13 +160,7 @@ impl Descent<'_, '_> {
                 .filter(|_| is_in_row))
             {
                 line = line.or(self.draws().get(draw).and_then(|draw| draw.line()));
-                // In a shuffle, a card that some draw can bring may still be out of this search's reach.
-                let is_shuffled = self.player.skill.strategy.start != Start::Random;
-                self.was_partial |= is_shuffled
-                    && self
-                        .draws()
-                        .get(draw)
-                        .is_some_and(|&draw| self.player.skill.lore.has_given(draw, wanted));
+
                 stubborn.push(token);
             }
         }

@@ -106,6 +106,7 @@ impl Export {
                 encoding,
             } => {
                 let suite = Assignment::open_ready(&suite, encoding.code_page)?.suite;
+                let is_random = suite.parts.iter().any(|part| part.spec.chance.is_some());
                 let copy = if whole {
                     suite::whole(&suite)
                 } else {
@@ -117,6 +118,11 @@ impl Export {
                     count(copy.len(), "file"),
                     out.display()
                 ));
+                if is_random && !whole {
+                    say(
+                        "The reference draws random numbers. Without it, this copy checks that a program can play the stored games, but not rare outcomes or draws beyond the range.",
+                    );
+                }
             }
             Kind::Gradebook {
                 report,

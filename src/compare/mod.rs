@@ -5,6 +5,7 @@ mod fair;
 mod modes;
 mod only;
 mod outcome;
+mod returned;
 mod screen;
 mod symptom;
 mod tokens;
@@ -13,5 +14,6 @@ pub use bytes::{ByteOutcome, binary_share, compare_bytes, is_binary_file, is_str
 pub use fair::{Pieces, Provenance, Sample, outline, pieces_of, pieces_shown, worked_out};
 pub use modes::{compare, is_weighed};
 pub use outcome::{Difference, Outcome};
+pub use returned::{Agreement, Returned};
 pub use screen::screens;
 pub use symptom::{how_off, numbers, symptom};

@@ -61,8 +61,8 @@ impl<'a> Library<'a> {
 
 fn make_cases(bench: Bench, index: usize) -> Result<Vec<Case>> {
     let solution = bench.reference(index)?;
-    // The reference's draws mean nothing to another program.
-    if solution.part.chance.is_some() {
+    // The reference's draws mean nothing to another program, and calls are built into it.
+    if solution.part.chance.is_some() || solution.part.harness.is_some() {
         return Ok(Vec::new());
     }
     let generated = fresh_cases::scripts(bench, index, FRESH_CASES)?.into_iter();

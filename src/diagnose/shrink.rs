@@ -10,8 +10,8 @@ use crate::judgement::Finding;
 use crate::problems::with_runs_removed;
 use crate::recording::Ending;
 use crate::run::Setup;
-use crate::suite::Case;
 use crate::suite::expected::Expected;
+use crate::suite::{Case, CaseKind};
 
 const MOST_ATTEMPTS: usize = 1500;
 /// Every attempt that hangs takes a whole time limit.
@@ -42,8 +42,8 @@ pub fn shrink(
     else {
         return Ok(None);
     };
-    // A shorter script would need a search of its own.
-    if student.part.chance.is_some() {
+    // A shorter script would need a search of its own, and other calls a build.
+    if student.part.chance.is_some() || case.kind != CaseKind::Input {
         return Ok(None);
     }
     let reference_files = &bench.assignment.part(index).reference;

@@ -19,6 +19,12 @@ pub fn autograder(suite: &Suite) -> Result<Vec<u8>> {
     let is_all_c = suite.parts.iter().all(needs_only_c);
     let packages = if is_all_c {
         "build-essential"
+    } else if suite
+        .parts
+        .iter()
+        .any(|part| !part.spec.test_files().is_empty())
+    {
+        "build-essential python3 python3-pytest default-jdk-headless junit4 junit5"
     } else {
         "build-essential python3 default-jdk-headless"
     };

@@ -3,9 +3,9 @@
 use anyhow::{Result, bail, ensure};
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use crate::files::{Files, extension};
+use crate::files::{Files, base_name, extension};
 use crate::suite::edit::{remove_cases, tables};
-use crate::suite::{JudgeSpec, Layout, MANIFEST, Part, Suite, blessed};
+use crate::suite::{Case, CaseKind, JudgeSpec, Layout, MANIFEST, Part, Suite, blessed, test_list};
 
 const READ_OF_A_PACKAGE: [&str; 6] = [
     "problem.yaml",
@@ -111,14 +111,31 @@ impl Copy<'_> {
         for path in self.suite.store.list(&folder)? {
             let case = match path.split_once(".files/") {
                 Some((case, _)) => case,
-                None if extension(&path) == "in" => &path[..path.len() - ".in".len()],
+                None if ["in", "calls"].contains(&extension(&path).as_str()) => {
+                    path.rsplit_once('.').map_or("", |(case, _)| case)
+                }
                 None => continue,
             };
             if is_given(case) {
                 self.take(&format!("{folder}/{path}"))?;
             }
         }
-        for case in part.cases.iter().filter(|case| is_given(&case.name)) {
+        for file in part
+            .test_files()
+            .iter()
+            .filter(|file| !(is_for_students && is_hidden_file(part, file)))
+        {
+            let path = test_list::path(part, file);
+            self.files.insert(
+                format!("expected/{path}"),
+                self.suite.expected_store.read(&path)?,
+            );
+        }
+        for case in part
+            .cases
+            .iter()
+            .filter(|case| is_given(&case.name) && case.kind != CaseKind::Test)
+        {
             let id = part.case_id(&case.name);
             for (name, bytes) in blessed::files_of(part, &case.name, &self.suite.expected_store)? {
                 self.files.insert(format!("expected/{id}/{name}"), bytes);
@@ -150,6 +167,21 @@ fn withhold(table: &mut dyn TableLike, Part { spec, rubric, .. }: &Part) -> Resu
             spec.case_id(&case.name)
         );
     }
+    for file in spec.test_files() {
+        let is_shown = tests_in(spec, file).all(|case| !case.hidden);
+        ensure!(
+            is_shown || is_hidden_file(spec, file),
+            "{file} has both hidden and visible tests, and students get whole files; move the hidden ones to a file of their own"
+        );
+    }
+    if let Some(paths) = table.get_mut("tests").and_then(Item::as_array_mut) {
+        let is_hidden = |path: &str| {
+            spec.test_files()
+                .iter()
+                .any(|file| file == base_name(path) && is_hidden_file(spec, file))
+        };
+        paths.retain(|path| !path.as_str().is_some_and(is_hidden));
+    }
     remove_cases(table, &|name: &str| {
         spec.case(name).is_some_and(|case| case.hidden)
     });
@@ -160,9 +192,27 @@ fn withhold(table: &mut dyn TableLike, Part { spec, rubric, .. }: &Part) -> Resu
     Ok(())
 }
 
+fn tests_in<'a>(part: &'a JudgeSpec, file: &'a str) -> impl Iterator<Item = &'a Case> {
+    part.cases
+        .iter()
+        .filter(move |case| case.script.lines().next() == Some(file))
+}
+
+fn is_hidden_file(part: &JudgeSpec, file: &str) -> bool {
+    tests_in(part, file).all(|case| case.hidden)
+}
+
 /// The paths that a part's table gives.
 fn named_files(table: &dyn TableLike) -> Vec<&str> {
-    let own = ["reference", "supplied", "fallback", "driver", "settings"].map(|key| table.get(key));
+    let own = [
+        "reference",
+        "supplied",
+        "fallback",
+        "driver",
+        "settings",
+        "tests",
+    ]
+    .map(|key| table.get(key));
     let of_tools = ["checker", "referee", "generator"].map(|key| table.get(key)?.get("files"));
     let of_build = ["include", "sources"].map(|key| table.get("build")?.get(key));
     let mut paths = Vec::new();

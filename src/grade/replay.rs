@@ -9,10 +9,10 @@ use crate::draws::{self, Plan};
 use crate::engine::Engine;
 use crate::judge::{Assignment, Bench, reference};
 use crate::judgement::Ability;
-use crate::lang::Flavour;
+use crate::lang::{Flavour, Harness};
 use crate::recording::Recording;
 use crate::run::{ScriptTypist, ScriptedRun, Setup, Typist};
-use crate::suite::Case;
+use crate::suite::{Case, CaseKind};
 use crate::text::{read_file, with_final_line_end};
 
 /// What is typed.
@@ -95,6 +95,15 @@ impl Request<'_> {
                 .part_index(self.part)
                 .map(|index| (index, &assignment.spec(index).template))?,
         };
+        anyhow::ensure!(
+            like.kind == CaseKind::Input
+                && assignment
+                    .spec(index)
+                    .harness
+                    .as_ref()
+                    .is_none_or(Harness::keeps_main),
+            "calls and tests are replayed by the name of their case, not from a script"
+        );
         let is_batch = assignment.spec(index).batch;
         Ok((
             index,

@@ -121,7 +121,8 @@ impl Progress<'_> {
         };
         self.judged.files.extend(sources.files.clone());
         // Small functions come out alike by themselves.
-        let is_distinctive = part.given.driver.is_none() || bench.assignment.suite.parts.len() == 1;
+        let is_distinctive = (part.given.driver.is_none() && part.harness.is_none())
+            || bench.assignment.suite.parts.len() == 1;
         if is_distinctive && work.student.team.is_none() {
             judged.code_fingerprint = Some(selection.code_fingerprint);
         }

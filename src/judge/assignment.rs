@@ -9,7 +9,7 @@ use crate::files::Files;
 use crate::intake::Wanted;
 use crate::judgement::Answers;
 use crate::lang::{Languages, Sources, is_named};
-use crate::oracle::{Checker, ModelOracle, Oracle, Referee, StoredOutputs};
+use crate::oracle::{Calls, Checker, ModelOracle, Oracle, Referee, StoredOutputs, Tests};
 use crate::problems;
 use crate::rng::DEFAULT_SEED;
 use crate::run::Setup;
@@ -29,6 +29,8 @@ pub struct Assignment {
 /// The one place where a part's kind of oracle is asked.
 fn choose_oracle(part: &mut JudgeSpec) -> Result<Box<dyn Oracle>> {
     Ok(match &part.judged_by {
+        JudgedBy::StoredOutputs if part.harness.is_some() => Box::new(Calls),
+        JudgedBy::Tests => Box::new(Tests),
         JudgedBy::StoredOutputs => Box::new(StoredOutputs),
         JudgedBy::Checker(tool) => Box::new(Checker(tool.clone())),
         JudgedBy::Referee(tool) => Box::new(Referee(tool.clone())),
@@ -38,7 +40,10 @@ fn choose_oracle(part: &mut JudgeSpec) -> Result<Box<dyn Oracle>> {
 
 /// The reference's files, if students are held to outputs that it makes by chance.
 fn chance_of(suite: &Suite, part: &Part) -> Option<Files> {
-    if suite.layout != Layout::Manifest || !matches!(part.spec.judged_by, JudgedBy::StoredOutputs) {
+    if suite.layout != Layout::Manifest
+        || part.spec.harness.is_some()
+        || !matches!(part.spec.judged_by, JudgedBy::StoredOutputs)
+    {
         return None;
     }
     let languages = Languages::new(&suite.languages);
@@ -143,8 +148,13 @@ impl Assignment {
         for index in self.indices() {
             let part = self.spec(index);
             ensure!(
+                !part.cases.is_empty() || part.test_files().is_empty(),
+                "the tests of {} are not known as they now are\nFind them with `retake check {suite} --bless`.",
+                list(part.test_files())
+            );
+            ensure!(
                 !part.cases.is_empty(),
-                "there are no cases in {}\nPut NAME.in files there, or make one with `retake record {suite} NAME`.",
+                "there are no cases in {}\nPut NAME.in or NAME.calls files there, or make one with `retake record {suite} NAME`.",
                 self.suite.store.display(&part.cases_folder())
             );
             if !self.oracle(index).nature().needs_expected {
@@ -221,7 +231,7 @@ fn validate(suite: &Suite, part: &Part, oracle: &dyn Oracle) -> Result<()> {
         let Err(error) = oracle.validate(Setup::new(spec, case, DEFAULT_SEED)) else {
             continue;
         };
-        let script = format!("{}/{}.in", spec.cases_folder(), case.name);
+        let script = spec.file_of(case);
         return Err(match part.plan_spans.get(&case.name) {
             Some(span) => suite.error_at(span.clone(), &format!("{error:#}")),
             None => error.context(suite.store.display(&script)),

@@ -82,6 +82,13 @@ impl Conclusion {
             Blame::Excused => {}
             _ if is_afterthought => {}
             Blame::Case => conclusion.lose_case(mishap),
+            Blame::CaseDuring(call) => {
+                let message = format!("{call}: {}", mishap.finding.message);
+                conclusion.lose_case(Mishap {
+                    finding: mishap.finding.saying(message),
+                    ..mishap
+                });
+            }
             Blame::Call {
                 criterion,
                 function,

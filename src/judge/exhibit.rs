@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::judgement::{Exhibit, Frame, Judgement, PartOutcome};
 use crate::oracle::{Oracle, Trial};
+use crate::suite::CaseKind;
 use crate::text::diff::fold_texts;
 use crate::text::{screen, shorten};
 
@@ -125,7 +126,8 @@ pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: usize) -> Result<Exhibi
     }
     Ok(Exhibit {
         case: part.case_id(&case.name),
-        input: part.batch.then(|| fold_texts(&case.script, &case.script).0),
+        input: (part.batch && case.kind == CaseKind::Input)
+            .then(|| fold_texts(&case.script, &case.script).0),
         has_expected,
         frames,
         errors: fold_texts("", &text(Some(&actual.stderr))).1,
@@ -138,7 +140,7 @@ fn title_of_step(trial: Trial, index: usize) -> String {
         .checked_sub(1)
         .map(|before| trial.recording.steps[before].line())
     {
-        None if trial.setup.part.batch => "Output".into(),
+        None if trial.setup.part.is_batch(trial.setup.case) => "Output".into(),
         None => "At the start".into(),
         Some(None) => "After typing the end of input".into(),
         Some(Some(line)) => format!("After typing “{}”", shorten(line, 100)),

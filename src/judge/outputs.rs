@@ -99,7 +99,7 @@ fn recording_of(oracle: &dyn Oracle, setup: Setup, mut files: Files) -> Result<O
         None => right.console(),
     };
     files.insert(CONSOLE.into(), console);
-    let script = (!part.batch).then(|| right.script());
+    let script = (!part.is_batch(case)).then(|| right.script());
     let read = expected::from_files(files, script.as_deref(), part.code_page)?.unwrap_or_default();
     if oracle.nature().solves_itself && read.recording.script() != right.script() {
         return Ok(None);

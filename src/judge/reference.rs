@@ -104,11 +104,17 @@ pub fn outputs_of_references(bench: Bench, purpose: Purpose) -> Result<Files> {
             bench.assignment.oracle(index).nature(),
         );
         let has_reference = !bench.assignment.part(index).reference.is_empty();
-        if nature.solves_itself || !(has_reference || nature.needs_expected) {
+        if nature.solves_itself
+            || !(has_reference || nature.needs_expected || !part.test_files().is_empty())
+        {
             continue;
         }
         let reference = bench.reference(index)?;
         reference.runner.program()?;
+        if let Some(files) = reference.oracle.inventory(&reference.runner, part)? {
+            outputs.extend(files);
+            continue;
+        }
         let rounds = part
             .cases
             .iter()

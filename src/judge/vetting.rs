@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::assignment::Assignment;
 use super::bench::Bench;
 use crate::interrupt::Interrupted;
-use crate::lang::MissingTool;
+use crate::lang::{Harness, MissingTool};
 use crate::suite::{Case, Layout};
 use crate::text::{list, shell_word};
 
@@ -19,6 +19,7 @@ pub fn warnings(bench: Bench) -> Result<Vec<String>> {
     if bench.assignment.suite.layout == Layout::Manifest {
         for index in bench.assignment.indices() {
             ensure_buildable(bench, index)?;
+            warnings.extend(chance_in_calls(bench, index));
             warnings.extend(stale_outputs(bench, index)?);
         }
     }
@@ -46,6 +47,22 @@ pub fn ensure_buildable(bench: Bench, index: usize) -> Result<()> {
     trouble.map_or(Ok(()), |message| {
         Err(bench.assignment.suite.error_at(span.clone(), &message))
     })
+}
+
+fn chance_in_calls(bench: Bench, index: usize) -> Option<String> {
+    let part = bench.assignment.part(index);
+    let Some(Harness::Calls { .. }) = part.spec.harness else {
+        return None;
+    };
+    let sources = bench.builder.select(&part.spec, &part.reference).sources?;
+    let language = bench.builder.language_of(&sources);
+    let file = sources
+        .units
+        .iter()
+        .find(|path| language.draws_at_random(&sources.text_of(path, part.spec.code_page)))?;
+    Some(format!(
+        "{file} draws random numbers, but its part has calls, whose values must be the reference's; call only what does not draw, or test a property, as in `1 <= roll() <= 6`"
+    ))
 }
 
 pub fn loose_tolerances(assignment: &Assignment) -> Vec<String> {

@@ -96,6 +96,12 @@ impl Language for CustomLanguage {
     }
 
     fn build(&self, spec: &BuildSpec, tools: Tools) -> Result<Built> {
+        if spec.harness.is_some() {
+            return Ok(Built {
+                failure: Some(format!("calls and tests cannot be run in {}", self.name)),
+                ..Built::default()
+            });
+        }
         let mut staged = Staged::of(spec);
         staged.name_for_driver(spec);
         staged.restore_module_names();

@@ -8,18 +8,19 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use regex::Regex;
 
+use super::harness::Harness;
+use super::java_outline::Outline;
 use super::language::{Allowance, Installation, Language, Start};
-use super::source::{Gathered, Gathering, SourceFile};
+use super::source::{Gathered, Gathering, SourceFile, defines_any_of};
 use super::spec::{BuildSpec, Built, Flavour};
 use super::staging::Staged;
 use super::toolchain::{Toolchain, Tools, on_path};
 use super::warm_javac::WarmJavac;
-use super::{java_draws, remarks};
-use crate::files::{Files, stem};
+use super::{java_draws, java_harness, remarks};
+use crate::files::Files;
 use crate::judgement::Ability;
 use crate::recording::{Ending, Place, Recording};
 use crate::sandbox::{Finished, killed_from_outside};
-use crate::syntax::tokens::{self, Kind};
 use crate::syntax::{Board, Effort, Grammar, Idiom, Parsed, Syntax};
 
 const GRAMMAR: Grammar = Grammar {
@@ -115,16 +116,20 @@ impl Language for Java {
         Some(path.split_once(RESOURCES)?.1)
     }
 
+    fn serves(&self, file: &SourceFile, driver: &str) -> bool {
+        defines_any_of(GRAMMAR, file, driver)
+    }
+
     /// The files that declare a class which the program names, and so on in turn.
     fn gather(&self, gathering: &Gathering) -> Gathered {
         let mut mentioned = BTreeSet::from_iter(self.essence(&gathering.main.text));
         mentioned.extend(self.essence(&gathering.teachers_code));
         let mut declared =
-            BTreeSet::from_iter(Outline::of(&gathering.main.text).qualified_classes());
+            BTreeSet::from_iter(Outline::of(GRAMMAR, &gathering.main.text).qualified_classes());
         let mut rest: Vec<_> = gathering
             .others
             .iter()
-            .map(|&other| (other, Outline::of(&other.text)))
+            .map(|&other| (other, Outline::of(GRAMMAR, &other.text)))
             .collect();
         let mut classes = Vec::new();
         loop {
@@ -178,10 +183,11 @@ impl Language for Java {
     fn build(&self, spec: &BuildSpec, tools: Tools) -> Result<Built> {
         let mut staged = Staged::of(spec);
         for file in &mut staged.files {
-            file.name = Outline::of(&file.text).path(&file.name);
+            file.name = Outline::of(GRAMMAR, &file.text).path(&file.name);
         }
         if !spec.options.strict
             && spec.driver.is_none()
+            && spec.harness.as_ref().is_none_or(Harness::keeps_main)
             && skip_final_pause(&mut staged.files[0].text)?
         {
             staged.note("did not wait at a read that only pauses".into());
@@ -194,9 +200,21 @@ impl Language for Java {
         if is_controlled {
             java_draws::control(&mut staged);
         }
-        let entry = Outline::of(&staged.files[0].text).main_class();
+        let entry = Outline::of(GRAMMAR, &staged.files[0].text).main_class();
         let libraries: Vec<_> = spec.recipe.jars().map(|(name, _)| name.clone()).collect();
-        let built = self.compile(staged, spec, tools, &libraries)?;
+        let compile = |staged, libraries: &[String]| self.compile(staged, spec, tools, libraries);
+        let built = match &spec.harness {
+            Some(Harness::Calls { scripts, .. }) => {
+                java_harness::with_calls(GRAMMAR, staged, scripts, &libraries, &compile)?
+            }
+            Some(Harness::Tests(names)) => {
+                java_harness::with_tests(GRAMMAR, staged, spec, names, &libraries, &compile)?
+            }
+            None => Built {
+                entry,
+                ..compile(staged, &libraries)?.0
+            },
+        };
         if is_controlled && built.failure.is_some() {
             // Our renaming must never be why a program does not build.
             return self.build(
@@ -207,11 +225,7 @@ impl Language for Java {
                 tools,
             );
         }
-        Ok(Built {
-            entry,
-            libraries,
-            ..built
-        })
+        Ok(built)
     }
 
     fn start(&self, program: Installation) -> Result<Start> {
@@ -223,6 +237,8 @@ impl Language for Java {
                 .chain(PROGRAM_OPTIONS)
                 .map(String::from),
         );
+        // Tests are written with `assert` in mind.
+        arguments.extend(program.entry.starts_with("retake.").then(|| "-ea".into()));
         arguments.extend([
             "-cp".into(),
             class_path(&program.path_of(""), program.libraries),
@@ -275,7 +291,7 @@ impl Java {
         spec: &BuildSpec,
         tools: Tools,
         libraries: &[String],
-    ) -> Result<Built> {
+    ) -> Result<(Built, Recording)> {
         let jvm_options = [&JVM_OPTIONS[..], &[COMPILERS_JVM_OPTION]].concat();
         let mut arguments = Vec::from(COMPILER_OPTIONS.map(String::from));
         arguments.extend(["-cp".into(), class_path(".", libraries)]);
@@ -305,15 +321,27 @@ impl Java {
                     .map(|name| (name.into(), bytes.clone())),
             );
         }
-        staged.with_files(others).compile_by(|files| {
-            if may_be_warm
-                && let Some(result) = self.warm.compile(tools, &jvm_options, &arguments, files)
+        let mut said = Recording::default();
+        let built = staged.with_files(others).compile_by(|files| {
+            said = match may_be_warm
+                .then(|| self.warm.compile(tools, &jvm_options, &arguments, files))
+                .flatten()
             {
-                return Ok(result);
-            }
-            arguments.splice(..0, jvm_options.iter().map(|option| format!("-J{option}")));
-            tools.run(&tools.toolchain.compiler, &arguments, files, &[])
-        })
+                Some(result) => result,
+                None => {
+                    arguments.splice(..0, jvm_options.iter().map(|option| format!("-J{option}")));
+                    tools.run(&tools.toolchain.compiler, &arguments, files, &[])?
+                }
+            };
+            Ok(said.clone())
+        })?;
+        Ok((
+            Built {
+                libraries: libraries.into(),
+                ..built
+            },
+            said,
+        ))
     }
 }
 
@@ -383,81 +411,4 @@ pub fn uncaught_exception(recording: &Recording) -> Option<String> {
     }
     let (_, trace) = said.split_once("Exception in thread \"main\" ")?;
     trace.lines().next().map(String::from)
-}
-
-/// What a Java file must be called and how to start it, whatever the student called it.
-#[derive(Default)]
-struct Outline<'a> {
-    package: Vec<&'a str>,
-    /// Those at the top level.
-    classes: Vec<&'a str>,
-    public_class: Option<&'a str>,
-    /// Outermost first.
-    class_with_main: Vec<&'a str>,
-}
-
-impl<'a> Outline<'a> {
-    fn of(text: &'a str) -> Self {
-        let tokens = tokens::code(GRAMMAR, text);
-        let mut outline = Self::default();
-        let (mut enclosing, mut is_public) = (Vec::new(), false);
-        for (at, pair) in tokens.windows(2).enumerate() {
-            let (token, next) = (pair[0], pair[1]);
-            match token.text {
-                "package" if token.depth == 0 => {
-                    let name = tokens[at + 1..]
-                        .iter()
-                        .map(|token| token.text)
-                        .take_while(|&text| text != ";");
-                    outline.package = name.filter(|&text| text != ".").collect();
-                }
-                "public" if token.depth == 0 => is_public = true,
-                "class" | "interface" | "enum" | "record"
-                    if next.kind == Kind::Word && token.depth <= enclosing.len() =>
-                {
-                    enclosing.truncate(token.depth);
-                    enclosing.push(next.text);
-                    if token.depth == 0 {
-                        outline.classes.push(next.text);
-                    }
-                    if std::mem::take(&mut is_public) {
-                        outline.public_class.get_or_insert(next.text);
-                    }
-                }
-                "void" if next.text == "main" && outline.class_with_main.is_empty() => {
-                    outline.class_with_main = enclosing.iter().copied().take(token.depth).collect();
-                }
-                _ => {}
-            }
-        }
-        outline
-    }
-
-    fn qualified_classes(&self) -> impl Iterator<Item = String> {
-        self.classes
-            .iter()
-            .map(|class| format!("{}.{class}", self.package.join(".")))
-    }
-
-    fn path(&self, given: &str) -> String {
-        let name = format!("{}.java", self.public_class.unwrap_or(stem(given)));
-        let mut parts = self.package.clone();
-        parts.retain(|part| {
-            part.chars()
-                .all(|letter| letter.is_alphanumeric() || letter == '_')
-        });
-        parts.push(&name);
-        parts.join("/")
-    }
-
-    fn main_class(&self) -> String {
-        let class = if self.class_with_main.is_empty() {
-            self.public_class.unwrap_or("Main").into()
-        } else {
-            self.class_with_main.join("$")
-        };
-        let qualified = [&self.package[..], &[&class]].concat().join(".");
-        // A leading dash would be read as an option.
-        qualified.trim_start_matches(['-', '@']).into()
-    }
 }

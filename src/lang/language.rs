@@ -35,6 +35,11 @@ pub trait Language: Send + Sync {
     /// Whether a file is a program to start, rather than a piece of one.
     fn is_program(&self, file: &SourceFile, handed_in: &[SourceFile]) -> bool;
 
+    /// Whether running a file does anything. One that only defines functions is for calls or tests.
+    fn starts_itself(&self, file: &SourceFile) -> bool {
+        self.is_program(file, &[])
+    }
+
     /// Whether a file is one of the student's own unit tests.
     fn is_test(&self, _file: &SourceFile) -> bool {
         false

@@ -3,13 +3,18 @@
 //! No other module asks which language a program is in. It asks the language what it can do.
 
 mod c;
+mod call_code;
 mod cpp;
 mod custom;
+mod harness;
 mod java;
 mod java_draws;
+mod java_harness;
+mod java_outline;
 mod language;
 mod native;
 mod python;
+mod python_hooks;
 mod recipe;
 mod registry;
 mod remarks;
@@ -22,6 +27,7 @@ mod warm_javac;
 #[cfg(test)]
 pub use c::GRAMMAR as C_GRAMMAR;
 pub use custom::{Amount, CustomLanguage};
+pub use harness::{CASE_FILE, Harness};
 pub use language::{Installation, Language, Start};
 pub use recipe::Recipe;
 pub use registry::Languages;

@@ -6,13 +6,17 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use regex::Regex;
 
+use super::harness::Harness;
 use super::language::{Allowance, Installation, Language, Start};
+use super::python_hooks::{self, HOOKS};
 use super::remarks;
-use super::source::{Gathered, Gathering, SourceFile, is_imported, is_named_like_test};
+use super::source::{
+    Gathered, Gathering, SourceFile, defines_any_of, is_imported, is_named_like_test,
+};
 use super::spec::{BuildSpec, Built, Flavour};
-use super::staging::{Staged, StagedFile};
+use super::staging::Staged;
 use super::toolchain::{Toolchain, Tools, ask, on_path};
-use crate::files::{base_name, stem};
+use crate::files::stem;
 use crate::judgement::Ability;
 use crate::recording::{Ending, Place, Recording};
 use crate::sandbox::Finished;
@@ -62,10 +66,6 @@ static TEST_FRAMEWORK: LazyLock<Regex> = LazyLock::new(|| {
 static OWN_FOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"__file__|path\[0\]|argv\[0\]").expect("the pattern is valid"));
 
-/// The folder of what Python loads before the program.
-const HOOKS: &str = ".retake";
-const QUIET_IMPORT: &str = include_str!("../runtime/quiet_import.py");
-
 /// Python 3, as `python3` on the path runs it.
 pub struct Python;
 
@@ -96,6 +96,26 @@ impl Language for Python {
         let is_named_so =
             is_named_like_test(file.path) || ["conftest", "setup"].contains(&stem(file.path));
         is_named_so && (has_assertions || TEST_FRAMEWORK.is_match(&file.text))
+    }
+
+    fn serves(&self, file: &SourceFile, driver: &str) -> bool {
+        defines_any_of(GRAMMAR, file, driver)
+            || driver.contains(&format!("import {}", stem(file.path)))
+    }
+
+    fn starts_itself(&self, file: &SourceFile) -> bool {
+        let acts = |statement: Syntax| match statement.kind() {
+            "expression_statement" => {
+                statement.reads_input()
+                    || statement
+                        .parts()
+                        .first()
+                        .is_some_and(|first| first.call().is_some())
+            }
+            kind => kind.ends_with("_statement") && !kind.contains("import"),
+        };
+        Parsed::new(GRAMMAR, "", &file.text)
+            .is_ok_and(|parsed| parsed.root().parts().into_iter().any(acts))
     }
 
     fn gather(&self, gathering: &Gathering) -> Gathered {
@@ -134,36 +154,33 @@ impl Language for Python {
             .files
             .iter()
             .any(|file| OWN_FOLDER.is_match(&file.text));
-        if spec.driver.is_some() {
-            set_top_level_aside(&mut staged);
-        } else if !spec.options.strict && skip_final_pause(&mut staged.files[0].text)? {
+        let is_started =
+            spec.driver.is_none() && spec.harness.as_ref().is_none_or(Harness::keeps_main);
+        if is_started && !spec.options.strict && skip_final_pause(&mut staged.files[0].text)? {
             staged.note("did not wait at an input() that only pauses".into());
         }
-        if spec.controls_draws
-            && staged
-                .files
-                .iter()
-                .any(|file| self.draws_at_random(&file.text))
-        {
-            staged.files.push(StagedFile {
-                name: format!("{HOOKS}/sitecustomize.py"),
-                text: include_str!("../runtime/draws.py").into(),
-            });
-        }
+
         let mut arguments =
             Vec::from(["-I", "-S", "-Walways", "-c", CHECK_SYNTAX].map(String::from));
-        // A module that does not parse is no fault unless something imports it.
-        let checked = if spec.flavour == Flavour::Lint {
-            spec.sources.units.len()
-        } else {
-            1
-        };
+        // A further module that does not parse is no fault unless something imports it.
+        let checked = usize::from(spec.driver.is_some())
+            + if spec.flavour == Flavour::Lint {
+                spec.sources.units.len()
+            } else {
+                1
+            };
         arguments.extend(staged.source_names().into_iter().take(checked));
         // Python copies the environment as it starts, and a server's has no seed yet.
         let is_forkable = staged
             .files
             .iter()
             .all(|file| !file.text.contains("environ"));
+        let controls_draws = spec.controls_draws
+            && staged
+                .files
+                .iter()
+                .any(|file| self.draws_at_random(&file.text));
+        python_hooks::add(&mut staged, spec, tools, controls_draws)?;
         Ok(Built {
             is_in_run_folder,
             is_forkable,
@@ -221,18 +238,6 @@ impl Language for Python {
         places.reverse();
         places
     }
-}
-
-/// Moves the student's module away, and leaves one that imports it quietly.
-fn set_top_level_aside(staged: &mut Staged) {
-    let module = &mut staged.files[1];
-    let name = base_name(&module.name);
-    let name = format!(
-        "{}.own/{name}",
-        &module.name[..module.name.len() - name.len()]
-    );
-    let text = std::mem::replace(&mut module.text, QUIET_IMPORT.into());
-    staged.files.push(StagedFile { name, text });
 }
 
 /// Turns an `input(…)` that is the program's last act, and whose result is dropped, into `print(…)`.

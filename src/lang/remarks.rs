@@ -28,10 +28,18 @@ pub fn of(compiled: &Recording) -> Vec<Remark> {
     let said = [compiled.console(), compiled.stderr.clone()].concat();
     let said = String::from_utf8_lossy(&said);
     let remark = |found: regex::Captures| {
+        // javac names the symbol that it cannot find some lines further on.
+        let symbol = said[found.get_match().end()..]
+            .lines()
+            .take(4)
+            .find_map(|line| line.trim().strip_prefix("symbol:"));
+        let symbol = symbol
+            .filter(|_| &found[4] == "cannot find symbol")
+            .map_or(String::new(), |symbol| format!(": {}", symbol.trim()));
         Some(Remark {
             place: place(&found)?,
             is_error: &found[3] == "error",
-            text: shorten(&found[4], 200),
+            text: shorten(&format!("{}{symbol}", &found[4]), 200),
         })
     };
     REMARK

@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::spec::LanguageId;
 use crate::files::{base_name, folder_of, stem};
+use crate::syntax::{Grammar, Parsed, Syntax};
 
 /// What an LMS or a file manager adds to a repeated name: `-1`, ` (2)`, or a UUID.
 static COPY_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
@@ -142,4 +143,28 @@ pub fn is_imported(module: &SourceFile, handed_in: &[SourceFile]) -> bool {
     };
     let mut others = handed_in.iter().filter(|other| other.path != module.path);
     others.any(|other| other.text.lines().any(imports_it))
+}
+
+/// Whether a file defines a function or a class that `code` names.
+pub fn defines_any_of(grammar: Grammar, file: &SourceFile, code: &str) -> bool {
+    let words: BTreeSet<_> = code
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .collect();
+    let is_definition = |node: &Syntax| {
+        node.is_function()
+            || ["class_", "struct_", "record_", "enum_"]
+                .iter()
+                .any(|kind| node.kind().starts_with(kind))
+    };
+    let is_named = |node: Syntax| {
+        node.field("name")
+            .is_some_and(|name| name.text() != "main" && words.contains(name.text()))
+    };
+    Parsed::new(grammar, "", &file.text).is_ok_and(|parsed| {
+        parsed
+            .root()
+            .descendants()
+            .filter(is_definition)
+            .any(is_named)
+    })
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::harness::Harness;
 use super::recipe::Recipe;
 use super::remarks::{self, Remark};
 use crate::files::{Files, NamedFile};
@@ -73,6 +74,7 @@ pub struct BuildSpec {
     pub driver: Option<NamedFile>,
     /// The name by which a driver knows the student's file.
     pub file_name: Option<String>,
+    pub harness: Option<Harness>,
     pub recipe: Recipe,
     /// The program is an edited one, which no warning may stop.
     pub ignores_warnings: bool,

@@ -14,12 +14,14 @@ use crate::recording::Recording;
 use crate::text::decode;
 
 /// One file as it goes into the build folder.
+#[derive(Clone)]
 pub struct StagedFile {
     pub name: String,
     pub text: String,
 }
 
 /// The files of a build, which a language may rename or edit before it compiles them.
+#[derive(Clone)]
 pub struct Staged {
     /// The one to start comes first.
     pub files: Vec<StagedFile>,
@@ -82,10 +84,16 @@ impl Staged {
         staged
     }
 
-    /// A driver imports the student's file by the name that the suite gives it.
+    /// A driver or a test imports the student's file by the name that the suite gives it.
     pub fn name_for_driver(&mut self, spec: &BuildSpec) {
-        if let (Some(_), Some(name)) = (&spec.driver, &spec.file_name) {
-            self.files[1].name.clone_from(name);
+        if let Some(name) = spec
+            .file_name
+            .as_ref()
+            .filter(|_| spec.driver.is_some() || spec.harness.is_some())
+        {
+            self.files[usize::from(spec.driver.is_some())]
+                .name
+                .clone_from(name);
         }
     }
 

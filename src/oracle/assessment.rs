@@ -44,6 +44,8 @@ pub enum Blame {
     /// The case. Its output is then no further fault.
     #[default]
     Case,
+    /// The same, for a run that is known to have ended in this call.
+    CaseDuring(String),
     /// The whole criterion of the function that was being called.
     Call {
         criterion: String,

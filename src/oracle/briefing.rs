@@ -9,7 +9,7 @@ use super::comparer::{self, Compared, Report};
 use super::contract::Briefing;
 use crate::compare::{self, Pieces};
 use crate::recording::Recording;
-use crate::suite::JudgeSpec;
+use crate::suite::{CaseKind, JudgeSpec};
 use crate::text::{list, quoted};
 
 const MOST_VALUES_CHANGED: usize = 40;
@@ -25,7 +25,12 @@ struct Change {
 }
 
 pub fn of(part: &JudgeSpec) -> Result<Briefing> {
-    let cases: Vec<_> = part.cases.iter().filter_map(Compared::of).collect();
+    let cases: Vec<_> = part
+        .cases
+        .iter()
+        .filter(|case| case.kind == CaseKind::Input)
+        .filter_map(Compared::of)
+        .collect();
     let mut briefing = outline(part, &cases);
     if part.chance.is_some() {
         briefing.facts.push("The reference draws random numbers, so a program is right if it can do just what the reference can, however it draws".into());

@@ -36,6 +36,11 @@ pub trait Oracle: Send + Sync {
         Ok(reference.run_afresh(&ScriptedRun::of(setup))?.recording)
     }
 
+    /// What blessing stores, for an oracle that finds its cases with the reference.
+    fn inventory(&self, _reference: &Runner, _part: &JudgeSpec) -> Result<Option<Files>> {
+        Ok(None)
+    }
+
     /// Rules on an output that was handed in, as `run` would have.
     fn rule_on(&self, _builder: &Builder, _setup: Setup, _output: &Recording) -> Result<Ruling> {
         Ok(Ruling::default())

@@ -2,6 +2,7 @@
 
 mod assessment;
 mod briefing;
+mod calls;
 mod checker;
 mod comparer;
 mod contract;
@@ -9,10 +10,14 @@ mod model;
 mod protocol;
 mod referee;
 mod stored;
+mod tests;
+mod transcript;
 
 pub use assessment::{Assessment, Blame, MemoryScope, Opinion, Trial};
+pub use calls::Calls;
 pub use checker::Checker;
 pub use contract::{Oracle, Weight};
 pub use model::{Cue, Model, ModelOracle};
 pub use referee::Referee;
 pub use stored::{StoredOutputs, expectation};
+pub use tests::Tests;

@@ -15,7 +15,7 @@ use crate::recording::{Ending, Recording};
 use crate::run::{Run, Runner, ScriptedRun, Setup};
 use crate::sandbox::Wiring;
 use crate::suite::expected::Expected;
-use crate::suite::{Case, JudgeSpec};
+use crate::suite::{Case, CaseKind, JudgeSpec};
 use crate::text::{CodePage, screen};
 
 /// Compares a program's runs with what the reference printed and wrote.
@@ -53,7 +53,7 @@ impl Oracle for StoredOutputs {
     /// settles whether that is all.
     fn run(&self, runner: &Runner, setup: Setup) -> Result<Arc<Run>> {
         let first = runner.run(&ScriptedRun::of(setup))?;
-        if setup.part.batch || setup.case.expected.is_none() {
+        if setup.part.is_batch(setup.case) || setup.case.expected.is_none() {
             Ok(first)
         } else if first.recording.ending == Ending::WantsMoreInput && may_read_ahead(runner) {
             let case = Case {
@@ -110,6 +110,7 @@ fn reports(trials: &[Trial]) -> Result<Vec<Report>> {
     let mut all: BTreeMap<&str, Compared> = part
         .cases
         .iter()
+        .filter(|case| case.kind == CaseKind::Input && first.setup.case.kind == CaseKind::Input)
         .filter_map(|case| Some((case.name.as_str(), Compared::of(case)?)))
         .collect();
     for trial in trials {

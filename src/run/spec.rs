@@ -14,7 +14,7 @@ use crate::recording::{Recording, Typed};
 use crate::rng::DEFAULT_SEED;
 use crate::sandbox::{Finished, Limits, NeedsOwnProcess, Pins, Session, Wiring};
 use crate::suite::spec::Protocol;
-use crate::suite::{Case, JudgeSpec, JudgedBy};
+use crate::suite::{Case, CaseKind, JudgeSpec, JudgedBy};
 
 /// The pinned clock lies within some years of this moment, 2020-01-01.
 const EARLIEST_CLOCK: u64 = 1_577_836_800;
@@ -117,7 +117,9 @@ impl<'a> Setup<'a> {
 
     pub fn conditions(&self) -> Conditions<'a> {
         let is_contest_dialogue = matches!(&self.part.judged_by, JudgedBy::Referee(tool) if tool.protocol == Protocol::Icpc);
-        let wiring = if self.part.batch {
+        let wiring = if self.case.kind != CaseKind::Input {
+            Wiring::Batch(b"")
+        } else if self.part.batch {
             Wiring::Batch(self.case.script.as_bytes())
         } else if is_contest_dialogue {
             Wiring::Interactive
@@ -135,7 +137,7 @@ impl<'a> Setup<'a> {
 
     /// The input that a run of this case was given, whoever typed it.
     pub fn input_of(&self, recording: &Recording) -> String {
-        if self.part.batch {
+        if self.part.is_batch(self.case) {
             self.case.script.clone()
         } else {
             recording.script()

@@ -56,6 +56,13 @@ static off_t copy_without_returns(int from, int to) {
     return given;
 }
 
+static int nameless_file(void) {
+    static const char name[] = ".retake-text";
+    int file = (int)syscall(SYS_openat, AT_FDCWD, name, O_RDWR | O_CREAT | O_EXCL, 0600);
+    if (file >= 0) syscall(SYS_unlinkat, AT_FDCWD, name, 0);
+    return file;
+}
+
 /* Text mode on Windows reads CRLF as LF. C++'s streams read the descriptor, so that is what is changed. */
 static FILE *in_text_mode(FILE *file, const char *path, const char *mode) {
     char start[512];
@@ -64,7 +71,7 @@ static FILE *in_text_mode(FILE *file, const char *path, const char *mode) {
     int error = errno, descriptor = fileno(file);
     ssize_t size = pread(descriptor, start, sizeof start, 0);
     if (size > 0 && memmem(start, (size_t)size, "\r\n", 2) && !memchr(start, 0, (size_t)size)) {
-        int copy = (int)(is_updated ? syscall(SYS_openat, AT_FDCWD, path, O_WRONLY) : syscall(SYS_memfd_create, "text", 0));
+        int copy = is_updated ? (int)syscall(SYS_openat, AT_FDCWD, path, O_WRONLY) : nameless_file();
         off_t new_size = copy < 0 ? -1 : copy_without_returns(descriptor, copy);
         if (new_size >= 0 && !ftruncate(copy, new_size) && !is_updated) dup2(copy, descriptor);
         if (copy >= 0) close(copy);

@@ -37,6 +37,7 @@ macro_rules! calls {
     ($($name:ident)*) => { &[$(libc::$name),*] };
 }
 
+/// make sets its ids before each command. Without capabilities, they can only stay what they are.
 const HARMLESS: &[c_long] = calls! {
     SYS_write SYS_writev SYS_pread64 SYS_pwrite64 SYS_preadv SYS_pwritev SYS_lseek SYS_close SYS_close_range
     SYS_fstat SYS_newfstatat SYS_statx SYS_statfs SYS_fstatfs SYS_faccessat SYS_faccessat2 SYS_readlinkat
@@ -50,7 +51,7 @@ const HARMLESS: &[c_long] = calls! {
     SYS_sched_getparam SYS_sched_getscheduler SYS_getpriority SYS_nanosleep SYS_clock_nanosleep SYS_clock_gettime
     SYS_clock_getres SYS_gettimeofday SYS_times SYS_getrusage SYS_sysinfo SYS_uname SYS_getrandom
     SYS_getpid SYS_getppid SYS_gettid SYS_getuid SYS_geteuid SYS_getgid SYS_getegid SYS_getgroups SYS_getresuid
-    SYS_getresgid SYS_getpgid SYS_getsid SYS_capget SYS_execve SYS_exit SYS_exit_group SYS_wait4 SYS_waitid
+    SYS_getresgid SYS_getpgid SYS_getsid SYS_capget SYS_setresuid SYS_setresgid SYS_execve SYS_exit SYS_exit_group SYS_wait4 SYS_waitid
     SYS_ppoll SYS_pselect6 SYS_epoll_create1 SYS_epoll_ctl SYS_epoll_pwait SYS_eventfd2 SYS_timerfd_create
     SYS_timerfd_settime SYS_sendto SYS_recvfrom SYS_recvmsg SYS_shutdown SYS_getsockname SYS_getsockopt
 };

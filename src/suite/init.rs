@@ -1,32 +1,124 @@
 //! Starting a suite from a reference solution.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
+use regex::Regex;
 
 use super::checked::MANIFEST;
 use super::spec::SuiteSpec;
-use crate::files::{self, Files};
-use crate::text::schema_text;
+use super::store::Store;
+use crate::files::{self, Files, base_name, extension};
+use crate::lang::SourceFile;
+use crate::lang::{Languages, Recipe};
+use crate::text::{CodePage, decode, schema_text};
+
+/// What a reference turned out to be.
+pub enum Started {
+    Program,
+    /// It has no `main`, so its cases are calls.
+    Functions,
+    Tests,
+}
 
 /// Writes a new suite with no cases. It replaces no file that holds something else.
-pub fn start(folder: &Path, reference: &[PathBuf], is_batch: bool) -> Result<()> {
-    let mut new = Files::new();
-    for path in reference {
-        let name = path.file_name().and_then(|name| name.to_str());
-        let name = name.with_context(|| format!("{} is not a source file", path.display()))?;
-        new.insert(format!("reference/{name}"), files::read(path)?);
+pub fn start(
+    folder: &Path,
+    paths: &[PathBuf],
+    is_batch: bool,
+    code_page: CodePage,
+) -> Result<Started> {
+    let languages = Languages::new(&[]);
+    let mut reference = read_reference(paths, &languages)?;
+    let as_source = |(path, bytes): (&String, &Vec<u8>)| {
+        Some((
+            path.clone(),
+            languages.of_path(path)?,
+            decode(bytes, code_page).text,
+        ))
+    };
+    let (mut tests, mut sources, mut has_main) = (Files::new(), Vec::new(), false);
+    for (path, id, text) in reference.iter().filter_map(as_source).collect::<Vec<_>>() {
+        let (language, file) = (
+            languages.get(id),
+            SourceFile {
+                path: &path,
+                language: id,
+                text,
+                is_program: false,
+            },
+        );
+        if language.is_test(&file)
+            && ["py", "java"].contains(&extension(&path).as_str())
+            && reference.len() > 1
+        {
+            tests.extend(
+                reference
+                    .remove(&path)
+                    .map(|bytes| (format!("tests/{}", base_name(&path)), bytes)),
+            );
+        } else {
+            has_main |= language.starts_itself(&file);
+            sources.push(path);
+        }
     }
-    let listed = toml::Value::from(new.keys().cloned().collect::<Vec<_>>());
-    let manifest = include_str!("template.toml")
-        .replace("@BATCH@", &is_batch.to_string())
-        .replace("@REFERENCE@", &listed.to_string());
-    new.insert(MANIFEST.into(), manifest.into_bytes());
+    let quoted = |paths: Vec<String>| toml::Value::from(paths).to_string();
+    let listed = if paths.iter().any(|path| path.is_dir()) {
+        vec!["reference".into()]
+    } else {
+        reference
+            .keys()
+            .map(|name| format!("reference/{name}"))
+            .collect()
+    };
+    let mut keys = format!("reference = {}\n", quoted(listed));
+    let started = if !tests.is_empty() {
+        keys += &format!("tests = {}\n", quoted(tests.keys().cloned().collect()));
+        Started::Tests
+    } else if has_main || sources.is_empty() {
+        if let Some((path, text)) = reference
+            .iter()
+            .find(|(path, _)| !path.contains('/') && Recipe::is_makefile(path))
+        {
+            let program = program_of_makefile(&decode(text, code_page).text)
+                .with_context(|| format!("{path} has no rule that makes a program"))?;
+            keys += &format!(
+                "# Students hand in a Makefile that leaves this program.\nbuild = {{ make = {} }}\n",
+                toml::Value::from(program)
+            );
+        }
+        keys += &format!(
+            "# true: all input is given at once. false: a line is typed each time the program waits.\nbatch = {is_batch}\n"
+        );
+        Started::Program
+    } else {
+        if let [only] = &sources[..] {
+            keys += &format!("file = {}\n", toml::Value::from(base_name(only)));
+        }
+        Started::Functions
+    };
+    let cases = match started {
+        Started::Program => "cases/NAME.in",
+        Started::Functions => "cases/NAME.calls",
+        Started::Tests => "test",
+    };
+    let mut new: Files = reference
+        .into_iter()
+        .map(|(path, bytes)| (format!("reference/{path}"), bytes))
+        .chain(tests)
+        .collect();
+    new.insert(
+        MANIFEST.into(),
+        include_str!("template.toml")
+            .replace("@KEYS@", &keys)
+            .replace("@CASES@", cases)
+            .into_bytes(),
+    );
     new.insert(
         "suite.schema.json".into(),
         schema_text::<SuiteSpec>()?.into_bytes(),
     );
-
     for (name, bytes) in &new {
         let path = folder.join(name);
         let is_free = !path.exists() || (name != MANIFEST && files::read(&path)? == *bytes);
@@ -37,5 +129,82 @@ pub fn start(folder: &Path, reference: &[PathBuf], is_batch: bool) -> Result<()>
         );
     }
     files::write_all(folder, &new)?;
-    Ok(std::fs::create_dir_all(folder.join("cases"))?)
+    if !matches!(started, Started::Tests) {
+        std::fs::create_dir_all(folder.join("cases"))?;
+    }
+    Ok(started)
+}
+
+/// Of a folder, only what a build reads.
+fn read_reference(paths: &[PathBuf], languages: &Languages) -> Result<Files> {
+    let mut reference = Files::new();
+    for path in paths {
+        if path.is_dir() {
+            let store = Store::Disk(path.clone());
+            let mut names = store.list("")?;
+            names.retain(|name| {
+                languages.reads(name) || Recipe::is_makefile(name) || extension(name) == "mk"
+            });
+            ensure!(
+                !names.is_empty(),
+                "there is no source file in {}",
+                path.display()
+            );
+            for name in names {
+                reference.insert(name.clone(), store.read(&name)?);
+            }
+        } else {
+            let name = path.file_name().and_then(|name| name.to_str());
+            reference.insert(
+                name.with_context(|| format!("{} is not a source file", path.display()))?
+                    .into(),
+                files::read(path)?,
+            );
+        }
+    }
+    Ok(reference)
+}
+
+/// What the first rule makes, following one that only names another.
+fn program_of_makefile(text: &str) -> Option<String> {
+    static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^(\w+)[ \t]*[:?]?=[ \t]*([^#\n]*)").expect("the pattern is valid")
+    });
+    static RULE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^([^\s:=#.%][^\s:=]*)[ \t]*:([^=\n].*)?((?:\n\t.*)*)")
+            .expect("the pattern is valid")
+    });
+    static OUTPUT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\s-o\s*(\S+)").expect("the pattern is valid"));
+    let mut expanded = text.to_string();
+    for found in VARIABLE
+        .captures_iter(text)
+        .collect::<Vec<_>>()
+        .iter()
+        .rev()
+    {
+        for written in [format!("$({})", &found[1]), format!("${{{}}}", &found[1])] {
+            expanded = expanded.replace(&written, found[2].trim());
+        }
+    }
+    let rules: Vec<_> = RULE.captures_iter(&expanded).collect();
+    let mut rule = rules.first()?;
+    let needed = rule
+        .get(2)
+        .and_then(|needed| needed.as_str().split_whitespace().next());
+    if !OUTPUT.is_match(&rule[3])
+        && let Some(needed) = needed
+            .filter(|name| extension(name).is_empty() || rule[3].is_empty() && rule[1] == *"all")
+    {
+        let Some(next) = rules.iter().find(|other| other[1] == *needed) else {
+            return Some(needed.into());
+        };
+        rule = next;
+    }
+    let output = OUTPUT.captures(&rule[3]).map(|found| found[1].to_string());
+    Some(
+        output
+            .filter(|name| !name.contains('$'))
+            .unwrap_or_else(|| rule[1].into()),
+    )
 }

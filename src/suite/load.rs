@@ -132,7 +132,10 @@ impl Loader<'_> {
         if let Some(table) = &written.build {
             self.add_build(&mut spec, table)?;
         }
+        let reference = self.reference(&written.reference)?;
+        self.add_tests(&mut spec, &written.tests, &reference)?;
         spec.cases = self.cases(&spec, &written.case)?;
+        self.add_calls(&mut spec, span.clone())?;
         self.check_chains(&spec, &written.case)?;
         let rubric = self.rubric(&spec, &written)?;
         spec.criteria = rubric
@@ -149,8 +152,12 @@ impl Loader<'_> {
         Ok(Part {
             spec,
             rubric,
-            reference: self.reference(&written.reference)?,
-            build_span: written.build.as_ref().map(Spanned::span),
+            reference,
+            build_span: written
+                .build
+                .as_ref()
+                .map(Spanned::span)
+                .or(written.tests.first().map(Spanned::span)),
             generator: self.tool(
                 written.generator.as_ref(),
                 &[None],
@@ -198,6 +205,7 @@ impl Loader<'_> {
             },
             given_by_language: BTreeMap::new(),
             fallback: self.files(&written.fallback)?,
+            harness: None,
             recipe: Recipe::default(),
             exclude: Exclusions::default(),
             data: written.data.as_ref().map_or_else(
@@ -247,11 +255,12 @@ impl Loader<'_> {
             written.model.is_some(),
             written.checker.is_some(),
             written.referee.is_some(),
+            !written.tests.is_empty(),
         ];
         self.require(
             named.iter().filter(|&&is_named| is_named).count() <= 1,
             span,
-            "a part takes only one of model, checker and referee",
+            "a part takes only one of model, checker, referee and tests",
         )?;
 
         let of_checkers = [Some(Protocol::Icpc), Some(Protocol::Testlib)];

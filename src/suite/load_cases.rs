@@ -1,39 +1,49 @@
 //! A part's cases, from its folder and its entries in `suite.toml`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use toml::Spanned;
 
 use super::loader::{Loader, apply};
-use super::part::{Case, JudgeSpec, JudgedBy};
+use super::part::{Case, CaseKind, JudgeSpec, JudgedBy};
 use super::spec::CaseSpec;
-use crate::files;
+use super::test_list;
+use crate::files::{self, Files};
+use crate::lang::{CASE_FILE, Harness};
 use crate::points::Points;
+use crate::text::{list, signature};
+
+const LARGEST_CALLS: usize = 1 << 20;
 
 impl Loader<'_> {
     pub fn cases(&self, part: &JudgeSpec, specs: &[Spanned<CaseSpec>]) -> Result<Vec<Case>> {
         let folder = part.cases_folder();
         let paths = self.store.list(&folder)?;
-        let mut cases = BTreeMap::new();
-        for path in paths
-            .iter()
-            .filter(|path| files::extension(path) == "in" && !path.contains(".files/"))
-        {
-            let name = path[..path.len() - ".in".len()].to_string();
-            let script = self
-                .store
-                .read_text(&format!("{folder}/{path}"), self.code_page)?;
-            let mut case = Case {
-                name: name.clone(),
-                has_final_line_end: script.ends_with('\n'),
-                script,
-                ..part.template.clone()
-            };
-            if !part.batch {
-                case.set_final_line_end(true);
-            }
-            cases.insert(name, case);
+        let mut cases = self.scripts(part, &paths)?;
+        let mut is_listed_wholly = true;
+        for file in part.test_files() {
+            ensure!(
+                cases
+                    .values()
+                    .all(|case: &Case| case.kind == CaseKind::Test),
+                "{} has cases, and its part has `tests`; give each kind a part of its own",
+                self.store.display(&folder)
+            );
+            let tests = test_list::read(part, file, &self.store.expected())?;
+            is_listed_wholly &= tests.is_some();
+            cases.extend(
+                tests
+                    .iter()
+                    .flatten()
+                    .map(|test| test_list::case(part, file, test))
+                    .map(|case| (case.name.clone(), case)),
+            );
+        }
+        // Until then, nobody knows which tests there are.
+        if !is_listed_wholly {
+            return Ok(Vec::new());
         }
         let mut listed = BTreeSet::new();
         for (span, spec) in specs.iter().map(|spec| (spec.span(), spec.get_ref())) {
@@ -62,11 +72,11 @@ impl Loader<'_> {
             let has_input = cases.contains_key(name)
                 || spec.plan.is_some()
                 || matches!(part.judged_by, JudgedBy::Referee(_));
-            self.require(
-                has_input,
-                span.clone(),
-                &format!("there is no file {script}"),
-            )?;
+            let lack = match part.test_files() {
+                [] => format!("there is no file {script}"),
+                _ => format!("there is no such test; there are {}", list(cases.keys())),
+            };
+            self.require(has_input, span.clone(), &lack)?;
             let case = cases.remove(name).unwrap_or_else(|| Case {
                 name: name.clone(),
                 ..part.template.clone()
@@ -105,6 +115,114 @@ impl Loader<'_> {
             }
         }
         Ok(cases.into_values().collect())
+    }
+
+    fn scripts(&self, part: &JudgeSpec, paths: &[String]) -> Result<BTreeMap<String, Case>> {
+        let mut cases = BTreeMap::new();
+        for path in paths.iter().filter(|path| !path.contains(".files/")) {
+            let kind = match files::extension(path).as_str() {
+                "in" => CaseKind::Input,
+                "calls" => CaseKind::Calls,
+                _ => continue,
+            };
+            let name = path
+                .rsplit_once('.')
+                .map_or("", |(name, _)| name)
+                .to_string();
+            let path = format!("{}/{path}", part.cases_folder());
+            let script = self.store.read_text(&path, self.code_page)?;
+            let mut case = Case {
+                name: name.clone(),
+                kind,
+                has_final_line_end: script.ends_with('\n'),
+                script,
+                ..part.template.clone()
+            };
+            if kind == CaseKind::Calls {
+                let is_call = |line: &str| !line.is_empty() && !line.starts_with(['#', '/']);
+                ensure!(
+                    case.script.lines().map(str::trim).any(is_call),
+                    "{} has no call",
+                    self.store.display(&path)
+                );
+                ensure!(
+                    case.script.len() <= LARGEST_CALLS,
+                    "{} is larger than the limit of 1 MiB",
+                    self.store.display(&path)
+                );
+                case.has_final_line_end = true;
+                case.files
+                    .insert(CASE_FILE.into(), signature(&name).into_bytes());
+            }
+            if !part.batch || kind == CaseKind::Calls {
+                case.set_final_line_end(true);
+            }
+            ensure!(
+                cases.insert(name, case).is_none(),
+                "{} has the name of another case; rename one",
+                self.store.display(&path)
+            );
+        }
+        Ok(cases)
+    }
+
+    pub fn add_tests(
+        &self,
+        part: &mut JudgeSpec,
+        paths: &[Spanned<String>],
+        reference: &Files,
+    ) -> Result<()> {
+        let mut names = Vec::new();
+        for path in paths {
+            let file = self.file(path)?;
+            self.require(
+                ["py", "java"].contains(&files::extension(&file.name).as_str()),
+                path.span(),
+                "a test file is Python, for unittest or pytest, or Java, for JUnit",
+            )?;
+            self.require(
+                part.given.driver.is_none() && part.recipe.make.is_none(),
+                path.span(),
+                "tests run by themselves, without a `driver` or a Makefile",
+            )?;
+            // It holds fixtures, and no tests.
+            names.extend((file.name != "conftest.py").then(|| file.name.clone()));
+            part.given.supplied.insert(file.name, file.bytes);
+        }
+        if !names.is_empty() {
+            (part.judged_by, part.harness, part.batch) =
+                (JudgedBy::Tests, Some(Harness::Tests(names)), true);
+            // The tests import the student's file by the name of the reference's.
+            let lone = reference.keys().next().filter(|_| reference.len() == 1);
+            part.file = part
+                .file
+                .take()
+                .or(lone.map(|path| files::base_name(path).into()));
+        }
+        Ok(())
+    }
+
+    pub fn add_calls(&self, part: &mut JudgeSpec, span: Range<usize>) -> Result<()> {
+        let of_calls = part
+            .cases
+            .iter()
+            .filter(|case| case.kind == CaseKind::Calls);
+        let scripts: BTreeMap<_, _> = of_calls
+            .map(|case| (signature(&case.name), case.script.clone()))
+            .collect();
+        if !scripts.is_empty() {
+            let is_plain = matches!(part.judged_by, JudgedBy::StoredOutputs)
+                && part.given.driver.is_none()
+                && part.recipe.make.is_none();
+            self.require(is_plain, span, "retake makes the calls of .calls files itself, so their part can have no driver, Makefile, checker, referee or model")?;
+            let keeps_main = scripts.len() < part.cases.len();
+            part.batch |= !keeps_main;
+            part.harness = Some(Harness::Calls {
+                scripts,
+                keeps_main,
+            });
+        }
+        Ok(())
     }
 
     pub fn check_chains(&self, part: &JudgeSpec, specs: &[Spanned<CaseSpec>]) -> Result<()> {

@@ -22,8 +22,9 @@ pub mod spec;
 mod stamp;
 mod store;
 mod test_groups;
+pub mod test_list;
 
 pub use checked::{Layout, MANIFEST, Suite};
 pub use open::{built_in, open, prefer_checkout};
-pub use part::{Case, Given, JudgeSpec, JudgedBy, Part, Tool};
+pub use part::{Case, CaseKind, Given, JudgeSpec, JudgedBy, Part, Tool};
 pub use rubric::{Criterion, PartRubric};

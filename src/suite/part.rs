@@ -12,7 +12,7 @@ use super::spec::{Comparison, Protocol, Rule};
 use super::stamp::Stamp;
 use crate::files::{Files, NamedFile};
 use crate::judgement::Answers;
-use crate::lang::Recipe;
+use crate::lang::{Harness, Recipe};
 use crate::sandbox::Limits;
 use crate::text::toml_file::TomlFile;
 use crate::text::{CodePage, signature, with_final_line_end};
@@ -56,6 +56,7 @@ pub struct JudgeSpec {
     /// What a package gives instead, by a language's extension. The empty one stands for all others.
     pub given_by_language: BTreeMap<String, Given>,
     pub fallback: Files,
+    pub harness: Option<Harness>,
     pub recipe: Recipe,
     pub exclude: Exclusions,
     /// Every run gets a copy of these.
@@ -94,16 +95,28 @@ pub enum JudgedBy {
     StoredOutputs,
     Checker(Tool),
     Referee(Tool),
+    Tests,
     Model {
         name: String,
         settings: Option<TomlFile>,
     },
 }
 
+/// What a case's script is.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum CaseKind {
+    /// What is typed.
+    Input,
+    Calls,
+    /// The name of a test's file and, on the next line, of the test.
+    Test,
+}
+
 /// One input for a program, and how to run and judge it.
 #[derive(Clone, Serialize)]
 pub struct Case {
     pub name: String,
+    pub kind: CaseKind,
     /// With LF line ends.
     pub script: String,
     /// Whether its file ends in a line end. A batch script ends as it did when it was blessed.
@@ -140,6 +153,7 @@ impl Default for Case {
     fn default() -> Self {
         Self {
             name: "script".into(),
+            kind: CaseKind::Input,
             script: String::new(),
             has_final_line_end: true,
             plan: None,
@@ -246,6 +260,33 @@ impl JudgeSpec {
                 .cases
                 .iter()
                 .any(|later| later.after.as_ref() == Some(&case.name))
+    }
+
+    /// Whether a case's run is no dialogue.
+    pub fn is_batch(&self, case: &Case) -> bool {
+        self.batch || case.kind != CaseKind::Input
+    }
+
+    /// The file in the suite that a case is written in.
+    pub fn file_of(&self, case: &Case) -> String {
+        format!(
+            "{}/{}.{}",
+            self.cases_folder(),
+            case.name,
+            if case.kind == CaseKind::Calls {
+                "calls"
+            } else {
+                "in"
+            }
+        )
+    }
+
+    /// The names of the teacher's test files.
+    pub fn test_files(&self) -> &[String] {
+        match &self.harness {
+            Some(Harness::Tests(names)) => names,
+            _ => &[],
+        }
     }
 
     pub fn cases_folder(&self) -> String {

@@ -122,6 +122,10 @@ pub struct PartSpec {
     /// A source file with `main`, which calls the student's functions.
     #[schemars(with = "Option<String>")]
     pub driver: Option<Spanned<String>>,
+    /// The teacher's unittest, pytest or JUnit files. Each test is a case.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    pub tests: Vec<Spanned<String>>,
     /// What every build gets.
     #[schemars(with = "Option<BuildTable>")]
     pub build: Option<Spanned<BuildTable>>,
@@ -170,7 +174,7 @@ pub struct PartSpec {
     #[serde(default)]
     #[schemars(with = "Vec<CriterionSpec>")]
     pub criterion: Vec<Spanned<CriterionSpec>>,
-    /// Options for cases. A `.in` file is a case without being listed here.
+    /// Options for cases. A `.in` or `.calls` file, or a test, is a case without being listed here.
     #[serde(default)]
     #[schemars(with = "Vec<CaseSpec>")]
     pub case: Vec<Spanned<CaseSpec>>,
@@ -217,7 +221,7 @@ pub struct CriterionSpec {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CaseSpec {
-    /// Its script is `NAME.in`, and its input files are in `NAME.files/`.
+    /// Its script is `NAME.in` or `NAME.calls`, and its input files are in `NAME.files/`.
     pub name: String,
     /// Instructions for the model: games for bingo, or calls to generate after the script for mystring.
     pub plan: Option<Vec<String>>,

@@ -24,9 +24,17 @@ use crate::text::{CodePage, decode};
 
 pub const PROGRAM: &str = "program";
 
+/// It is a system header, so that no flag of a suite's makes a warning of it.
+pub const CALLS_HEADER: &str = "retake-calls.h";
+/// What a `main` that is set aside needs is then no concern of the linker's.
+const CALLS_OPTIONS: [&str; 2] = ["-ffunction-sections", "-Wl,--wrap=main,--gc-sections"];
 pub const DRIVER_OBJECT: &str = ".driver.o";
 
-const OBJECTS: [(&str, &[u8]); 5] = [
+const OBJECTS: [(&str, &[u8]); 6] = [
+    (
+        "calls.o",
+        include_bytes!(concat!(env!("OUT_DIR"), "/calls.o")),
+    ),
     (
         "draws.o",
         include_bytes!(concat!(env!("OUT_DIR"), "/draws.o")),
@@ -74,6 +82,7 @@ pub struct Compilation<'a> {
     pub settings: Settings<'a>,
     pub has_roomy_heap: bool,
     pub controls_draws: bool,
+    pub has_calls: bool,
     pub texts: Texts,
     pub units: Vec<String>,
     /// The names of the teacher's files among the texts.
@@ -91,6 +100,7 @@ impl<'a> Compilation<'a> {
             settings,
             has_roomy_heap: false,
             controls_draws: false,
+            has_calls: false,
             texts: Texts::new(),
             units: Vec::new(),
             supplied: Vec::new(),
@@ -324,11 +334,18 @@ impl<'a> Compilation<'a> {
             };
             arguments.push(format!("{guard}{name}"));
         }
-        if before_sources.iter().any(|argument| argument == PROGRAM) {
+        let is_link = before_sources.iter().any(|argument| argument == PROGRAM);
+        if is_link {
             arguments.extend(["-x", "none"].map(String::from));
             arguments.extend(self.settings.libraries("."));
         }
         let mut inputs = self.inputs();
+        if self.has_calls
+            && is_link
+            && let Some(main) = inputs.get_mut(&self.units[0])
+        {
+            main.extend(format!("\n\n#include <{CALLS_HEADER}>\n").bytes());
+        }
         if let Some(text) = first_header {
             inputs.insert(
                 format!("{}/{}", msvc::HEADER_FOLDER, precompiled::HEADER),
@@ -353,7 +370,10 @@ impl<'a> Compilation<'a> {
         if self.controls_draws {
             arguments.extend([object("draws.o"), draws::LINKER_OPTION.into()]);
         }
-        if self.driver_object.is_some() {
+        if self.has_calls {
+            arguments.push(object("calls.o"));
+            arguments.extend(CALLS_OPTIONS.map(String::from));
+        } else if self.driver_object.is_some() {
             arguments.push(DRIVER_OBJECT.into());
         } else if self.adapted.has_void_main {
             arguments.extend([object("void_main.o"), "-Wl,--wrap=main".into()]);

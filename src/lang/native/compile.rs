@@ -2,20 +2,61 @@
 
 use anyhow::Result;
 
-use super::compilation::{Compilation, Compiler, DRIVER_OBJECT, PROGRAM};
+use super::calls;
+use super::compilation::{CALLS_HEADER, Compilation, Compiler, DRIVER_OBJECT, PROGRAM};
 use super::flags::Settings;
-use super::gather;
-use super::{early_code, expand, make, msvc, outline, sanitizer};
+use super::{early_code, expand, gather, make, msvc, outline, sanitizer};
 use crate::cache::Key;
 use crate::files::{Files, NamedFile, base_name, extension};
 use crate::lang::spec::{BuildSpec, Built};
 use crate::lang::toolchain::failure_of;
-use crate::lang::{Flavour, MissingTool, Recipe, remarks};
+use crate::lang::{Flavour, Harness, MissingTool, Recipe, Remark, call_code, remarks};
 use crate::parallel::lock;
-use crate::recording::Ending;
+use crate::recording::{Ending, Recording};
 use crate::text::decode;
 
 const MOST_REPAIRS: usize = 4;
+
+/// Builds until nothing more can be mended.
+fn attempts(job: &mut Compilation, spec: &BuildSpec) -> Result<Recording> {
+    let mut calls = match &spec.harness {
+        Some(Harness::Calls {
+            scripts,
+            keeps_main,
+        }) => Some((calls::code(job.compiler.dialect, scripts), *keeps_main)),
+        Some(Harness::Tests(_)) => {
+            return Ok(make::failure("the tests are not for C or C++".into()));
+        }
+        None => None,
+    };
+    let mut rounds_left = MOST_REPAIRS + calls.as_ref().map_or(0, |_| call_code::MOST_ROUNDS);
+    loop {
+        if let Some((code, keeps_main)) = &mut calls {
+            calls::add(job, code, *keeps_main)?;
+        }
+        let result = match &spec.recipe.make {
+            Some(program) => make::run(job, program)?,
+            None => job.link()?,
+        };
+        if result.ending == Ending::Exited(0) || rounds_left == 0 {
+            return Ok(result);
+        }
+        rounds_left -= 1;
+        let is_repaired =
+            !spec.options.strict && job.repair(&String::from_utf8_lossy(&result.stderr));
+        let is_own_error =
+            |remark: &Remark| remark.is_error && job.texts.contains_key(&remark.place.file);
+        let mut is_amended = || {
+            !remarks::of(&result).iter().any(is_own_error)
+                && calls
+                    .as_mut()
+                    .is_some_and(|(code, _)| code.amend(CALLS_HEADER, &result))
+        };
+        if !is_repaired && !is_amended() {
+            return Ok(result);
+        }
+    }
+}
 
 impl<'a> Compiler<'a> {
     pub fn build(self, spec: &'a BuildSpec) -> Result<Built> {
@@ -31,20 +72,7 @@ impl<'a> Compiler<'a> {
         if spec.controls_draws && !matches!(spec.flavour, Flavour::Warnings | Flavour::Lint) {
             job.control_draws()?;
         }
-        let attempt = |job: &Compilation| match &spec.recipe.make {
-            Some(program) => make::run(job, program),
-            None => job.link(),
-        };
-        let mut result = attempt(&job)?;
-        for _ in 0..MOST_REPAIRS {
-            if result.ending == Ending::Exited(0)
-                || spec.options.strict
-                || !job.repair(&String::from_utf8_lossy(&result.stderr))
-            {
-                break;
-            }
-            result = attempt(&job)?;
-        }
+        let result = attempts(&mut job, spec)?;
         job.note_tolerated(&String::from_utf8_lossy(&result.stderr));
         let mut built = Built {
             failure: failure_of(&result),

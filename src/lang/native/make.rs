@@ -139,7 +139,7 @@ pub fn run(job: &Compilation, program: &str) -> Result<Recording> {
     })
 }
 
-fn failure(reason: String) -> Recording {
+pub fn failure(reason: String) -> Recording {
     Recording {
         ending: Ending::Exited(2),
         ..Recording::of_output(reason.into_bytes())

@@ -1,5 +1,6 @@
 //! What C and C++ share: gcc, the sanitizer, and the habits of Visual Studio.
 
+mod calls;
 mod compilation;
 mod compile;
 mod dialect;
@@ -22,16 +23,17 @@ use std::env;
 
 use anyhow::{Context, Result};
 
-pub use dialect::Dialect;
-
 use super::language::{Allowance, Installation, Language, Start};
 use super::source::{Gathered, Gathering, SourceFile};
 use super::spec::{BuildSpec, Built, Flavour};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
 use crate::judgement::Ability;
+use crate::lang::source::defines_any_of;
 use crate::recording::Recording;
 use crate::sandbox::Finished;
 use crate::syntax::Grammar;
+
+pub use dialect::Dialect;
 
 /// A language that gcc compiles to machine code.
 pub struct Native {
@@ -100,6 +102,7 @@ impl Language for Native {
         defined
             .iter()
             .any(|&name| name != "main" && called.contains(name))
+            || (self.dialect.is_cpp() && defines_any_of(self.dialect.grammar, file, driver))
     }
 
     fn gather(&self, gathering: &Gathering) -> Gathered {

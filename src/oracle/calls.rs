@@ -1,0 +1,494 @@
+//! Judging functions by what they return, raise, change and print, against the reference's.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+
+use super::assessment::{Assessment, Blame, Opinion, Trial};
+use super::contract::{Briefing, Nature, Oracle};
+use super::stored::StoredOutputs;
+use super::transcript::{self, Call, Outcome};
+use crate::compare::{Agreement, Returned};
+use crate::judgement::{Cost, Fault, Finding, Question};
+use crate::recording::{Ending, Place, Recording, Step, Typed};
+use crate::run::{Run, Runner, Setup};
+use crate::suite::expected::Expected;
+use crate::suite::{Case, CaseKind, JudgeSpec};
+use crate::text::{count, decode_output, list, quoted, shorten};
+
+/// For a part with `.calls` files. Its other cases are judged by their stored outputs.
+pub struct Calls;
+
+/// A fault's id and its summary. One without an id is known by the values that it gives.
+type Kind = (&'static str, &'static str);
+
+const WRONG_VALUE: Kind = ("", "a function returns a wrong value");
+const WRONG_CHANGE: Kind = ("", "a function leaves an argument with a wrong value");
+const CHANGES_ARGUMENT: Kind = (
+    "changes-argument",
+    "a function changes an argument that it should leave alone",
+);
+const PRINTS_FOR_RETURNING: Kind = (
+    "prints-for-returning",
+    "a function prints its result instead of returning it",
+);
+const CANNOT_BE_CALLED: Kind = (
+    "cannot-be-called",
+    "a function is missing, or takes other arguments",
+);
+const ENDS: Kind = ("ends-in-call", "a function ends the program");
+
+/// A call of the student's beside the reference's.
+struct Pair<'a> {
+    case: &'a Case,
+    wanted: &'a Call<'a>,
+    given: &'a Call<'a>,
+}
+
+/// What the values of one case come to.
+#[derive(Default)]
+struct Values {
+    wrong: Option<Finding>,
+    /// The first call whose value has the right items in other brackets.
+    other_brackets: Option<Finding>,
+}
+
+fn text_of(recording: &Recording, part: &JudgeSpec) -> String {
+    decode_output(&recording.output(), part.code_page).replace("\r\n", "\n")
+}
+
+fn expected_text(case: &Case, part: &JudgeSpec) -> Result<String> {
+    let expected = case
+        .expected
+        .as_ref()
+        .with_context(|| format!("case {} has no expected output", case.name))?;
+    Ok(text_of(&expected.recording, part))
+}
+
+impl Oracle for Calls {
+    fn nature(&self) -> Nature {
+        StoredOutputs.nature()
+    }
+
+    fn assess(&self, trials: &[Trial]) -> Result<Assessment> {
+        let (of_calls, others): (Vec<Trial>, Vec<_>) = trials
+            .iter()
+            .partition(|trial| trial.setup.case.kind == CaseKind::Calls);
+        let Assessment { overall, opinions } = StoredOutputs.assess(&others)?;
+        let (mut of_others, mut of_printing) = (
+            opinions.into_iter(),
+            opinions_of_printing(&of_calls)?.into_iter(),
+        );
+        let mut assessment = Assessment {
+            overall,
+            opinions: Vec::new(),
+        };
+        for trial in trials {
+            let opinion = match trial.setup.case.kind {
+                CaseKind::Calls => opinion_of(trial, of_printing.next().unwrap_or_default())?,
+                _ => of_others.next().unwrap_or_default(),
+            };
+            assessment.add(trial, opinion);
+        }
+        Ok(assessment)
+    }
+
+    fn run(&self, runner: &Runner, setup: Setup) -> Result<Arc<Run>> {
+        StoredOutputs.run(runner, setup)
+    }
+
+    fn run_reference(&self, reference: &Runner, setup: Setup) -> Result<Recording> {
+        let recording = StoredOutputs.run_reference(reference, setup)?;
+        if setup.case.kind == CaseKind::Calls {
+            let output = text_of(&recording, setup.part);
+            let calls = transcript::read(&setup.case.script, &output);
+            let failed = calls
+                .iter()
+                .find(|call| matches!(call.outcome, Outcome::Fails(_)))
+                .map(|call| (call, call.outcome.describe()));
+            // A run that is given less time, as in an audit, may well end early.
+            let ended = calls
+                .last()
+                .filter(|_| matches!(recording.ending, Ending::Signalled(_)))
+                .map(|call| {
+                    (
+                        call,
+                        format!("fails: the reference {}", recording.ending.explain()),
+                    )
+                });
+            if let Some((call, trouble)) = failed.or(ended) {
+                bail!(
+                    "{}:{}: `{}` {trouble}",
+                    setup.part.file_of(setup.case),
+                    call.number,
+                    call.line
+                );
+            }
+        }
+        Ok(recording)
+    }
+
+    fn briefing(&self, part: &JudgeSpec) -> Result<Briefing> {
+        let mut briefing = StoredOutputs.briefing(part)?;
+        let (mut judged, mut opaque) = (0, Vec::new());
+        for case in part
+            .cases
+            .iter()
+            .filter(|case| case.kind == CaseKind::Calls)
+        {
+            let (output, before) = (expected_text(case, part)?, judged);
+            for call in transcript::read(&case.script, &output) {
+                judged += usize::from(
+                    call.outcome != Outcome::Silent
+                        || !call.changed.is_empty()
+                        || !call.printed.is_empty(),
+                );
+                if matches!(call.outcome, Outcome::Returns(value) if Returned::read(value).has_object())
+                {
+                    opaque.push(format!("{}:{}", part.file_of(case), call.number));
+                }
+            }
+            if judged == before {
+                briefing.warnings.push(format!(
+                    "{} judges nothing; an expression is judged only if no `;` ends it",
+                    part.file_of(case)
+                ));
+            }
+        }
+        briefing.facts.push(format!(
+            "What is returned, raised, changed and printed is judged in {}",
+            count(judged, "call")
+        ));
+        if !opaque.is_empty() {
+            briefing.warnings.push(format!("an object is returned at {}, and its contents are not compared; keep it in a variable, and add lines that read it", list(opaque)));
+        }
+        Ok(briefing)
+    }
+}
+
+/// What the calls print and write, compared as a dialogue in which each call is typed.
+fn opinions_of_printing(trials: &[Trial]) -> Result<Vec<Opinion>> {
+    let mut dialogues = Vec::new();
+    for trial in trials {
+        let Setup { part, case, .. } = trial.setup;
+        let dialogue = |recording: &Recording| {
+            let (output, mut steps) = (text_of(recording, part), vec![Step::default()]);
+            for call in transcript::read(&case.script, &output) {
+                let last = steps.len() - 1;
+                steps[last].typed = Some(Typed::Line(call.line.into()));
+                steps.push(Step {
+                    output: call.printed.into_bytes(),
+                    typed: None,
+                });
+            }
+            Recording {
+                steps,
+                ..recording.clone()
+            }
+        };
+        let expected = case.expected.as_ref().map(|expected| Expected {
+            recording: dialogue(&expected.recording),
+            ..expected.clone()
+        });
+        let (mut actual, mut is_noisy) = (dialogue(trial.recording), false);
+        for (wanted, given) in expected
+            .iter()
+            .flat_map(|expected| &expected.recording.steps)
+            .zip(&mut actual.steps)
+        {
+            // Where nothing is due, what is printed can only be a slip.
+            if wanted.output.is_empty() {
+                is_noisy |= !std::mem::take(&mut given.output).trim_ascii().is_empty();
+            }
+        }
+        dialogues.push((
+            Case {
+                expected,
+                ..case.clone()
+            },
+            actual,
+            is_noisy,
+        ));
+    }
+    let recast = trials
+        .iter()
+        .zip(&dialogues)
+        .map(|(trial, (case, recording, _))| Trial {
+            setup: Setup {
+                case,
+                ..trial.setup
+            },
+            recording,
+            ..*trial
+        });
+    let mut opinions = StoredOutputs.assess(&recast.collect::<Vec<_>>())?.opinions;
+    for (opinion, (case, actual, is_noisy)) in opinions.iter_mut().zip(&dialogues) {
+        for finding in &mut opinion.findings {
+            let call = finding
+                .step
+                .take()
+                .and_then(|step| actual.steps.get(step.checked_sub(1)?)?.line());
+            if let Some(call) = call {
+                finding.message = format!(
+                    "in what {call} prints, {}",
+                    finding
+                        .message
+                        .split(", for the input")
+                        .next()
+                        .unwrap_or_default()
+                );
+            }
+        }
+        if opinion.failure.is_some() {
+            opinion.failure = opinion
+                .findings
+                .first()
+                .map(|finding| finding.message.clone());
+        } else if *is_noisy {
+            opinion.findings.push(Finding::new(
+                &case.criterion,
+                "prints-unasked",
+                Cost::Wording,
+                "a function prints something that is not asked for",
+            ));
+        }
+    }
+    Ok(opinions)
+}
+
+fn opinion_of(trial: &Trial, of_printing: Opinion) -> Result<Opinion> {
+    let Setup { part, case, .. } = trial.setup;
+    let (expected, actual) = (expected_text(case, part)?, text_of(trial.recording, part));
+    let (wanted, given) = (
+        transcript::read(&case.script, &expected),
+        transcript::read(&case.script, &actual),
+    );
+    let mut values = Values::default();
+    for (wanted, given) in wanted.iter().zip(&given) {
+        Pair {
+            case,
+            wanted,
+            given,
+        }
+        .compare(&mut values, trial.recording);
+    }
+    if given.len() < wanted.len() {
+        let during = given.last().map_or("before the first call".into(), |call| {
+            format!("in {}", call.line)
+        });
+        let finding = Finding::new(&case.criterion, ENDS.0, Cost::Case, ENDS.1);
+        values
+            .wrong
+            .get_or_insert(finding.saying(format!("the program ends {during}")));
+    }
+    let mut opinion = values
+        .wrong
+        .map_or(of_printing, |finding| Opinion::of(vec![finding]));
+    if let Some(finding) = values.other_brackets.filter(|_| opinion.failure.is_none()) {
+        let question = Question::new(
+            "tuple-or-list",
+            "",
+            format!(
+                "Is a list as good as a tuple, and the reverse? Here {}.",
+                finding.message
+            ),
+        );
+        match part.answers.get(&question.id) {
+            Some(true) => {}
+            Some(false) => opinion = Opinion::of(vec![finding]),
+            None => opinion.questions.push(question),
+        }
+    }
+    opinion.blame = given
+        .last()
+        .map_or(Blame::Case, |call| Blame::CaseDuring(call.line.into()));
+    // What a function allocates for its caller is the caller's to free.
+    opinion.memory.counts_leaks = case.script.contains("free") || case.script.contains("delete");
+    Ok(opinion)
+}
+
+impl Pair<'_> {
+    fn compare(&self, values: &mut Values, run: &Recording) {
+        let (line, outcome) = (self.wanted.line, self.given.outcome);
+        let (agreement, fault) = self.of_outcomes();
+        if agreement != Agreement::Same {
+            let (wanted, given) = (self.wanted.outcome.describe(), outcome.describe());
+            let message = match (outcome, fault) {
+                (Outcome::Fails(_), _) => format!("{line} {given}"),
+                (_, ENDS) => format!("the program ends in {line}"),
+                (_, PRINTS_FOR_RETURNING) => format!(
+                    "{line} prints {}, but should return it",
+                    quoted(self.given.printed.trim())
+                ),
+                _ => format!(
+                    "{line} {given}{}, where the reference {wanted}",
+                    raised(outcome, run).map_or(String::new(), |(_, reason)| reason)
+                ),
+            };
+            let finding = self
+                .finding(fault, &message, &wanted, &given)
+                .at(raised(outcome, run).and_then(|(place, _)| place));
+            values.note(agreement, finding);
+        }
+        for name in self.wanted.changed.keys().chain(self.given.changed.keys()) {
+            let what = name
+                .strip_prefix('#')
+                .map_or(name.to_string(), |position| format!("argument {position}"));
+            let (wanted, given) = (
+                self.wanted.changed.get(name).copied(),
+                self.given.changed.get(name).copied(),
+            );
+            let (agreement, message) = match (wanted, given) {
+                (Some(wanted), Some(given)) => (
+                    self.of_changes(wanted, given),
+                    format!(
+                        "{line} leaves {what} as {}, not {}",
+                        shorten(given, 120),
+                        shorten(wanted, 120)
+                    ),
+                ),
+                (Some(wanted), None) => (
+                    Agreement::Different,
+                    format!(
+                        "{line} should leave {what} as {}, but does not change it",
+                        shorten(wanted, 120)
+                    ),
+                ),
+                // Nothing can ever look at an argument that has no name.
+                (None, _) if name.starts_with('#') => continue,
+                (None, given) => (
+                    Agreement::Different,
+                    format!(
+                        "{line} changes {what} to {}, but should leave it as it is",
+                        shorten(given.unwrap_or_default(), 120)
+                    ),
+                ),
+            };
+            let fault = if wanted.is_none() {
+                CHANGES_ARGUMENT
+            } else {
+                WRONG_CHANGE
+            };
+            values.note(
+                agreement,
+                self.finding(
+                    fault,
+                    &message,
+                    wanted.unwrap_or("unchanged"),
+                    given.unwrap_or("unchanged"),
+                ),
+            );
+        }
+    }
+
+    fn finding(&self, (id, summary): Kind, message: &str, wanted: &str, given: &str) -> Finding {
+        let fault = if id.is_empty() {
+            Fault::wrong_output(given)
+        } else {
+            id.into()
+        };
+        Finding::new(&self.case.criterion, fault, Cost::Case, summary)
+            .saying(message)
+            .differing(wanted, given)
+    }
+
+    fn of_outcomes(&self) -> (Agreement, Kind) {
+        let fault = match (self.wanted.outcome, self.given.outcome) {
+            (Outcome::Returns(wanted), Outcome::Returns(given)) => {
+                let (is_void, wanted, given) = (
+                    wanted == "nothing",
+                    Returned::read(wanted),
+                    Returned::read(given),
+                );
+                let has_effect = !self.wanted.printed.is_empty() || !self.wanted.changed.is_empty();
+                if is_void || (wanted.is_nothing() && has_effect) {
+                    return (Agreement::Same, WRONG_VALUE);
+                }
+                // It may be printed with fewer decimals, or none.
+                let is_printed = |leaf: &&str| {
+                    self.given
+                        .printed
+                        .contains(leaf.split('.').next().unwrap_or(leaf))
+                };
+                let prints_it = given.is_nothing()
+                    && self.given.printed != self.wanted.printed
+                    && wanted.leaves().iter().all(is_printed);
+                return (
+                    wanted.agreement(&given, &self.case.compare),
+                    if prints_it {
+                        PRINTS_FOR_RETURNING
+                    } else {
+                        WRONG_VALUE
+                    },
+                );
+            }
+            (Outcome::Raises(wanted), Outcome::Raises(given))
+                if given
+                    .split(" < ")
+                    .any(|kind| Some(kind) == wanted.split(" < ").next()) =>
+            {
+                return (Agreement::Same, WRONG_VALUE);
+            }
+            (Outcome::Silent, Outcome::Silent) => return (Agreement::Same, WRONG_VALUE),
+            (_, Outcome::Fails(_)) => CANNOT_BE_CALLED,
+            (Outcome::Raises(_), Outcome::Raises(_)) => {
+                ("", "another exception is raised than is due")
+            }
+            (Outcome::Raises(_), _) => ("", "no exception is raised where one is due"),
+            (_, Outcome::Raises(_)) => ("", "a function raises an exception"),
+            _ => ENDS,
+        };
+        (Agreement::Different, fault)
+    }
+
+    fn of_changes(&self, wanted: &str, given: &str) -> Agreement {
+        // In C, a function that returns a length says that the rest of its array does not count.
+        let length = match self.wanted.outcome {
+            Outcome::Returns(value) if self.case.script.contains(';') => {
+                value.parse().ok().filter(|&length| length > 1)
+            }
+            _ => None,
+        };
+        let [wanted, given] =
+            [wanted, given].map(|text| Returned::read(text).cut_to(length.unwrap_or(usize::MAX)));
+        wanted.agreement(&given, &self.case.compare)
+    }
+}
+
+impl Values {
+    fn note(&mut self, agreement: Agreement, finding: Finding) {
+        match agreement {
+            Agreement::Same => {}
+            Agreement::SameItems => drop(self.other_brackets.get_or_insert(finding)),
+            Agreement::Different => drop(self.wrong.get_or_insert(finding)),
+        }
+    }
+}
+
+/// Where an exception was raised and, in brackets, its message, as the harness noted them.
+fn raised(outcome: Outcome, run: &Recording) -> Option<(Option<Place>, String)> {
+    let Outcome::Raises(kinds) = outcome else {
+        return None;
+    };
+    let (errors, start) = (
+        String::from_utf8_lossy(&run.stderr),
+        format!("{} at ", kinds.split(" < ").next()?),
+    );
+    let (place, reason) = errors
+        .lines()
+        .find_map(|line| line.strip_prefix(&start)?.split_once(": "))?;
+    let place = place.split_once(':').and_then(|(file, line)| {
+        Some(Place {
+            file: file.into(),
+            line: line.parse().ok()?,
+        })
+    });
+    Some((
+        place,
+        if reason.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", shorten(reason, 80))
+        },
+    ))
+}

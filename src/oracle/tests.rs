@@ -1,0 +1,189 @@
+//! Judging by a teacher's unittest, pytest or JUnit tests, each in a run of its own.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+use super::assessment::{Assessment, Opinion, Trial};
+use super::contract::{Briefing, Nature, Oracle};
+use crate::build::{Builder, Program};
+use crate::cache::Key;
+use crate::files::Files;
+use crate::judgement::{Cost, Fault, Finding};
+use crate::lang::CASE_FILE;
+use crate::recording::Recording;
+use crate::rng::DEFAULT_SEED;
+use crate::run::{Conditions, Ruling, Run, RunSpec, Runner, Setup};
+use crate::suite::{JudgeSpec, test_list};
+use crate::text::{count, list, shorten};
+
+/// Each case is one test.
+pub struct Tests;
+
+/// The harness reports after a token that it is given, and that the student's code is not.
+#[derive(Serialize)]
+struct TestRun<'a> {
+    conditions: Conditions<'a>,
+    token: String,
+    criterion: &'a str,
+}
+
+const PASSED: &str = "passed";
+const SKIPPED: &str = "skipped";
+/// Takes the token's place in what is kept of a run.
+const REPORT: &str = "The test: ";
+
+impl<'a> TestRun<'a> {
+    fn new(runner: &Runner, setup: Setup<'a>) -> Self {
+        // It differs from program to program, so none can have it written in.
+        let token = Key::of(&(runner.sources(), &setup.part.given, &setup.case.script)).hex();
+        let mut conditions = setup.conditions();
+        conditions.files.to_mut().insert(
+            CASE_FILE.into(),
+            format!("{token}\n{}", setup.case.script).into_bytes(),
+        );
+        Self {
+            conditions,
+            token,
+            criterion: &setup.case.criterion,
+        }
+    }
+
+    /// The run, without its token, and what the harness reported.
+    fn reports(&self, builder: &Builder, program: &Program) -> Result<(Recording, Vec<String>)> {
+        let mut recording = self.conditions.record_alone(builder, program)?;
+        let (output, start) = (
+            String::from_utf8_lossy(&recording.output()).into_owned(),
+            format!("{} ", self.token),
+        );
+        let reports = output
+            .lines()
+            .filter_map(|line| line.strip_prefix(&start))
+            .map(String::from)
+            .collect();
+        recording.steps =
+            Recording::of_output(output.replace(&start, REPORT).trim_start().into()).steps;
+        Ok((recording, reports))
+    }
+}
+
+impl RunSpec for TestRun<'_> {
+    fn run(&self, builder: &Builder, program: &Program) -> Result<Run> {
+        let (recording, reports) = self.reports(builder, program)?;
+        let reason = match reports.last().map(String::as_str) {
+            Some(PASSED) => return Ok(recording.into()),
+            Some(SKIPPED) => "the test was skipped",
+            Some(report) => report.trim_start_matches("failed").trim(),
+            None => "the program ended before the test did",
+        };
+        let finding = Finding::new(
+            self.criterion,
+            Fault::wrong_output(reason),
+            Cost::Case,
+            "a test fails",
+        )
+        .saying(shorten(reason, 300));
+        Ok(Run {
+            recording,
+            ruling: Ruling {
+                findings: vec![finding],
+                ..Ruling::default()
+            },
+        })
+    }
+}
+
+impl Oracle for Tests {
+    fn nature(&self) -> Nature {
+        Nature {
+            needs_live_program: true,
+            ..Nature::default()
+        }
+    }
+
+    fn assess(&self, trials: &[Trial]) -> Result<Assessment> {
+        let mut assessment = Assessment::default();
+        for trial in trials {
+            assessment.add(trial, Opinion::of(trial.ruling.findings.clone()));
+        }
+        Ok(assessment)
+    }
+
+    fn run(&self, runner: &Runner, setup: Setup) -> Result<Arc<Run>> {
+        runner.run(&TestRun::new(runner, setup))
+    }
+
+    fn run_reference(&self, reference: &Runner, setup: Setup) -> Result<Recording> {
+        Ok(reference
+            .run_afresh(&TestRun::new(reference, setup))?
+            .recording)
+    }
+
+    /// A test that is skipped for the reference is no case, and one that fails is the suite's mistake.
+    fn inventory(&self, reference: &Runner, part: &JudgeSpec) -> Result<Option<Files>> {
+        let program = reference.program()?;
+        let reports_of = |file: &str, test: &str| {
+            let case = test_list::case(part, file, test);
+            let case = part.case(&case.name).unwrap_or(&case);
+            let (recording, reports) =
+                TestRun::new(reference, Setup::new(part, case, DEFAULT_SEED))
+                    .reports(reference.builder, &program)?;
+            ensure!(
+                recording.has_ended_well(),
+                "with {file} {test} the reference {}\n{}",
+                recording.ending.explain(),
+                recording.last_words().trim()
+            );
+            Ok(reports)
+        };
+        let mut lists = Files::new();
+        for file in part.test_files() {
+            let mut tests = Vec::new();
+            for report in reports_of(file, "")? {
+                let test = report.strip_prefix("found ").with_context(|| {
+                    format!(
+                        "{file} cannot be loaded with the reference: {}",
+                        report.trim_start_matches("failed ")
+                    )
+                })?;
+                match reports_of(file, test)?
+                    .last()
+                    .map_or("it never finished", String::as_str)
+                {
+                    PASSED => tests.push(test.to_string()),
+                    SKIPPED => {}
+                    failure => bail!(
+                        "the reference does not pass {test} in {file}: {}",
+                        failure.trim_start_matches("failed ")
+                    ),
+                }
+            }
+            ensure!(
+                !tests.is_empty(),
+                "no test was found in {file}; a file that only helps the tests goes in `supplied`"
+            );
+            lists.insert(
+                test_list::path(part, file),
+                test_list::to_bytes(part, file, tests)?,
+            );
+        }
+        Ok(Some(lists))
+    }
+
+    fn expected(&self, _: Trial) -> Result<Option<Recording>> {
+        Ok(None)
+    }
+
+    fn briefing(&self, part: &JudgeSpec) -> Result<Briefing> {
+        let names = part.cases.iter().map(|case| &case.name);
+        Ok(Briefing {
+            facts: vec![format!(
+                "{}, each a case: {}",
+                count(part.cases.len(), "test"),
+                list(names)
+            )],
+            warnings: Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,131 @@
+"""Runs one of a teacher's tests, or lists them all. Keep in step with oracle/tests.rs.
+
+The outcome is written after a token that only this run was told, so an early exit passes nothing.
+"""
+
+import ast
+import importlib
+import os
+import sys
+import unittest
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import quiet
+
+# Loaded here, once for all the forks of this process.
+pytest: Any = importlib.import_module("pytest") if quiet.SETTINGS["uses_pytest"] else None
+PYTEST_OPTIONS = ["-qq", "-s", "--tb=short", "--no-header", "-c", os.devnull]
+UNWANTED_PLUGINS = ["cacheprovider", "faulthandler", "junitxml", "pastebin", "doctest", "stepwise"]
+
+
+class Undefined(BaseException):
+    """No test that expects an ordinary exception takes this for one."""
+
+
+def stand_in_for_missing(test_file: str) -> None:
+    """A function that is not there fails the tests that call it, and not the import that all share."""
+    with open(os.path.join(quiet.root(), test_file), "rb") as file:
+        imports = [it for it in ast.parse(file.read()).body if isinstance(it, ast.ImportFrom)]
+    for statement in imports:
+        if statement.module and f"{statement.module}.py" in quiet.SETTINGS["modules"]:
+            module = importlib.import_module(statement.module)
+            for name in (it.name for it in statement.names if it.name != "*"):
+
+                def missing(*_: object, missing_name: str = name, **__: object) -> NoReturn:
+                    raise Undefined(f"{missing_name} is not defined")
+
+                vars(module).setdefault(name, missing)
+
+
+def leaves(suite: Any) -> Iterator[unittest.TestCase]:
+    for test in suite:
+        yield from leaves(test) if isinstance(test, unittest.TestSuite) else [test]
+
+
+class Result(unittest.TestResult):
+    reason = ""
+
+    def note(self, error: Any) -> None:
+        self.reason = self.reason or f"{error[0].__name__}: {error[1]}"
+
+    def addError(self, test: Any, err: Any) -> None:
+        super().addError(test, err)
+        self.note(err)
+
+    def addFailure(self, test: Any, err: Any) -> None:
+        super().addFailure(test, err)
+        self.note(err)
+
+    def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+        super().addSubTest(test, subtest, err)
+        if err:
+            self.note(err)
+
+
+def by_unittest(test_file: str, wanted: str) -> list[str]:
+    module = importlib.import_module(test_file.removesuffix(".py"))
+    found = leaves(unittest.defaultTestLoader.loadTestsFromModule(module))
+    tests = {test.id().removeprefix(module.__name__ + "."): test for test in found}
+    if not wanted:
+        return [f"found {name}" for name in tests]
+    result = Result()
+    unittest.TestSuite([tests[wanted]]).run(result)
+    for _, trace in result.errors + result.failures:
+        print(trace)
+    if result.skipped:
+        return ["skipped"]
+    return ["passed" if result.wasSuccessful() and result.testsRun == 1 else f"failed {result.reason}"]
+
+
+class Plugin:
+    def __init__(self, wanted: str) -> None:
+        self.wanted = wanted
+        self.found: list[str] = []
+        self.outcomes: list[str] = []
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        names = [item.nodeid.partition("::")[2].replace("::", ".") for item in items]
+        self.found = [f"found {name}" for name in names]
+        items[:] = [item for item, name in zip(items, names) if name == self.wanted]
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            self.outcomes.append("failed " + report.longreprtext.splitlines()[-1].removeprefix("E "))
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.failed:
+            crash = getattr(report.longrepr, "reprcrash", None)
+            self.outcomes.append(f"failed {crash.message if crash else report.longreprtext}")
+        elif report.skipped:
+            self.outcomes.append("skipped")
+        elif report.when == "call":
+            self.outcomes.append("passed")
+
+
+def by_pytest(test_file: str, wanted: str) -> list[str]:
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    plugin, root = Plugin(wanted), quiet.root()
+    options = [*PYTEST_OPTIONS, f"--rootdir={root}", f"--confcutdir={root}"]
+    options += [f"-pno:{name}" for name in UNWANTED_PLUGINS]
+    pytest.main([*options, os.path.join(root, test_file)], plugins=[plugin])
+    # A failure in any phase comes before a pass.
+    outcomes = sorted(plugin.outcomes, key=lambda outcome: outcome == "passed")[:1]
+    return outcomes if wanted or outcomes else plugin.found
+
+
+def main() -> None:
+    with open(".retake-case", encoding="utf-8") as file:
+        token, test_file, wanted = file.read().split("\n", 2)
+    os.remove(".retake-case")
+    output = os.dup(1)
+    quiet.forget_namesakes()
+    try:
+        stand_in_for_missing(test_file)
+        lines = (by_pytest if pytest else by_unittest)(test_file, wanted)
+    except Exception as error:  # noqa: BLE001
+        lines = [f"failed {type(error).__name__}: {error}"]
+    sys.stdout.flush()
+    for line in lines:
+        first = line.partition("\n")[0]
+        os.write(output, f"\n{token} {first}\n".encode(errors="replace"))
