@@ -154,6 +154,23 @@ pub fn resolve(path: &Path) -> PathBuf {
     path.ancestors().find_map(resolved_from).unwrap_or(path)
 }
 
+/// The way from `folder` to `path`.
+pub fn relative_to(folder: &Path, path: &Path) -> PathBuf {
+    let (from, to) = (resolve(folder), resolve(path));
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let up = from.iter().skip(shared).map(|_| "..".into());
+    let down = to
+        .iter()
+        .skip(shared)
+        .map(|name| name.to_string_lossy().into_owned());
+    up.chain(down).collect()
+}
+
+/// Undoes `relative_to`.
+pub fn resolve_from(folder: &Path, relative: &Path) -> PathBuf {
+    resolve(&folder.join(relative))
+}
+
 /// Refuses an output folder that lies among the students' work.
 pub fn ensure_outside(out: &Path, submissions: &Path) -> Result<()> {
     if resolve(out).starts_with(resolve(submissions)) {

@@ -46,6 +46,12 @@ impl Points {
         self.0 as f64 / 100.0
     }
 
+    /// A mark as a person or a spreadsheet writes it, with a decimal point or comma.
+    pub fn parse(text: &str) -> Option<Self> {
+        let value: f64 = text.trim().replace(',', ".").parse().ok()?;
+        Self::from_f64((value * 100.0).round() / 100.0).ok()
+    }
+
     pub fn from_f64(value: f64) -> Result<Self, String> {
         let hundredths = (value * 100.0).round();
         if !value.is_finite() || value.abs() > LARGEST {

@@ -21,6 +21,7 @@ impl Compare {
         say(&changes::describe(
             &Report::read(&self.earlier)?,
             &Report::read(&self.later)?,
+            false,
         ));
         Ok(Exit::Done)
     }

@@ -1,10 +1,12 @@
+use std::path::Path;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Command, Subcommand};
 
 use super::shared::{Encoding, Exit, say};
-use crate::export::{gradebook, gradescope, similarity, slurm, suite};
+use crate::dossier;
+use crate::export::{Upload, feedback, gradebook, gradescope, similarity, slurm, suite};
 use crate::files;
 use crate::judge::Assignment;
 use crate::report::Report;
@@ -15,6 +17,7 @@ use crate::text::{CodePage, count};
 #[command(after_help = "Examples:
   retake export suite hw4 --out hw4-for-students
   retake export gradebook retake-report grades-from-canvas.csv --column 'Assignment 3' --out upload.csv
+  retake export feedback retake-report --for moodle --out feedback.zip
   retake export gradescope hw4 --out autograder.zip
   retake export similarity retake-report --out for-jplag
   retake export slurm hw4 class.zip --shards 16 --out job -- --seed 7")]
@@ -38,8 +41,19 @@ enum Kind {
         #[command(flatten)]
         encoding: Encoding,
     },
-    /// Your Canvas gradebook or Moodle worksheet, with the marks filled in
-    #[command(visible_aliases = ["canvas", "moodle"])]
+    /// Each student's feedback, in the zip that an LMS takes back
+    Feedback {
+        /// A report's folder, or its report.json
+        report: PathBuf,
+        /// Where the submissions came from
+        #[arg(long = "for", value_name = "SYSTEM", value_enum)]
+        system: feedback::System,
+        /// The zip file to upload
+        #[arg(long, value_name = "ZIP")]
+        out: PathBuf,
+    },
+    /// Your Canvas or Brightspace gradebook, or Moodle worksheet, with the marks filled in
+    #[command(visible_aliases = ["canvas", "moodle", "brightspace"])]
     Gradebook {
         /// A report's folder, or its report.json
         report: PathBuf,
@@ -95,6 +109,25 @@ enum Kind {
     },
 }
 
+/// Who is missing from an upload, and what else to know before making it.
+fn say_gaps(label: &str, upload: &Upload, report: &Path) {
+    for line in &upload.unmatched {
+        say(&format!("  {label}: {line}"));
+    }
+    let folder = if report.is_dir() {
+        report
+    } else {
+        report.parent().unwrap_or(report)
+    };
+    for line in upload
+        .notes
+        .iter()
+        .chain(&dossier::unapplied_decisions(folder))
+    {
+        say(&format!("warning: {line}"));
+    }
+}
+
 impl Export {
     /// `retake` is the whole command line's grammar.
     pub fn run(self, retake: Command) -> Result<Exit> {
@@ -124,6 +157,21 @@ impl Export {
                     );
                 }
             }
+            Kind::Feedback {
+                report,
+                system,
+                out,
+            } => {
+                let parcel = feedback::pack(&Report::read(&report)?, system)?;
+                files::write(&out, &parcel.bytes)?;
+                say(&format!(
+                    "Wrote feedback for {} to {}. {}",
+                    count(parcel.count, "student"),
+                    out.display(),
+                    system.advice()
+                ));
+                say_gaps("left out", &parcel, &report);
+            }
             Kind::Gradebook {
                 report,
                 gradebook,
@@ -149,12 +197,7 @@ impl Export {
                     count(filled.count, "mark"),
                     out.display()
                 ));
-                for line in &filled.unmatched {
-                    say(&format!("  not filled: {line}"));
-                }
-                for line in &filled.notes {
-                    say(&format!("warning: {line}"));
-                }
+                say_gaps("not filled", &filled, &report);
             }
             Kind::Gradescope { suite, out } => {
                 files::write(

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::shared::{self, Exit};
-use crate::report::{folder, shard};
+use crate::report::{folder, shard, terminal};
 
 /// Join the shards of a class into the report of a single run
 #[derive(Args)]
@@ -20,8 +20,8 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<Exit> {
-        let contents = shard::merge(&self.shards)?;
+        let contents = shard::merge(&self.shards, &self.out)?;
         folder::prepare(&self.out)?;
-        shared::publish(&self.out, &contents, false)
+        shared::publish(&self.out, &contents, &terminal::marks(&contents.report))
     }
 }

@@ -8,12 +8,15 @@ mod doctor;
 mod export;
 mod generate;
 mod grade;
+mod grading;
 mod init;
 mod merge;
 mod play;
 mod print;
 mod record;
+mod regrade;
 mod replay;
+mod review;
 mod shared;
 mod shrink;
 
@@ -27,8 +30,9 @@ use crate::interrupt::Interrupted;
 use shared::{Exit, OwnFailure};
 
 const EXAMPLES: &str = "Examples:
-  retake grade csed101-assn3 submissions.zip     Grade a class
   retake init my-suite --reference solution.c    Start an assignment of your own
+  retake grade my-suite submissions.zip          Grade a class
+  retake review retake-report                    Decide what is left, in the browser
   retake check my-suite --submission .           Check one program
   retake play bingo --seed 7                     Play the model
 
@@ -47,6 +51,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Grade(grade::Grade),
+    Review(review::Review),
+    Regrade(regrade::Regrade),
     Replay(replay::Replay),
     Check(check::Check),
     Play(play::Play),
@@ -69,6 +75,8 @@ impl Command {
     fn run(self) -> Result<Exit> {
         match self {
             Self::Grade(command) => command.run(),
+            Self::Review(command) => command.run(),
+            Self::Regrade(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Play(command) => command.run(),

@@ -91,16 +91,43 @@ impl Diagnosis {
     }
 }
 
-// The options of every command that runs programs.
+// The options of every command that runs programs, which cannot change a mark.
 #[derive(Args)]
 #[command(next_help_heading = "Building and running")]
-pub struct EngineOptions {
+pub struct Machine {
     /// How many programs to run at once [default: the number of cores]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Neither read nor write the cache
     #[arg(long)]
     no_cache: bool,
+    /// Run programs even if this machine cannot confine them
+    #[arg(long)]
+    allow_unconfined: bool,
+}
+
+impl Machine {
+    pub fn engine(&self) -> Engine {
+        Engine {
+            jobs: self
+                .jobs
+                .map_or_else(crate::parallel::default_jobs, usize::from)
+                .min(MOST_JOBS),
+            uses_cache: !self.no_cache,
+            strict: false,
+            rand: None,
+            code_page: CodePage::default(),
+            allows_unconfined: self.allow_unconfined,
+        }
+    }
+}
+
+// Those, and the options that say how programs are built.
+#[derive(Args)]
+#[command(next_help_heading = "Building and running")]
+pub struct EngineOptions {
+    #[command(flatten)]
+    machine: Machine,
     /// Make no allowances for code written on Visual Studio
     #[arg(long)]
     strict: bool,
@@ -109,23 +136,15 @@ pub struct EngineOptions {
     rand: Option<Rand>,
     #[command(flatten)]
     encoding: Encoding,
-    /// Run programs even if this machine cannot confine them
-    #[arg(long)]
-    allow_unconfined: bool,
 }
 
 impl EngineOptions {
     pub fn engine(&self) -> Engine {
         Engine {
-            jobs: self
-                .jobs
-                .map_or_else(crate::parallel::default_jobs, usize::from)
-                .min(MOST_JOBS),
-            uses_cache: !self.no_cache,
             strict: self.strict,
             rand: self.rand,
             code_page: self.encoding.code_page,
-            allows_unconfined: self.allow_unconfined,
+            ..self.machine.engine()
         }
     }
 
@@ -143,12 +162,10 @@ impl EngineOptions {
     }
 }
 
-/// Writes a report's folder, and prints what has not been said of it.
-pub fn publish(out: &Path, contents: &folder::Contents, has_said_marks: bool) -> Result<Exit> {
+/// Writes a report's folder, and prints `marks` and all that needs a person.
+pub fn publish(out: &Path, contents: &folder::Contents, marks: &str) -> Result<Exit> {
     folder::write(out, contents).context(OwnFailure("the report was not written"))?;
-    if !has_said_marks {
-        say_styled(&terminal::marks(&contents.report));
-    }
+    say_styled(marks);
     say_styled(&terminal::findings(&contents.report));
     say(&format!("\nReport: {}", out.join("index.html").display()));
     Ok(if contents.report.has_harness_error() {

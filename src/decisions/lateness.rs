@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::files::base_name;
 use crate::intake::directory::Directory;
 use crate::intake::matching::{ID_HEADINGS, People};
+use crate::intake::worksheet;
 use crate::intake::{Class, Submission};
 use crate::suite::spec::LatePolicy;
 use crate::text::sheet::{Row, Sheet};
@@ -34,7 +35,7 @@ pub struct Deadline<'a> {
 }
 
 /// How late one submission is.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lateness {
     /// When the work was handed in and when it was due, in UTC.
     pub times: Option<(String, String)>,
@@ -89,9 +90,14 @@ impl Deadline<'_> {
             ensure!(moment.has_time, "{} has no time of day", quoted(text));
             Ok(moment.resolve(&zone)?[0])
         };
-        let times = self.read_sheet(self.submitted, &TIME_HEADINGS, class, |sheet, row| {
-            let text = row.get(sheet.require(&TIME_HEADINGS)?);
-            (!text.is_empty()).then(|| handed_in(&text)).transpose()
+        let headings = [&TIME_HEADINGS[..], &worksheet::TIME_HEADINGS].concat();
+        let times = self.read_sheet(self.submitted, &headings, class, |sheet, row| {
+            let text = row.get(sheet.require(&headings)?);
+            // Moodle writes a dash for no time.
+            if text.is_empty() || text == "-" {
+                return Ok(None);
+            }
+            Ok(Some((handed_in(&text)?, worksheet::is_draft(sheet, row))))
         })?;
         let mut extensions = self.read_sheet(
             self.extensions,
@@ -109,14 +115,14 @@ impl Deadline<'_> {
         for index in 0..class.submissions.len() {
             let owner = owner_of(&class.submissions, index);
             let work = &class.submissions[owner];
-            let in_archive = || handed_in(work.student.submitted.as_ref()?).ok();
+            let in_archive = || Some((handed_in(work.student.submitted.as_ref()?).ok()?, false));
             all.push(match times.get(&owner).copied().or_else(in_archive) {
-                Some(time) => extensions
-                    .get(&owner)
-                    .unwrap_or(&due)
-                    .lateness_of(time, policy),
-                None => unknown_lateness(work),
-            });
+    Some((time, is_draft)) => Lateness {
+        review: is_draft.then(|| "Moodle lists this as a draft that was never handed in; its last change was taken as its time".into()),
+        ..extensions.get(&owner).unwrap_or(&due).lateness_of(time, policy)
+    },
+    None => unknown_lateness(work),
+});
         }
         Ok(all)
     }

@@ -1,378 +1,280 @@
 //! A person's changes to the marks, kept in a file of their own so that they outlive regrading.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
-use std::path::Path;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
+use super::effect::{Change, Effect, ManualCriterion, Override};
 use super::overrides_lock::{Fingerprints, Lock};
-use crate::intake::Submission;
-use crate::intake::directory::Directory;
+use super::roll::{Member, Roll};
+use super::written::{self, Record, WrittenCriterion, WrittenOverride};
 use crate::judgement::Answers;
 use crate::points::Points;
+use crate::recording::Place;
 use crate::suite::{Criterion, PartRubric};
+use crate::text::list;
 use crate::text::toml_file::TomlFile;
-use crate::text::{CodePage, list, read_file, signature};
 
 pub const FILE_NAME: &str = "overrides.toml";
-const FORMAT: i64 = 1;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenFile {
-    #[serde(rename = "format")]
-    _format: Option<i64>,
-    #[serde(default)]
-    criterion: Vec<Spanned<WrittenCriterion>>,
-    #[serde(default, rename = "override")]
-    overrides: Vec<Spanned<WrittenOverride>>,
-    #[serde(default)]
-    answer: Vec<Spanned<WrittenAnswer>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenAnswer {
-    question: String,
-    same: bool,
-    #[serde(rename = "comment")]
-    _comment: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenCriterion {
-    id: String,
-    points: Points,
-    title: Option<String>,
-    default: Option<Points>,
-}
-
-/// Its JSON names it in the lock, so its fields and their order are part of that format.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenOverride {
-    student: Option<toml::Value>,
-    group: Option<String>,
-    criterion: String,
-    set: Option<Points>,
-    adjust: Option<Points>,
-    comment: String,
-}
-
-/// A criterion that only a person marks.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct ManualCriterion {
-    pub criterion: Criterion,
-    /// What a student gets who has no override. Without it, they are queued for marking.
-    pub default: Option<Points>,
-}
-
-/// One override, as it bears on one student.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Override {
-    /// It holds only if the student has this group's fault.
-    pub group: Option<String>,
-    /// The student was in that group earlier, with the files that they have now.
-    pub was_member: bool,
-    pub criterion: String,
-    pub change: Change,
-    pub comment: String,
-    /// The student's files have changed since it was made.
-    pub is_stale: bool,
-}
-
-/// What an override does to a criterion's mark.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Change {
-    Set(Points),
-    Adjust(Points),
-}
-
-/// The report that the teacher last looked at, as far as overrides refer to it.
-#[derive(Default)]
-pub struct LastSeen {
-    pub fingerprints: Fingerprints,
-    /// The students of each group.
-    pub groups: BTreeMap<String, Vec<String>>,
-}
 
 /// A checked `overrides.toml`.
-#[derive(Default)]
 pub struct Overrides {
-    /// As it was written.
-    pub text: String,
+    /// Every criterion, under the id that reports give it.
+    pub criteria: Vec<Criterion>,
     pub manual_criteria: Vec<ManualCriterion>,
-    /// Those for groups come first, so that one for a student has the last word.
-    entries: Vec<Entry>,
+    pub answers: Answers,
     /// Overrides that match nobody.
     pub review: Vec<String>,
+    /// What to keep beside the file.
+    pub lock: Lock,
+    /// Each entry as it was written, under the id of the student whom it names.
+    records: BTreeMap<Option<String>, Vec<Record>>,
+    entries: BTreeMap<Option<String>, Vec<Entry>>,
 }
 
 struct Entry {
-    /// `None` for a group.
-    student: Option<String>,
     template: Override,
     fingerprints: Fingerprints,
     members: BTreeSet<String>,
 }
 
-struct Loader<'a> {
-    file: &'a TomlFile,
-    /// Each criterion's id and maximum.
-    maxima: Vec<(String, Points)>,
-    class: &'a [Submission],
-    directory: Directory<'a>,
-    seen: &'a LastSeen,
-    old_lock: Lock,
-    lock: Lock,
-    loaded: Overrides,
-}
-
-fn read(path: &Path, code_page: CodePage) -> Result<(TomlFile, WrittenFile)> {
-    let file = TomlFile {
-        name: path.display().to_string(),
-        text: read_file(path, code_page)?,
-    };
-    let written = file.parse_version(FORMAT)?;
-    Ok((file, written))
-}
-
-/// The file's answers. Unlike its overrides, they bear on judging, so they are read before it.
-pub fn answers(path: &Path, code_page: CodePage) -> Result<Answers> {
-    let (file, written) = read(path, code_page)?;
-    let mut answers = Answers::new();
-    for entry in written.answer {
-        let (span, WrittenAnswer { question, same, .. }) = (entry.span(), entry.into_inner());
-        if answers.insert(question.trim().into(), same) == Some(!same) {
-            return Err(file.error_at(
-                span,
-                &format!("`{question}` has been answered the other way already"),
-            ));
-        }
-    }
-    Ok(answers)
-}
-
 impl Overrides {
-    /// Also brings the lock beside the file up to date.
-    pub fn load(
-        path: &Path,
-        rubric: &[PartRubric],
-        class: &[Submission],
-        seen: &LastSeen,
-        code_page: CodePage,
-    ) -> Result<Self> {
-        let (file, written) = read(path, code_page)?;
-        let lock_path = path.with_extension("lock");
-        let mut maxima = Vec::new();
+    pub fn parse(file: &TomlFile, rubric: &[PartRubric], roll: &Roll) -> Result<Self> {
+        let mut criteria = Vec::new();
         for part in rubric {
-            maxima.extend(
-                part.criteria
-                    .iter()
-                    .map(|criterion| (part.criterion_id(&criterion.id), criterion.points)),
-            );
+            criteria.extend(part.criteria.iter().map(|own| Criterion {
+                id: part.criterion_id(&own.id),
+                ..own.clone()
+            }));
         }
-        let mut loader = Loader {
-            file: &file,
-            maxima,
-            class,
-            directory: Directory::of(class),
-            seen,
-            old_lock: Lock::read(&lock_path)?,
+        let mut overrides = Self {
+            criteria,
+            manual_criteria: Vec::new(),
+            answers: Answers::new(),
+            review: Vec::new(),
             lock: Lock::default(),
-            loaded: Self::default(),
+            records: BTreeMap::new(),
+            entries: BTreeMap::new(),
         };
-        for criterion in written.criterion {
-            loader.add_criterion(criterion.span(), criterion.into_inner())?;
+        for record in written::records(file)? {
+            let span = record.span();
+            overrides
+                .add(record.into_inner(), roll)
+                .map_err(|message| file.error_at(span, &message))?;
         }
-        for entry in written.overrides {
-            loader.add_override(entry.span(), entry.into_inner())?;
+        Ok(overrides)
+    }
+
+    /// Takes one more entry. One that is refused changes nothing.
+    pub fn add(&mut self, record: Record, roll: &Roll) -> Result<(), String> {
+        let mut student = None;
+        match &record {
+            Record::Criterion(criterion) => self.add_criterion(criterion)?,
+            Record::Answer(answer) => answer.add_to(&mut self.answers)?,
+            Record::Override(made) => student = self.add_override(made, record.key(), roll)?,
         }
-        if loader.lock != loader.old_lock {
-            loader.lock.write(&lock_path)?;
-        }
-        let mut loaded = loader.loaded;
-        loaded.entries.sort_by_key(|entry| entry.student.is_some());
-        Ok(Self {
-            text: file.text,
-            ..loaded
-        })
+        self.records.entry(student).or_default().push(record);
+        Ok(())
+    }
+
+    /// The entries that name this student or, for `None`, those that name none of the class.
+    pub fn records_of(&self, student: Option<&str>) -> &[Record] {
+        self.records
+            .get(&student.map(String::from))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.records.values().flatten()
     }
 
     pub fn groups(&self) -> Vec<String> {
         self.entries
-            .iter()
+            .values()
+            .flatten()
             .filter_map(|entry| entry.template.group.clone())
             .collect()
     }
 
-    /// Those that name this student or their team's work, and those for groups.
-    pub fn bearing_on(&self, work: &Submission) -> Vec<Override> {
-        let (id, fingerprint) = (&work.student.id, work.fingerprint());
-        let mut overrides = Vec::new();
-        for entry in &self.entries {
-            let id = match &entry.student {
-                Some(named) if work.student.team.as_ref() == Some(named) => named,
-                _ => id,
-            };
-            if entry.student.as_ref().is_none_or(|student| student == id) {
-                let is_stale = entry
-                    .fingerprints
-                    .get(id)
-                    .is_some_and(|then| *then != fingerprint);
-                let was_member = entry.members.contains(id) && !is_stale;
-                overrides.push(Override {
-                    was_member,
-                    is_stale,
-                    ..entry.template.clone()
-                });
+    /// Those that name `named` or, for `None`, a group alone; as they bear on `member`.
+    pub(super) fn bearing_on(&self, named: Option<&String>, member: &Member) -> Vec<Override> {
+        let id = named.unwrap_or(&member.student.id);
+        let of_entry = |entry: &Entry| {
+            let is_stale = entry
+                .fingerprints
+                .get(id)
+                .is_some_and(|then| *then != member.fingerprint);
+            Override {
+                was_member: entry.members.contains(id) && !is_stale,
+                is_stale,
+                ..entry.template.clone()
             }
-        }
-        overrides
+        };
+        self.entries
+            .get(&named.cloned())
+            .into_iter()
+            .flatten()
+            .map(of_entry)
+            .collect()
     }
-}
 
-impl Loader<'_> {
-    fn add_criterion(&mut self, span: Range<usize>, written: WrittenCriterion) -> Result<()> {
+    fn add_criterion(&mut self, written: &WrittenCriterion) -> Result<(), String> {
         let WrittenCriterion {
             id,
             points,
             title,
             default,
-        } = written;
-        if self.maxima.iter().any(|(known, _)| *known == id) {
-            return Err(self
-                .file
-                .error_at(span, &format!("there is a criterion `{id}` already")));
+        } = written.clone();
+        if self.criteria.iter().any(|known| known.id == id) {
+            return Err(format!("there is a criterion `{id}` already"));
         }
         if !(Points::ZERO..=points).contains(&default.unwrap_or_default()) {
-            return Err(self.file.error_at(
-                span,
-                "points cannot be negative, and the default cannot exceed them",
-            ));
+            return Err("points cannot be negative, and the default cannot exceed them".into());
         }
-        self.maxima.push((id.clone(), points));
         let criterion = Criterion {
             title: title.unwrap_or_else(|| id.clone()),
             id,
             points,
         };
-        self.loaded
-            .manual_criteria
+        self.criteria.push(criterion.clone());
+        self.manual_criteria
             .push(ManualCriterion { criterion, default });
         Ok(())
     }
 
-    fn add_override(&mut self, span: Range<usize>, written: WrittenOverride) -> Result<()> {
-        let change = self
-            .change_of(&written)
-            .map_err(|message| self.file.error_at(span.clone(), &message))?;
-        let mut targets: Vec<&Submission> = self.class.iter().collect();
-        if let Some(key) = &written.student {
-            let key = key.as_str().map_or_else(|| key.to_string(), String::from);
-            targets = self
-                .directory
-                .find(&key)
-                .into_iter()
-                .map(|index| &self.class[index])
-                .collect();
-            if targets.len() > 1 {
-                let ids = list(targets.iter().map(|work| &work.student.id));
-                return Err(self.file.error_at(span, &format!("`{key}` could be {ids}")));
+    /// Gives the id of the student whom it names.
+    fn add_override(
+        &mut self,
+        written: &WrittenOverride,
+        key: String,
+        roll: &Roll,
+    ) -> Result<Option<String>, String> {
+        let effect = self.effect_of(written)?;
+        let (mut student, mut targets) = (None, roll.members);
+        if let Some(name) = &written.student {
+            let name = name.as_str().map_or_else(|| name.to_string(), String::from);
+            match &roll.directory.find(&name)[..] {
+                [] => {
+                    self.review.push(format!(
+                        "an override names the student `{name}`, but no submission matches"
+                    ));
+                    self.lock_fingerprints(key, &[], roll);
+                    return Ok(None);
+                }
+                &[index] => targets = &roll.members[index..=index],
+                several => {
+                    let ids = several.iter().map(|&index| &roll.members[index].student.id);
+                    return Err(format!("`{name}` could be {}", list(ids)));
+                }
             }
-            if targets.is_empty() {
-                self.loaded.review.push(format!(
-                    "an override names the student `{key}`, but no submission matches"
-                ));
-            }
+            student = Some(targets[0].student.id.clone());
         }
-        let fingerprints = self.lock_fingerprints(&written, &targets)?;
-        let Some(first) = targets.first() else {
-            return Ok(());
-        };
-        let members = written
-            .group
-            .as_ref()
-            .map(|group| self.lock_members(group))
-            .unwrap_or_default();
-        self.loaded.entries.push(Entry {
-            student: written.student.is_some().then(|| first.student.id.clone()),
+        let entry = Entry {
             template: Override {
-                group: written.group,
-                was_member: false,
-                criterion: written.criterion,
-                change,
-                comment: written.comment,
-                is_stale: false,
+                group: written.group.clone(),
+                ..Override::new(effect, written.comment.clone().unwrap_or_default())
             },
-            fingerprints,
-            members,
-        });
-        Ok(())
+            fingerprints: self.lock_fingerprints(key, targets, roll),
+            members: written
+                .group
+                .as_ref()
+                .map(|group| self.lock_members(group, roll))
+                .unwrap_or_default(),
+        };
+        self.entries.entry(student.clone()).or_default().push(entry);
+        Ok(student)
     }
 
-    fn change_of(&self, written: &WrittenOverride) -> Result<Change, String> {
-        let Some((id, maximum)) = self.maxima.iter().find(|(id, _)| *id == written.criterion)
+    fn effect_of(&self, written: &WrittenOverride) -> Result<Effect, String> {
+        let is_mark =
+            written.criterion.is_some() || written.set.is_some() || written.adjust.is_some();
+        let is_on_line = written.file.is_some() || written.line.is_some();
+        let forgives = written.forgive == Some(true);
+        let kinds = [is_mark, forgives, is_on_line, written.reviewed.is_some()];
+        if kinds.into_iter().filter(|&is_given| is_given).count() > 1 {
+            return Err("an override sets a mark, forgives a fault, comments on a line or says what was reviewed; write one for each".into());
+        }
+        if is_mark {
+            return self.mark_of(written);
+        }
+        if written.student.is_none() && (is_on_line || written.reviewed.is_some()) {
+            return Err("this override needs a `student`".into());
+        }
+        match (written, forgives) {
+            (WrittenOverride { group: None, .. }, true) => Err("`forgive` needs the `group` of the fault".into()),
+            (_, true) => Ok(Effect::Forgive),
+            (WrittenOverride { student: None, group: None, .. }, _) => Err("an override needs a `student` or a `group`".into()),
+            (WrittenOverride { reviewed: Some(reasons), .. }, _) => Ok(Effect::Reviewed(reasons.clone())),
+            (WrittenOverride { comment: None, forgive: None, .. }, _) => {
+                Err("this override does nothing; give it a `comment`, `forgive`, or a `criterion` with `set` or `adjust`".into())
+            }
+            (WrittenOverride { file: Some(file), line: Some(line @ 1..), .. }, _) => {
+                Ok(Effect::Comment(Some(Place { file: file.clone(), line: *line })))
+            }
+            _ if is_on_line => Err("a comment on a line needs `file`, and a `line` from 1".into()),
+            _ => Ok(Effect::Comment(None)),
+        }
+    }
+
+    fn mark_of(&self, written: &WrittenOverride) -> Result<Effect, String> {
+        let ids = || {
+            self.criteria
+                .iter()
+                .map(|known| known.id.as_str())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let Some(id) = &written.criterion else {
+            return Err(format!("a mark needs its `criterion`; there are {}", ids()));
+        };
+        let Some(Criterion {
+            points: maximum, ..
+        }) = self.criteria.iter().find(|known| known.id == *id)
         else {
-            let ids: Vec<_> = self.maxima.iter().map(|(id, _)| id.as_str()).collect();
-            return Err(format!(
-                "there is no criterion `{}`; there are {}",
-                written.criterion,
-                ids.join(", ")
-            ));
+            return Err(format!("there is no criterion `{id}`; there are {}", ids()));
         };
         let has_one_target = written.student.is_some() != written.group.is_some();
-        match (has_one_target, written.set, written.adjust) {
-            (true, Some(score), None) if (Points::ZERO..=*maximum).contains(&score) => {
-                Ok(Change::Set(score))
-            }
-            (true, Some(_), None) => Err(format!("{id} is marked from 0 to {maximum}")),
-            (true, None, Some(points)) => Ok(Change::Adjust(points)),
-            _ => Err(
-                "an override has one of `student` and `group`, and one of `set` and `adjust`"
-                    .into(),
-            ),
+        let change =
+            match (has_one_target, written.set, written.adjust) {
+                (true, Some(score), None) if (Points::ZERO..=*maximum).contains(&score) => {
+                    Change::Set(score)
+                }
+                (true, Some(_), None) => return Err(format!("{id} is marked from 0 to {maximum}")),
+                (true, None, Some(points)) => Change::Adjust(points),
+                _ => return Err(
+                    "an override has one of `student` and `group`, and one of `set` and `adjust`"
+                        .into(),
+                ),
+            };
+        if written.comment.is_none() {
+            return Err("missing field `comment`: a changed mark says why".into());
         }
+        Ok(Effect::Mark {
+            criterion: id.clone(),
+            change,
+        })
     }
 
     /// The files that the students had when the override first appeared.
-    fn lock_fingerprints(
-        &mut self,
-        written: &WrittenOverride,
-        targets: &[&Submission],
-    ) -> Result<Fingerprints> {
-        let identity = signature(&serde_json::to_string(written)?);
-        let mut fingerprints = self
-            .old_lock
-            .overrides
-            .get(&identity)
-            .cloned()
-            .unwrap_or_default();
+    fn lock_fingerprints(&mut self, key: String, targets: &[Member], roll: &Roll) -> Fingerprints {
+        let mut fingerprints = roll.lock.overrides.get(&key).cloned().unwrap_or_default();
         if fingerprints.is_empty() {
-            for work in targets {
-                let seen = self.seen.fingerprints.get(&work.student.id).cloned();
-                fingerprints.insert(
-                    work.student.id.clone(),
-                    seen.unwrap_or_else(|| work.fingerprint()),
-                );
+            for Member {
+                student,
+                fingerprint,
+            } in targets
+            {
+                let seen = roll.seen.fingerprints.get(&student.id);
+                fingerprints.insert(student.id.clone(), seen.unwrap_or(fingerprint).clone());
             }
         }
-        self.lock.overrides.insert(identity, fingerprints.clone());
-        Ok(fingerprints)
+        self.lock.overrides.insert(key, fingerprints.clone());
+        fingerprints
     }
 
-    fn lock_members(&mut self, group: &str) -> BTreeSet<String> {
-        let mut members = self
-            .old_lock
-            .members
-            .get(group)
-            .cloned()
-            .unwrap_or_default();
-        members.extend(self.seen.groups.get(group).into_iter().flatten().cloned());
+    fn lock_members(&mut self, group: &str, roll: &Roll) -> BTreeSet<String> {
+        let mut members = roll.lock.members.get(group).cloned().unwrap_or_default();
+        members.extend(roll.seen.groups.get(group).into_iter().flatten().cloned());
         if !members.is_empty() {
             self.lock.members.insert(group.into(), members.clone());
         }

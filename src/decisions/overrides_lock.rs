@@ -14,7 +14,7 @@ const FORMAT: i64 = 1;
 pub type Fingerprints = BTreeMap<String, String>;
 
 /// The contents of `overrides.lock`.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Lock {
     format: i64,
     /// The files that each student had, by a signature of the override.
@@ -35,15 +35,22 @@ impl Default for Lock {
 }
 
 impl Lock {
-    pub fn read(path: &Path) -> Result<Self> {
-        let Ok(bytes) = std::fs::read(path) else {
+    pub fn beside(overrides: &Path) -> Result<Self> {
+        let path = overrides.with_extension("lock");
+        let Ok(bytes) = std::fs::read(&path) else {
             return Ok(Self::default());
         };
         serde_json::from_slice(&bytes)
             .with_context(|| format!("{} is damaged; delete it", path.display()))
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
-        files::write(path, serde_json::to_string_pretty(self)? + "\n")
+    pub fn write_beside(&self, overrides: &Path) -> Result<()> {
+        if Self::beside(overrides).is_ok_and(|kept| kept == *self) {
+            return Ok(());
+        }
+        files::write(
+            &overrides.with_extension("lock"),
+            serde_json::to_string_pretty(self)? + "\n",
+        )
     }
 }

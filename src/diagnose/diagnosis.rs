@@ -510,7 +510,7 @@ impl<'i, 'a> Inquiry<'i, 'a> {
             .collect();
         for probe in examples.into_iter().map(|probe| &self.lab.probes[probe]) {
             if let (Some(tried), Some(loss)) = (&probe.tried, probe.loss) {
-                exhibits.push(self.lab.student.exhibit(tried, loss.step.unwrap_or(0))?);
+                exhibits.push(self.lab.student.exhibit(tried, loss)?);
             }
         }
         Ok(Diagnosis { causes, exhibits })

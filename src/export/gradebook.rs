@@ -1,4 +1,4 @@
-//! Filling marks into the gradebook file that a teacher exported from Canvas or Moodle.
+//! Filling marks into the gradebook file that a teacher exported from Canvas, Moodle or Brightspace.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -6,24 +6,40 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::gradebook_columns::{self, Columns};
+use super::moodle_comment;
+use super::upload::Upload;
 use crate::intake::directory::{Directory, Identity};
-use crate::intake::matching::{MOODLE_ID_HEADINGS, People};
+use crate::intake::matching::People;
+use crate::intake::worksheet;
+use crate::judgement::Lms;
 use crate::points::Points;
 use crate::report::Report;
 use crate::score::{NOT_MARKED, SubmissionReport};
 use crate::text::sheet::{self, Row, Sheet};
 use crate::text::{CodePage, list};
 
-const CANVAS_ID_HEADINGS: [&str; 3] = ["ID", "SIS User ID", "SIS Login ID"];
+/// Those of Canvas and of Brightspace.
+const ID_HEADINGS: [&str; 5] = [
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "OrgDefinedId",
+    "Username",
+];
 
-/// A gradebook with the marks in it, and what the teacher should know of that.
-#[derive(Default)]
-pub struct Filled {
-    pub bytes: Vec<u8>,
-    pub count: usize,
-    /// Everyone who did not match or got no mark, with the reason.
-    pub unmatched: Vec<String>,
-    pub notes: Vec<String>,
+/// A worksheet in a language that retake does not know has none of the known headings.
+fn read(path: &Path, code_page: CodePage) -> Result<Sheet> {
+    Sheet::read(
+        path,
+        code_page,
+        &[&worksheet::ID_HEADINGS[..], &ID_HEADINGS].concat(),
+    )
+    .or_else(|error| {
+        Sheet::read(path, code_page, &[])
+            .ok()
+            .filter(|sheet| worksheet::id_column(sheet).is_some())
+            .ok_or(error)
+    })
 }
 
 pub fn fill(
@@ -32,26 +48,17 @@ pub fn fill(
     column: Option<&str>,
     scale: bool,
     code_page: CodePage,
-) -> Result<Filled> {
-    let mut sheet = Sheet::read(
-        path,
-        code_page,
-        &[MOODLE_ID_HEADINGS, CANVAS_ID_HEADINGS].concat(),
-    )?;
-    let is_moodle = sheet.column(&MOODLE_ID_HEADINGS).is_some();
-    let columns = if is_moodle {
-        gradebook_columns::of_moodle(&sheet, column)?
-    } else {
-        gradebook_columns::of_canvas(&sheet, column)?
-    };
+) -> Result<Upload> {
+    let mut sheet = read(path, code_page)?;
+    let columns = gradebook_columns::of(&sheet, column)?;
     ensure!(
         !scale || columns.maximum.is_some(),
         "--scale needs the gradebook's maximum, but {} gives none under Points Possible or Maximum Grade",
         sheet.name
     );
-    let mut filled = Filled {
+    let mut filled = Upload {
         notes: warnings(report, &sheet, &columns, scale),
-        ..Filled::default()
+        ..Upload::default()
     };
 
     let people = People::of(&sheet);
@@ -85,23 +92,14 @@ pub fn fill(
         }
         row.cells
             .resize(row.cells.len().max(sheet.header.len()), String::new());
-        row.cells[columns.grade] = score.to_string();
-        if let Some(column) = columns.comments
-            && row.get(column).is_empty()
-        {
-            row.cells[column] = comment(work);
+        row.cells[columns.grade] = columns.spell(score);
+        if let Some(column) = columns.comments {
+            row.cells[column] = moodle_comment::renewed(&row.cells[column], work);
         }
-        filled.count += 1;
-        if let Some(reason) = work.review.first() {
-            let state = if work.is_provisional() {
-                "is provisional, and needs"
-            } else {
-                "still needs"
-            };
-            filled.notes.push(format!(
-                "{label} was filled in, but {state} review: {reason}"
-            ));
-        }
+        filled.add(&format!("{label} was filled in"), work);
+    }
+    if filled.count == 0 && columns.lms == Lms::Brightspace && !people.has_names() {
+        filled.notes.push("Brightspace's downloads name students by an id that its gradebook lacks; export the gradebook with first and last names".into());
     }
     for work in submissions.iter().filter(|work| !listed.contains(&work.id)) {
         filled.unmatched.push(format!(
@@ -110,8 +108,8 @@ pub fn fill(
         ));
     }
 
-    // Moodle reads only commas.
-    let delimiter = if !is_moodle && sheet.delimiter == b';' {
+    // Only Canvas reads anything but commas.
+    let delimiter = if columns.lms == Lms::Canvas && sheet.delimiter == b';' {
         b';'
     } else {
         b','
@@ -169,7 +167,7 @@ fn mark_for<'a>(
 
 /// What concerns the whole file.
 fn warnings(report: &Report, sheet: &Sheet, columns: &Columns, scale: bool) -> Vec<String> {
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(columns.doubt.clone());
     if let Some(maximum) = columns.maximum
         && !scale
         && maximum != report.max_score()
@@ -197,23 +195,4 @@ fn warnings(report: &Report, sheet: &Sheet, columns: &Columns, scale: bool) -> V
             .map(|reason| format!("the report needs review: {reason}")),
     );
     warnings
-}
-
-fn comment(work: &SubmissionReport) -> String {
-    let faults = work
-        .findings
-        .iter()
-        .map(|finding| format!("{} (-{})", finding.summary, finding.points));
-    let lines: Vec<_> = faults
-        .chain(work.overrides.iter().map(|made| made.describe()))
-        .chain(work.late.iter().map(|late| late.describe()))
-        .collect();
-    // Moodle takes comments as HTML.
-    sheet::inert(
-        &lines
-            .join(". ")
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;"),
-    )
 }

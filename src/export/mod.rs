@@ -1,8 +1,13 @@
 //! Files for other systems.
 
+pub mod feedback;
 pub mod gradebook;
 mod gradebook_columns;
 pub mod gradescope;
+mod moodle_comment;
 pub mod similarity;
 pub mod slurm;
 pub mod suite;
+mod upload;
+
+pub use upload::Upload;

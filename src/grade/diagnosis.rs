@@ -4,8 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, anyhow};
 
-use super::work::{self, Approach};
+use super::work;
 use crate::diagnose::{self, Library};
+use crate::dossier::Approach;
 use crate::files::Files;
 use crate::intake::Submission;
 use crate::interrupt::Interrupted;

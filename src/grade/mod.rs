@@ -1,6 +1,9 @@
 //! Grading: the stages put together for one submission, and for a whole class.
 
+pub mod again;
+pub mod answers;
 pub mod class;
+mod course;
 mod diagnosis;
 pub mod one;
 pub mod replay;

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::diagnosis;
-use super::work::{self, Approach};
+use super::work;
 use crate::decisions::Decisions;
 use crate::diagnose::Library;
+use crate::dossier::Approach;
 use crate::engine::Engine;
 use crate::files::resolve;
 use crate::intake::{self, Submission};

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::one;
-use super::work::{self, Approach};
+use super::work;
 use crate::diagnose::shrink;
+use crate::dossier::Approach;
 use crate::engine::Engine;
 use crate::files::{self, base_name, safe_name};
 use crate::judge::{Assignment, Bench};

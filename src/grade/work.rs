@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::{Result, anyhow};
 
 use crate::diagnose::shrink;
+use crate::dossier::Approach;
 use crate::files::Files;
 use crate::intake::Submission;
 use crate::interrupt::{self, Interrupted};
@@ -20,15 +21,6 @@ const MISNAMED_PERCENT: u32 = 25;
 const MOST_SHRUNK: usize = 4;
 const MOST_OUTPUTS_SHOWN: usize = 10;
 const LARGEST_OUTPUT_SHOWN: usize = 64 << 10;
-
-/// What students handed in, and how far to look into it.
-#[derive(Clone, Copy, PartialEq, serde::Serialize)]
-pub enum Approach {
-    Programs,
-    /// Also find a short input for each fault.
-    ProgramsAndShrinking,
-    Outputs,
-}
 
 /// One submission while its parts are judged.
 struct Progress<'a> {
@@ -83,6 +75,7 @@ fn before_any_part(
         number: student.number.clone(),
         lms: student.lms,
         email: student.email.clone(),
+        hand_in: student.hand_in.clone(),
         team: student.team.clone(),
         fingerprint: work.fingerprint(),
         is_outputs: approach == Approach::Outputs,
@@ -98,7 +91,10 @@ fn before_any_part(
             .take(MOST_OUTPUTS_SHOWN)
             .map(|(path, bytes)| (path.clone(), bytes.clone()))
             .collect();
-    } else if !work.files.is_empty() && !bench.assignment.suite.report_extensions.is_empty() {
+    } else if !work.files.is_empty()
+        && work.known_fingerprint.is_none()
+        && !bench.assignment.suite.report_extensions.is_empty()
+    {
         let wanted = bench.assignment.wanted();
         judged.lacks_report = !work.paths().any(|path| wanted.is_report(path));
     }

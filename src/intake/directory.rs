@@ -4,22 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
+pub use super::submission::Identity;
 use super::submission::Submission;
-use crate::judgement::Lms;
 
 /// Between the names, numbers or addresses of a team that Gradescope lists.
 pub const BETWEEN_MEMBERS: &str = " + ";
 const SHORTEST_STUDENT_NUMBER: usize = 5;
-
-/// All that is known of whose a submission is.
-#[derive(Clone, Copy)]
-pub struct Identity<'a> {
-    pub id: &'a str,
-    pub name: &'a str,
-    pub number: Option<&'a str>,
-    pub email: Option<&'a str>,
-    pub lms: Option<Lms>,
-}
 
 /// Students by everything that they can be called.
 pub struct Directory<'a> {
@@ -77,14 +67,12 @@ impl<'a> Directory<'a> {
     }
 
     pub fn of(submissions: &'a [Submission]) -> Self {
-        let identity = |Submission { student, .. }: &'a Submission| Identity {
-            id: &student.id,
-            name: &student.name,
-            number: student.number.as_deref(),
-            email: student.email.as_deref(),
-            lms: student.lms,
-        };
-        Self::new(submissions.iter().map(identity).collect())
+        Self::new(
+            submissions
+                .iter()
+                .map(|work| work.student.identity())
+                .collect(),
+        )
     }
 
     /// Every student whom `key` most likely means.

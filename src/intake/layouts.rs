@@ -8,13 +8,15 @@ use serde_json::Value;
 use super::directory::BETWEEN_MEMBERS;
 use super::entries::{Content, Entry, is_archive, is_unsupported_archive, without_archive_suffix};
 use super::names::{
-    BLACKBOARD, CANVAS, CANVAS_ANONYMOUS, GRADESCOPE_METADATA, MOODLE, RECEIPT_NAME, is_metadata,
+    BLACKBOARD, BRIGHTSPACE, CANVAS, CANVAS_ANONYMOUS, GRADESCOPE_METADATA, MOODLE, RECEIPT_NAME,
+    is_metadata,
 };
 use super::submission::Student;
 use super::wanted::Wanted;
 use crate::files::{base_name, stem};
 use crate::judgement::Lms;
 use crate::text::decode;
+use crate::text::time::Moment;
 
 /// An entry's student, and its path within their work. An empty path is no file.
 pub type Claim = (Student, String);
@@ -59,7 +61,7 @@ pub fn claims(
         };
         let holds_export = inside().any(|(path, _)| {
             path == GRADESCOPE_METADATA
-                || [&MOODLE, &BLACKBOARD, &CANVAS]
+                || [&MOODLE, &BLACKBOARD, &BRIGHTSPACE, &CANVAS]
                     .iter()
                     .any(|lms| lms.is_match(path))
         });
@@ -116,8 +118,9 @@ fn of_any_lms(entries: &[Entry], wanted: &Wanted) -> Result<Option<Vec<Option<Cl
         .filter_map(|entry| Some((stem(&entry.path), text_of(entry, wanted)?)))
         .collect();
     let shared_title = blackboard_title(entries);
-    let layouts: [&Layout; 3] = [
+    let layouts: [&Layout; 4] = [
         &moodle,
+        &brightspace,
         &|entry| blackboard(entry, &receipts, shared_title),
         &canvas,
     ];
@@ -187,6 +190,8 @@ fn canvas(entry: &Entry) -> Option<Claim> {
     let student = Student {
         marked_late: Some(found.get(late).is_some()),
         lms: Some(Lms::Canvas),
+        // Entries of text and links have no attachment to send feedback to.
+        hand_in: found.get(file).map(|file| first[..file.start() - 1].into()),
         ..Student::new(
             name.map_or("anon", |name| &found[name]),
             Some(&found[number]),
@@ -208,6 +213,21 @@ fn moodle(entry: &Entry) -> Option<Claim> {
         ..Student::new(&found[1], found.get(2).map(|number| number.as_str()))
     };
     Some((student, found[3].into()))
+}
+
+fn brightspace(entry: &Entry) -> Option<Claim> {
+    let found = BRIGHTSPACE.captures(&entry.path)?;
+    let half_of_day = found.get(6).map_or("", |half| half.as_str());
+    let moment =
+        Moment::parse(format!("{} {}:{} {half_of_day}", &found[3], &found[4], &found[5]).trim());
+    let end_of_time = found.get(6).or(found.get(5))?.end();
+    let student = Student {
+        lms: Some(Lms::Brightspace),
+        submitted: moment.ok().map(|moment| moment.local_text()),
+        hand_in: Some(entry.path[..end_of_time].into()),
+        ..Student::new(&found[2], Some(&found[1]))
+    };
+    Some((student, found[7].into()))
 }
 
 /// The length of the assignment's title with its underscore, as far as all names share it.

@@ -8,11 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::directory::{BETWEEN_MEMBERS, Directory, Identity, loose};
+use super::worksheet;
 use crate::judgement::Lms;
 use crate::text::sheet::{Row, Sheet};
 
 /// Any of these makes a row a sheet's header. The first that a sheet has names its people.
-pub const ID_HEADINGS: [&str; 8] = [
+pub const ID_HEADINGS: [&str; 13] = [
     "id",
     "student id",
     "sis user id",
@@ -21,21 +22,33 @@ pub const ID_HEADINGS: [&str; 8] = [
     "학번",
     "student",
     "name",
+    "OrgDefinedId",
+    "Identificador",
+    "Identifiant",
+    "식별자",
+    "식별번호",
 ];
-pub const MOODLE_ID_HEADINGS: [&str; 3] = ["Identifier", "식별자", "식별번호"];
+
 const NUMBER_HEADINGS: [&str; 6] = [
     "student id",
     "sis user id",
     "sis login id",
-    "id number",
+    "OrgDefinedId",
     "username",
     "학번",
 ];
-const EMAIL_HEADINGS: [&str; 3] = ["email address", "email", "이메일 주소"];
-const NAME_HEADINGS: [&str; 6] = ["name", "full name", "student", "이름", "성명", "전체 이름"];
-const GROUP_HEADINGS: [&str; 6] = ["group", "group name", "team", "그룹", "조", "팀"];
+const NAME_HEADINGS: [&str; 4] = ["name", "student", "이름", "성명"];
+const GROUP_HEADINGS: [&str; 4] = ["group name", "team", "조", "팀"];
 /// Moodle puts everyone who has no group in this one.
-const NO_GROUP: [&str; 2] = ["defaultgroup", "기본그룹"];
+const NO_GROUP: [&str; 7] = [
+    "defaultgroup",
+    "기본그룹",
+    "standardgruppe",
+    "grupopordefecto",
+    "groupepardéfaut",
+    "grupopadrão",
+    "デフォルトグループ",
+];
 
 /// What the ids of a column are.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +62,8 @@ enum IdKind {
 pub struct People {
     ids: Vec<(usize, IdKind)>,
     moodle_id: Option<usize>,
-    name: Option<usize>,
+    /// One column, or the first and the last name's.
+    name: Vec<usize>,
     group: Option<usize>,
 }
 
@@ -102,8 +116,12 @@ pub fn names_agree(student: Identity, listed: &str) -> Option<bool> {
 
 impl People {
     pub fn of(sheet: &Sheet) -> Self {
-        let moodle_id = sheet.column(&MOODLE_ID_HEADINGS);
-        let headings = NUMBER_HEADINGS.iter().chain(&EMAIL_HEADINGS);
+        let moodle_id = worksheet::id_column(sheet);
+        let headings = NUMBER_HEADINGS
+            .iter()
+            .chain(&worksheet::NUMBER_HEADINGS)
+            .chain(&worksheet::EMAIL_HEADINGS)
+            .chain(&["email"]);
         let of_students = headings.filter_map(|heading| sheet.column(&[heading]));
         let is_canvas = sheet.column(&["sis user id", "sis login id"]).is_some();
         let mut ids = Vec::new();
@@ -116,24 +134,48 @@ impl People {
         ids.extend(
             sheet
                 .column(&["id"])
+                .filter(|&column| Some(column) != moodle_id)
                 .map(|column| (column, kind_of_bare_id)),
         );
         ids.extend(of_students.map(|column| (column, IdKind::OfStudent)));
+        let name = match sheet.column(&[&NAME_HEADINGS[..], &worksheet::NAME_HEADINGS].concat()) {
+            Some(whole) => vec![whole],
+            None => ["first name", "last name"]
+                .iter()
+                .filter_map(|half| sheet.column(&[half]))
+                .collect(),
+        };
+        let group = sheet.column(&[&worksheet::GROUP_HEADINGS[..], &GROUP_HEADINGS].concat());
         Self {
             ids,
             moodle_id,
-            name: sheet.column(&NAME_HEADINGS),
-            group: sheet.column(&GROUP_HEADINGS),
+            name,
+            group,
         }
     }
 
     pub fn name(&self, row: &Row) -> String {
-        self.name.map(|column| row.get(column)).unwrap_or_default()
+        let halves: Vec<_> = self.name.iter().map(|&column| row.get(column)).collect();
+        halves.join(" ").trim().into()
+    }
+
+    pub fn has_names(&self) -> bool {
+        !self.name.is_empty()
+    }
+
+    pub fn reads(&self, column: usize) -> bool {
+        self.ids.iter().any(|&(own, _)| own == column)
+            || self.name.contains(&column)
+            || self.group == Some(column)
     }
 
     /// The row's first id as it is written, or else its name.
     pub fn id(&self, row: &Row) -> String {
-        let mut cells = self.ids.iter().map(|&(column, _)| row.get(column));
+        // Brightspace puts a # before its ids.
+        let mut cells = self
+            .ids
+            .iter()
+            .map(|&(column, _)| row.get(column).trim_start_matches('#').to_string());
         cells
             .find(|cell| !cell.is_empty())
             .unwrap_or_else(|| self.name(row))
@@ -147,12 +189,9 @@ impl People {
 
     fn key(&self, row: &Row, column: usize) -> String {
         let cell = row.get(column);
-        let digits = cell.trim_start_matches(|letter: char| !letter.is_ascii_digit());
-        // Moodle writes "Participant 123".
-        if Some(column) == self.moodle_id && !digits.is_empty() {
-            digits.into()
-        } else {
-            cell
+        match worksheet::participant(&cell) {
+            Some(number) if Some(column) == self.moodle_id => number.into(),
+            _ => cell,
         }
     }
 
@@ -217,6 +256,8 @@ impl People {
             Some(true) => true,
             // Canvas names a group's work after the group, but gives it a member's id.
             Some(false) => is_right_kind && !(is_lms_id && student.lms == Some(Lms::Moodle)),
+            // No export of Brightspace's has the id that its downloads use.
+            None if is_lms_id && student.lms == Some(Lms::Brightspace) => is_right_kind,
             None => is_right_kind || !is_lms_id || !has_column_for_lms,
         };
         is_evidence.then_some((agreement == Some(true), is_right_kind))

@@ -5,21 +5,23 @@ mod entries;
 mod layouts;
 pub mod matching;
 mod names;
+mod resubmit;
 pub mod roster;
 mod submission;
 mod wanted;
+pub mod worksheet;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-pub use submission::{Class, Submission};
+pub use resubmit::resubmit;
+pub use submission::{Class, Student, Submission};
 pub use wanted::Wanted;
 
 use crate::text::count;
 use entries::{Content, Entry};
-use submission::Student;
 
 pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
     let mut entries = without_environments(entries::read(source, wanted)?);
@@ -34,6 +36,10 @@ pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
                 submission.student.has_lone_file |= student.has_lone_file;
                 submission.student.marked_late =
                     submission.student.marked_late.max(student.marked_late);
+                // Canvas shows feedback under its attachment's name, so a source file suits best.
+                if submission.files.is_empty() && matches!(content, Content::Kept(_)) {
+                    submission.student.hand_in = student.hand_in;
+                }
                 submission.add(path, content);
             }
             (None, Content::Refused(cause)) => review.push(format!("{} {cause}", entry.path)),
@@ -94,6 +100,28 @@ fn attempt_of<'a>(student: &Student, attempts: &'a mut Vec<Submission>) -> &'a m
         });
     }
     &mut attempts[index]
+}
+
+/// Later hand-ins for `earlier`: some students' work, or one student's under their name.
+pub fn more(source: &Path, wanted: &Wanted, earlier: &Class) -> Result<Class> {
+    let more = class(source, wanted)?;
+    let directory = directory::Directory::of(&earlier.submissions);
+    let is_known = |work: &Submission| !directory.find(&work.student.id).is_empty();
+    if !more.submissions.iter().any(is_known)
+        && more
+            .submissions
+            .iter()
+            .all(|work| work.student.number.is_none())
+    {
+        let alone = one(source, wanted)?;
+        if is_known(&alone) {
+            return Ok(Class {
+                submissions: vec![alone],
+                review: Vec::new(),
+            });
+        }
+    }
+    Ok(more)
 }
 
 /// One student's folder, archive or file.

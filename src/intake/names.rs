@@ -21,11 +21,19 @@ pub static MOODLE: LazyLock<Regex> =
 pub static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^([^/]+?)_attempt_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(?:_(.+)|\.txt)$")
 });
+/// The user, their name, the date, the hour, the minute, AM or PM, and the path.
+pub static BRIGHTSPACE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(\d+)-\d+ - ([^/]+?) - ([^/-]*?\d{4}),? (\d\d?)[:_h]?(\d\d)\s?([AaPp][Mm])?(?:/| - |$)(.*)$",
+    )
+});
+pub const BRIGHTSPACE_INDEX: &str = "index.html";
 pub static RECEIPT_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^[^:\n]+: *(.*) \(([^()\n]+)\)\s*$"));
 
 pub fn is_metadata(path: &str) -> bool {
     base_name(path) == GRADESCOPE_METADATA
+        || path == BRIGHTSPACE_INDEX
         || (path.ends_with(".txt")
             && BLACKBOARD
                 .captures(base_name(path))

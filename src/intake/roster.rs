@@ -22,6 +22,7 @@ pub fn apply(path: &Path, class: &mut Class, code_page: CodePage) -> Result<()> 
     let mut unlisted: BTreeSet<_> = (0..class.submissions.len()).collect();
     let mut under_other_names = BTreeSet::new();
     let mut added = BTreeMap::new();
+    let mut names: BTreeMap<usize, BTreeSet<String>> = BTreeMap::new();
     for (row, found) in sheet.rows.iter().zip(&matches) {
         let (id, name) = (people.id(row), people.name(row));
         for index in &found.submissions {
@@ -36,6 +37,12 @@ pub fn apply(path: &Path, class: &mut Class, code_page: CodePage) -> Result<()> 
         }
         if id.is_empty() || is_row_of_maxima(&id) {
             continue;
+        }
+        if let [index] = found.submissions[..]
+            && !found.is_by_team
+            && !name.is_empty()
+        {
+            names.entry(index).or_default().insert(name.clone());
         }
         let student = Student {
             name: if name.is_empty() { id.clone() } else { name },
@@ -72,6 +79,13 @@ pub fn apply(path: &Path, class: &mut Class, code_page: CodePage) -> Result<()> 
         class.review.push(format!(
             "some students have 0 for handing in nothing, while the roster has nobody called {unexplained}; if that is a team's work, give the roster a `group` column that names it so"
         ));
+    }
+    for (index, mut listed) in names {
+        let student = &mut class.submissions[index].student;
+        // A plain folder or file gives no name of its own.
+        if student.name == student.id && listed.len() == 1 {
+            student.name = listed.pop_first().unwrap_or_default();
+        }
     }
     for index in unlisted {
         class.submissions[index]

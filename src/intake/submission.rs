@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::entries::Content;
 use crate::files::Files;
@@ -13,7 +13,8 @@ use crate::spool::Blob;
 const MOST_KEPT_PER_STUDENT: usize = 32 << 20;
 
 /// Whose a submission is, as far as the archive says.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Student {
     pub id: String,
     pub name: String,
@@ -30,6 +31,18 @@ pub struct Student {
     pub marked_late: Option<bool>,
     /// The work is one file named after the student, so it cannot have the name that the suite asks for.
     pub has_lone_file: bool,
+    /// What the LMS called the hand-in, as far as feedback must be named after it.
+    pub hand_in: Option<String>,
+}
+
+/// All that is known of whose a submission is.
+#[derive(Clone, Copy)]
+pub struct Identity<'a> {
+    pub id: &'a str,
+    pub name: &'a str,
+    pub number: Option<&'a str>,
+    pub email: Option<&'a str>,
+    pub lms: Option<Lms>,
 }
 
 /// All that one student handed in.
@@ -41,9 +54,12 @@ pub struct Submission {
     /// Entries that could not be taken, each with its cause.
     pub refused: Vec<String>,
     pub notes: Vec<String>,
+    /// For work that was recovered from a report, which holds only the files that were graded.
+    pub known_fingerprint: Option<String>,
 }
 
 /// Every submission of one download.
+#[derive(Clone, Default)]
 pub struct Class {
     /// Sorted by id.
     pub submissions: Vec<Submission>,
@@ -52,6 +68,16 @@ pub struct Class {
 }
 
 impl Student {
+    pub fn identity(&self) -> Identity<'_> {
+        Identity {
+            id: &self.id,
+            name: &self.name,
+            number: self.number.as_deref(),
+            email: self.email.as_deref(),
+            lms: self.lms,
+        }
+    }
+
     pub fn new(name: &str, number: Option<&str>) -> Self {
         let id = number.map_or(name.into(), |number| format!("{name}_{number}"));
         Self {
@@ -114,6 +140,9 @@ impl Submission {
 
     /// Changes when the content of the files does, however they were packed.
     pub fn fingerprint(&self) -> String {
+        if let Some(known) = &self.known_fingerprint {
+            return known.clone();
+        }
         let hashes: std::collections::BTreeSet<_> = self
             .files
             .values()

@@ -134,6 +134,10 @@ impl Assignment {
         *self.spec_keys[index].get_or_init(|| Key::of(self.spec(index)))
     }
 
+    pub fn spec_keys(&self) -> Vec<Key> {
+        self.indices().map(|index| self.spec_key(index)).collect()
+    }
+
     /// Stored outputs were made under the default seed, so only that one can be compared with them.
     pub fn seed_for(&self, index: usize, wanted: u64) -> u64 {
         if self.oracle(index).nature().needs_expected {

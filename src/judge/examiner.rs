@@ -156,9 +156,9 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    /// A run as a report shows it, around the step `focus`.
-    pub fn exhibit(&self, tried: &Tried, focus: usize) -> Result<Exhibit> {
-        exhibit::exhibit(self.oracle, tried.trial(), focus)
+    /// A run as a report shows it, around what `focus` found.
+    pub fn exhibit(&self, tried: &Tried, focus: &Finding) -> Result<Exhibit> {
+        exhibit::exhibit(self.oracle, tried.trial(), Some(focus))
     }
 
     /// The same for a program that is only tried once.

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+use crate::judgement::Cost;
+use crate::judgement::Finding;
 use crate::judgement::{Exhibit, Frame, Judgement, PartOutcome};
 use crate::oracle::{Oracle, Trial};
 use crate::suite::CaseKind;
-use crate::text::diff::fold_texts;
+use crate::text::diff::{self, Folded};
 use crate::text::{screen, shorten};
 
 const MOST_EXHIBITS: usize = 8;
@@ -56,15 +58,23 @@ pub fn gather(oracle: &dyn Oracle, trials: &[Trial], judgement: Judgement) -> Re
     })
 }
 
-/// The example of each fault, with the step at which it shows.
-fn worth_showing<'a>(trials: &[Trial<'a>], judgement: &Judgement) -> Vec<(Trial<'a>, usize)> {
-    let mut chosen: Vec<(Trial, usize)> = Vec::new();
-    for findings in judgement.faults() {
-        let example = findings[0];
+/// The example of each fault. A case that shows several is shown for a wrong result rather than a slip.
+fn worth_showing<'a, 'j>(
+    trials: &[Trial<'a>],
+    judgement: &'j Judgement,
+) -> Vec<(Trial<'a>, Option<&'j Finding>)> {
+    let mut examples: Vec<_> = judgement
+        .faults()
+        .into_iter()
+        .map(|findings| findings[0])
+        .collect();
+    examples.sort_by_key(|example| example.cost == Cost::Wording);
+    let mut chosen: Vec<(Trial, _)> = Vec::new();
+    for example in examples {
         let is_its_case = |trial: &Trial| example.case.as_deref() == Some(trial.name());
         if !chosen.iter().any(|(trial, _)| is_its_case(trial)) {
             let trial = trials.iter().find(|trial| is_its_case(trial));
-            chosen.extend(trial.map(|&trial| (trial, example.step.unwrap_or(0))));
+            chosen.extend(trial.map(|&trial| (trial, Some(example))));
         }
     }
     if chosen.is_empty() {
@@ -72,12 +82,12 @@ fn worth_showing<'a>(trials: &[Trial<'a>], judgement: &Judgement) -> Vec<(Trial<
         let with_files = trials
             .iter()
             .find(|trial| !trial.recording.files.is_empty());
-        chosen.extend(with_files.or(trials.first()).map(|&trial| (trial, 0)));
+        chosen.extend(with_files.or(trials.first()).map(|&trial| (trial, None)));
     }
     chosen
 }
 
-pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: usize) -> Result<Exhibit> {
+pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: Option<&Finding>) -> Result<Exhibit> {
     let (part, case, actual) = (trial.setup.part, trial.setup.case, trial.recording);
     let expected = oracle.expected(trial)?;
     let has_expected = expected.is_some();
@@ -87,18 +97,36 @@ pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: usize) -> Result<Exhibi
             screen::text_of(bytes, part.code_page)
         })
     };
-    let frame = |title: String, step, expected, actual| {
-        let (expected, actual) = fold_texts(&text(expected), &text(actual));
+    let frame = |title: String, step: Option<usize>, expected, actual| {
+        let (expected, actual) = (text(expected), text(actual));
+        let texts = [expected.as_str(), &actual];
+        let is_here = |finding: &&Finding| match &finding.file {
+            Some(file) => step.is_none() && *file == title,
+            None => step.is_some() && finding.step == step,
+        };
+        let difference = focus
+            .filter(is_here)
+            .and_then(|finding| finding.difference.as_ref());
+        let lines = difference.map_or([None; 2], |(wanted, given)| {
+            diff::locate(texts, [wanted, given])
+        });
+        let Folded {
+            texts: [expected, actual],
+            focus,
+        } = diff::fold_texts(texts, lines);
         Frame {
             title,
             step,
             expected,
             actual,
+            focus,
         }
     };
 
     let mut frames = Vec::new();
     let first = focus
+        .and_then(|finding| finding.step)
+        .unwrap_or(0)
         .min(actual.steps.len())
         .saturating_sub(MOST_STEPS - STEPS_AFTER_FOCUS);
     for (index, step) in actual.steps.iter().enumerate().skip(first).take(MOST_STEPS) {
@@ -126,11 +154,10 @@ pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: usize) -> Result<Exhibi
     }
     Ok(Exhibit {
         case: part.case_id(&case.name),
-        input: (part.batch && case.kind == CaseKind::Input)
-            .then(|| fold_texts(&case.script, &case.script).0),
+        input: (part.batch && case.kind == CaseKind::Input).then(|| diff::fold_text(&case.script)),
         has_expected,
         frames,
-        errors: fold_texts("", &text(Some(&actual.stderr))).1,
+        errors: diff::fold_text(&text(Some(&actual.stderr))),
         ending: format!("The program {}.", actual.ending.explain()),
     })
 }

@@ -19,6 +19,7 @@ use crate::files::Files;
 pub enum Lms {
     Canvas,
     Moodle,
+    Brightspace,
 }
 
 /// One student's submission, judged but not yet scored.
@@ -29,6 +30,8 @@ pub struct JudgedWork {
     pub number: Option<String>,
     pub lms: Option<Lms>,
     pub email: Option<String>,
+    /// What the LMS called the hand-in.
+    pub hand_in: Option<String>,
     /// The id of the submission that this one is a team member's copy of.
     pub team: Option<String>,
     /// Changes when the content of the student's files does.
@@ -110,4 +113,6 @@ pub struct Frame {
     pub step: Option<usize>,
     pub expected: String,
     pub actual: String,
+    /// The line of each text that holds the wrong value, counting from 0.
+    pub focus: [Option<usize>; 2],
 }

@@ -13,7 +13,8 @@ fn show(score: Option<Points>) -> String {
     score.map_or("not graded".into(), |score| score.to_string())
 }
 
-pub fn describe(old: &Report, new: &Report) -> String {
+/// With `says_new_files`, new files count as a change even where the marks are the same.
+pub fn describe(old: &Report, new: &Report, says_new_files: bool) -> String {
     let mut pairs: BTreeMap<&String, [Option<&PackedMarks>; 2]> = BTreeMap::new();
     for (side, report) in [old, new].into_iter().enumerate() {
         for work in &report.submissions {
@@ -35,7 +36,7 @@ pub fn describe(old: &Report, new: &Report) -> String {
         let (headline, reasons) = match &pair.map(|side| side.map(PackedMarks::unpack)) {
             [Some(old), Some(new)] => (
                 format!("{id}: {} -> {}", show(old.score), show(new.score)),
-                reasons(old, new),
+                reasons(old, new, says_new_files),
             ),
             [Some(old), None] => (
                 format!("{id}: {} -> gone", show(old.score)),
@@ -66,7 +67,7 @@ pub fn describe(old: &Report, new: &Report) -> String {
 }
 
 /// Empty when the marks are the same.
-fn reasons(old: &SubmissionReport, new: &SubmissionReport) -> Vec<String> {
+fn reasons(old: &SubmissionReport, new: &SubmissionReport, says_new_files: bool) -> Vec<String> {
     let mut reasons = Vec::new();
     for id in old
         .criteria
@@ -104,7 +105,12 @@ fn reasons(old: &SubmissionReport, new: &SubmissionReport) -> Vec<String> {
     }
     let [before, after] = [old, new].map(|work| work.late.as_ref().map_or(0, |late| late.percent));
     reasons.extend((before != after).then(|| format!("late penalty: {before}% -> {after}%")));
-    if !reasons.is_empty() && old.fingerprint != new.fingerprint {
+    let added = new
+        .comments
+        .iter()
+        .filter(|comment| !old.comments.contains(comment));
+    reasons.extend(added.map(|comment| format!("comment: {}", comment.describe())));
+    if old.fingerprint != new.fingerprint && (!reasons.is_empty() || says_new_files) {
         reasons.insert(0, "the student's files changed".into());
     }
     reasons

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::entry::Entry;
 use super::groups::{self, Group};
 use super::packed::PackedMarks;
+use crate::decisions::LastSeen;
+use crate::decisions::overrides::Overrides;
 use crate::judgement::Verdict;
 use crate::points::Points;
 use crate::score::{RubricEntry, SubmissionReport};
@@ -96,6 +98,43 @@ impl Report {
             path.display()
         );
         serde_json::from_str(&text).with_context(not_a_report)
+    }
+
+    /// A report with no submissions yet, with what the overrides add to it.
+    pub fn with_overrides(&self, overrides: &Overrides) -> Self {
+        let mut report = self.clone();
+        for manual in &overrides.manual_criteria {
+            let criterion = manual.criterion.clone();
+            report.rubric.push(RubricEntry {
+                id: criterion.id,
+                title: criterion.title,
+                max_score: criterion.points,
+            });
+        }
+        report.review.extend_from_slice(&overrides.review);
+        report
+    }
+
+    pub fn last_seen(&self) -> LastSeen {
+        LastSeen {
+            fingerprints: self
+                .works()
+                .map(|work| (work.id, work.fingerprint))
+                .collect(),
+            groups: self
+                .groups
+                .iter()
+                .map(|group| (group.id.clone(), group.submissions.clone()))
+                .collect(),
+        }
+    }
+
+    pub fn work(&self, id: &str) -> Option<SubmissionReport> {
+        let index = self
+            .submissions
+            .binary_search_by(|work| work.id.as_str().cmp(id))
+            .ok()?;
+        Some(self.submissions[index].unpack())
     }
 
     /// Each submission's marks, unpacked one at a time.

@@ -34,8 +34,7 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
                 .to_string(),
         );
         let faults: Vec<_> = work
-            .findings
-            .iter()
+            .charged()
             .map(|finding| finding.summary.clone())
             .collect();
         let overrides: Vec<_> = work

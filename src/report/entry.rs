@@ -1,5 +1,6 @@
 //! One scored submission, with what its pages need beyond `report.json`.
 
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::packed::PackedMarks;
@@ -26,6 +27,12 @@ pub struct Details {
     pub files: Files,
     pub scripts: Files,
     pub exhibits: Vec<Exhibit>,
+}
+
+impl Details {
+    pub fn unpack(packed: &Blob) -> Result<Self> {
+        cache::unpack(&packed.read()?).context("a submission's details are damaged")
+    }
 }
 
 impl Entry {

@@ -121,6 +121,9 @@ pub fn finding(finding: &FindingReport, with_replay: bool) -> String {
 
 pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> String {
     let describe = |found: &FindingReport| {
+        if found.forgiven {
+            return wrap(&format!("  {} {}", found.cost(), found.summary), WIDTH, 6) + "\n";
+        }
         let fix = found
             .fix
             .as_ref()
@@ -159,6 +162,13 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
                 .filter(|made| made.criterion == criterion.id)
                 .map(|made| wrap(&format!("  {}", made.describe()), WIDTH, 6) + "\n"),
         );
+    }
+    if !work.comments.is_empty() {
+        text += "\nComments\n";
+        for comment in &work.comments {
+            text += &wrap(&format!("  {}", comment.describe()), WIDTH, 4);
+            text.push('\n');
+        }
     }
     if !work.accommodations.is_empty() {
         text += &format!(

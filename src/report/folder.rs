@@ -13,8 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use super::class::{FILE_NAME, FORMAT, Report};
 use super::entry::Details;
-use super::{csv, feedback, html, junit};
+use super::{class_page, csv, feedback, html, junit, student_page};
+use crate::dossier::{APPLIED_OVERRIDES, JUDGED, Judged, Stamp};
 use crate::files::{self, safe_name};
+use crate::score::SubmissionReport;
 use crate::spool::Blob;
 
 const LISTING: &str = ".retake.json";
@@ -82,6 +84,7 @@ struct Writer<'a> {
     old: Listing,
     written: BTreeSet<String>,
     staged: Vec<String>,
+    _lock: fs::File,
 }
 
 impl Writer<'_> {
@@ -179,38 +182,43 @@ pub struct Contents {
     pub suite_path: Option<PathBuf>,
     /// What `merge` needs, when this is one shard of a class.
     pub shard: Option<Vec<u8>>,
+    /// The dossier's files.
+    pub dossier: Vec<(String, Blob)>,
+    /// `None` leaves the saved judgements as they are.
+    pub judged: Option<Judged>,
+    pub overrides_text: String,
 }
 
-pub fn write(folder: &Path, contents: &Contents) -> Result<()> {
-    let Contents {
-        report,
-        details,
-        suite_path,
-        shard,
-    } = contents;
-    // Two runs into one folder would otherwise mix their files.
-    let lock = fs::File::open(folder)?;
-    let _ = lock.lock();
-    fs::create_dir_all(folder.join(STAGING))
-        .with_context(|| format!("cannot write to {}", folder.display()))?;
-    let mut writer = Writer {
-        folder,
-        old: listing(folder),
-        written: BTreeSet::new(),
-        staged: Vec::new(),
-    };
-    for (work, packed) in report.works().zip(details) {
-        let (details, name): (Details, _) = (
-            crate::cache::unpack(&packed.read()?).context("a submission's details are damaged")?,
-            safe_name(&work.id),
-        );
-        writer.add(
+impl<'a> Writer<'a> {
+    fn open(folder: &'a Path) -> Result<Self> {
+        // Two runs into one folder would otherwise mix their files.
+        let lock = fs::File::open(folder)?;
+        let _ = lock.lock();
+        fs::create_dir_all(folder.join(STAGING))
+            .with_context(|| format!("cannot write to {}", folder.display()))?;
+        Ok(Self {
+            folder,
+            old: listing(folder),
+            written: BTreeSet::new(),
+            staged: Vec::new(),
+            _lock: lock,
+        })
+    }
+
+    fn add_student(
+        &mut self,
+        report: &Report,
+        work: &SubmissionReport,
+        packed: &Blob,
+    ) -> Result<()> {
+        let (details, name) = (Details::unpack(packed)?, safe_name(&work.id));
+        self.add(
             format!("students/{name}.html"),
-            html::student_page(report, &work, &details)?.as_bytes(),
+            student_page::render(report, work, &details, None)?.as_bytes(),
         )?;
-        writer.add(
+        self.add(
             format!("feedback/{name}.txt"),
-            feedback::render(report, &work, false).as_bytes(),
+            feedback::render(report, work, false).as_bytes(),
         )?;
         for (top, files) in [("sources", &details.files), ("scripts", &details.scripts)] {
             // An archive can hold both a file and a folder of one name; a disk cannot.
@@ -221,25 +229,86 @@ pub fn write(folder: &Path, contents: &Contents) -> Result<()> {
                         .keys()
                         .any(|other| other.starts_with(&format!("{path}/")))
             };
-            files
-                .iter()
-                .filter(|(path, _)| is_writable(path))
-                .try_for_each(|(path, bytes)| writer.add(format!("{top}/{name}/{path}"), bytes))?;
+            for (path, bytes) in files.iter().filter(|(path, _)| is_writable(path)) {
+                self.add(format!("{top}/{name}/{path}"), bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// All that is not one student's.
+    fn add_class(&mut self, contents: &Contents) -> Result<()> {
+        let report = &contents.report;
+        for (name, blob) in &contents.dossier {
+            self.add(name.clone(), &blob.read()?)?;
+        }
+        if let Some(bytes) = &contents.shard {
+            self.add(SHARD.into(), bytes)?;
+        }
+        self.add("report.css".into(), html::STYLE.as_bytes())?;
+        self.add("report.js".into(), html::SCRIPT.as_bytes())?;
+        self.stream("index.html".into(), |out| {
+            class_page::write(report, None, out)
+        })?;
+        self.add("grades.csv".into(), &csv::render(report)?)?;
+        self.stream("junit.xml".into(), |out| junit::write(report, out))?;
+        self.stream(FILE_NAME.into(), |out| write_json(report, out))?;
+        self.add(APPLIED_OVERRIDES.into(), contents.overrides_text.as_bytes())?;
+        // Last, since a review that is under way starts again when it sees this change.
+        match &contents.judged {
+            Some(judged) => self.stream(JUDGED.into(), |out| judged.write(out)),
+            None => Ok(()),
         }
     }
-    writer.add("report.css".into(), html::STYLE.as_bytes())?;
-    writer.add("report.js".into(), html::SCRIPT.as_bytes())?;
-    writer.stream("index.html".into(), |out| html::class_page(report, out))?;
-    writer.add("grades.csv".into(), &csv::render(report)?)?;
-    writer.stream("junit.xml".into(), |out| junit::write(report, out))?;
-    writer.stream(FILE_NAME.into(), |out| write_json(report, out))?;
-    if let Some(bytes) = shard {
-        writer.add(SHARD.into(), bytes)?;
+}
+
+pub fn write(folder: &Path, contents: &Contents) -> Result<()> {
+    let mut writer = Writer::open(folder)?;
+    for (work, packed) in contents.report.works().zip(&contents.details) {
+        writer.add_student(&contents.report, &work, packed)?;
     }
+    writer.add_class(contents)?;
     writer.commit(Listing {
         format: FORMAT,
-        suite: report.suite.clone(),
-        suite_path: suite_path.clone(),
+        suite: contents.report.suite.clone(),
+        suite_path: contents.suite_path.clone(),
         files: BTreeSet::new(),
     })
+}
+
+/// Writes the class's files and those of the `changed` students, and gives the judgements' new stamp.
+/// A folder that was graded again since `stamp` is left alone.
+pub fn update(
+    folder: &Path,
+    contents: &Contents,
+    changed: &BTreeSet<usize>,
+    stamp: Stamp,
+) -> Result<Stamp> {
+    let mut writer = Writer::open(folder)?;
+    if Stamp::of(folder) != stamp {
+        return Ok(stamp);
+    }
+    let mut renewed = BTreeSet::new();
+    for &index in changed {
+        let work = contents.report.submissions[index].unpack();
+        writer.add_student(&contents.report, &work, &contents.details[index])?;
+        renewed.insert(safe_name(&work.id));
+    }
+    writer.add_class(contents)?;
+    let is_outdated = |name: &str| {
+        let owner = name
+            .strip_prefix("scripts/")
+            .and_then(|rest| rest.split('/').next());
+        owner.is_some_and(|owner| renewed.contains(owner))
+    };
+    writer.written.extend(
+        writer
+            .old
+            .files
+            .iter()
+            .filter(|name| !is_outdated(name))
+            .cloned(),
+    );
+    writer.commit(listing(folder))?;
+    Ok(Stamp::of(folder))
 }

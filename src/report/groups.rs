@@ -16,6 +16,12 @@ pub struct Group {
     pub criterion: String,
     pub summary: String,
     pub submissions: Vec<String>,
+    /// What it costs them in all.
+    #[serde(default)]
+    pub points: Points,
+    /// Those of them who have been forgiven it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forgiven: Vec<String>,
     /// The submission whose finding is shown.
     pub example: String,
     pub message: String,
@@ -34,6 +40,7 @@ pub struct Group {
 /// A group while its members are gathered.
 struct Tally {
     members: Vec<String>,
+    forgiven: Vec<String>,
     cost: Points,
     /// A member with a fix, and then with the shortest input.
     example: (String, FindingReport),
@@ -55,11 +62,15 @@ pub fn of(submissions: impl Iterator<Item = SubmissionReport>) -> Vec<Group> {
         for finding in work.findings {
             let tally = by_id.entry(finding.group.clone()).or_insert_with(|| Tally {
                 members: Vec::new(),
+                forgiven: Vec::new(),
                 cost: Points::ZERO,
                 example: (work.id.clone(), finding.clone()),
             });
             if tally.members.last() != Some(&work.id) {
                 tally.members.push(work.id.clone());
+                if finding.forgiven {
+                    tally.forgiven.push(work.id.clone());
+                }
             }
             tally.cost = tally.cost + finding.points;
             if unfitness(&finding) < unfitness(&tally.example.1) {
@@ -80,12 +91,38 @@ impl Tally {
             criterion: finding.criterion,
             summary: finding.summary,
             submissions: self.members,
+            points: self.cost,
+            forgiven: self.forgiven,
             example,
             message: finding.message,
             cause: finding.cause,
             fix: finding.fix,
             replay: finding.replay,
             shrunk: finding.shrunk,
+        }
+    }
+}
+
+impl Group {
+    pub fn is_forgiven(&self) -> bool {
+        self.forgiven.len() == self.submissions.len()
+    }
+
+    /// What it costs, in words.
+    pub fn cost(&self) -> String {
+        let charged = self.submissions.len() - self.forgiven.len();
+        let cost = match charged {
+            0 => return "forgiven".into(),
+            1 => format!("−{}", self.points),
+            _ => format!(
+                "−{} in all, {} on average",
+                self.points,
+                self.points.share(1, charged as i64)
+            ),
+        };
+        match self.forgiven.len() {
+            0 => cost,
+            forgiven => format!("{cost}; forgiven for {forgiven}"),
         }
     }
 }

@@ -58,6 +58,7 @@ fn test(work: &SubmissionReport, criterion: &CriterionReport) -> TestCase {
         Some(score) => {
             let reasons = work
                 .findings_in(&criterion.id)
+                .filter(|finding| !finding.forgiven)
                 .map(|finding| format!("{}: {}", finding.summary, finding.message));
             (
                 TestCaseStatus::non_success(NonSuccessKind::Failure),

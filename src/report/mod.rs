@@ -2,16 +2,20 @@
 
 pub mod changes;
 mod class;
-mod csv;
+pub mod class_page;
+pub mod csv;
+pub mod editing;
 mod entry;
 pub mod feedback;
 pub mod folder;
 mod groups;
-mod html;
+pub mod html;
 mod junit;
 mod packed;
 pub mod shard;
+mod source_links;
+pub mod student_page;
 pub mod terminal;
 
 pub use class::{FORMAT, Report};
-pub use entry::Entry;
+pub use entry::{Details, Entry};

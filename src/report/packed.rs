@@ -8,7 +8,7 @@ use crate::judgement::Question;
 use crate::score::SubmissionReport;
 
 /// Read and written as the `SubmissionReport` that it holds.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(from = "SubmissionReport", into = "SubmissionReport")]
 pub struct PackedMarks {
     pub id: String,

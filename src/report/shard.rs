@@ -11,13 +11,14 @@ use super::entry::Entry;
 use super::folder::{Contents, SHARD};
 use crate::cache::unpack;
 use crate::decisions::Decisions;
-use crate::judgement::JudgedWork;
-use crate::score::Scheme;
+use crate::dossier::Dossier;
+use crate::dossier::Judged;
+use crate::dossier::JudgedStudent;
 use crate::spool::Spool;
 use crate::text::list;
 
-/// One shard's judgements. Only the build of retake that wrote them reads them, since no other
-/// would have graded the same.
+/// What one shard's folder holds besides a report's files. Only the build of retake that wrote it
+/// reads it, since no other would have graded the same.
 #[derive(Serialize, Deserialize)]
 pub struct Saved {
     pub build: String,
@@ -31,9 +32,9 @@ pub struct Saved {
     pub overridden_groups: Vec<String>,
     /// The report before any submission was added, as JSON.
     pub header: String,
-    pub scheme: Scheme,
-    /// Each a packed `JudgedWork` with its `Decisions`.
-    pub students: Vec<Vec<u8>>,
+    pub overrides_text: String,
+    /// For each of the shard's students, in order.
+    pub decisions: Vec<Decisions>,
 }
 
 impl Saved {
@@ -83,8 +84,8 @@ impl Saved {
     }
 }
 
-/// The whole class's report.
-pub fn merge(folders: &[PathBuf]) -> Result<Contents> {
+/// The whole class's report, for the folder `out`.
+pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Contents> {
     let mut shards: BTreeMap<usize, (&PathBuf, Saved)> = BTreeMap::new();
     for folder in folders {
         let shard = Saved::read(folder)?;
@@ -96,19 +97,34 @@ pub fn merge(folders: &[PathBuf]) -> Result<Contents> {
         }
         shards.insert(shard.index, (folder, shard));
     }
-    let (_, first) = shards.values().next().context("name at least one shard")?;
+    let (first_folder, first) = shards.values().next().context("name at least one shard")?;
     let missing = (0..first.count)
         .take(100_000)
         .filter(|index| !shards.contains_key(index));
     let missing = list(missing.map(|index| format!("{index}/{}", first.count)));
     ensure!(missing.is_empty(), "shards are missing: {missing}");
 
-    let (mut entries, spool) = (Vec::new(), Spool::default());
-    for packed in shards.values().flat_map(|(_, shard)| &shard.students) {
-        let (work, decisions): (JudgedWork, Decisions) =
-            unpack(packed).context("a shard is damaged")?;
-        entries.push(Entry::new(&first.scheme, &work, &decisions, &spool));
+    let unfinished = |folder: &Path| {
+        format!(
+            "the shard in {} is incomplete; copy all of its folder",
+            folder.display()
+        )
+    };
+    let (mut entries, mut students, spool) = (Vec::new(), BTreeMap::new(), Spool::default());
+    let mut basis = None;
+    for (folder, shard) in shards.values() {
+        let judged = Judged::read(folder)
+            .filter(|judged| judged.students.len() == shard.decisions.len())
+            .with_context(|| unfinished(folder))?;
+        for (packed, decisions) in judged.students.into_iter().zip(&shard.decisions) {
+            let work = JudgedStudent::unpack(&packed)?.work;
+            entries.push(Entry::new(&judged.basis.scheme, &work, decisions, &spool));
+            students.insert(work.id, packed);
+        }
+        basis = Some(judged.basis);
     }
+    let mut dossier = Dossier::read(first_folder)?.with_context(|| unfinished(first_folder))?;
+    dossier.use_copies(first_folder, |_| true);
     let mut report: Report = serde_json::from_str(&first.header)?;
     let details = report.fill(entries, &first.overridden_groups);
     Ok(Contents {
@@ -116,5 +132,11 @@ pub fn merge(folders: &[PathBuf]) -> Result<Contents> {
         details,
         suite_path: first.suite_path.clone(),
         shard: None,
+        dossier: dossier.files(out, &spool)?,
+        judged: basis.map(|basis| Judged {
+            basis,
+            students: students.into_values().collect(),
+        }),
+        overrides_text: first.overrides_text.clone(),
     })
 }

@@ -32,17 +32,16 @@ fn row(work: &SubmissionReport, id_width: usize) -> String {
     let marks = [
         (!work.review.is_empty(), '?'),
         (work.late.is_some(), 'L'),
-        (!work.overrides.is_empty(), '*'),
+        (work.is_overridden(), '*'),
     ];
     let flags: String = marks
         .iter()
         .filter(|(is_set, _)| *is_set)
         .map(|(_, flag)| flag)
         .collect();
-    let more = if work.findings.len() > 1 {
-        format!(" (+{})", work.findings.len() - 1)
-    } else {
-        String::new()
+    let more = match work.charged().count() {
+        0 | 1 => String::new(),
+        faults => format!(" (+{})", faults - 1),
     };
     let score = format!(
         "{:>6}/{:<4}",
@@ -90,7 +89,7 @@ fn questions(report: &Report) -> String {
         text += &format!("  and {} more\n", report.questions.len() - MOST_REVIEWS);
     }
     text += &paragraph(
-        "  Their marks are provisional. Answer in the report's overrides.toml, and grade again:",
+        "  Their marks are provisional. Answer with `retake review`, or put this in the report's overrides.toml and regrade:",
         2,
     );
     text + &format!(
@@ -119,7 +118,7 @@ pub fn marks(report: &Report) -> String {
     let legend = [
         (any(|work| !work.review.is_empty()), "  ? needs review"),
         (any(|work| work.late.is_some()), "  L late"),
-        (any(|work| !work.overrides.is_empty()), "  * overridden"),
+        (any(SubmissionReport::is_overridden), "  * overridden"),
     ];
     let legend: String = legend
         .iter()
@@ -135,6 +134,7 @@ fn faults(report: &Report) -> String {
     let worth_saying: Vec<_> = report
         .groups
         .iter()
+        .filter(|group| !group.is_forgiven())
         .filter(|group| group.submissions.len() > 1 || group.cause.is_some())
         .collect();
     if worth_saying.is_empty() {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::judgement::{Cause, Cost, Fault, Finding, Judgement, PartOutcome};
+use crate::suite::PartRubric;
 
 /// One fault in one criterion.
 pub struct Charge<'a> {
@@ -17,6 +18,18 @@ pub struct Charge<'a> {
 }
 
 impl Charge<'_> {
+    /// The id of its group, then those that its cases are in without diagnosis.
+    pub fn groups(&self, part: &PartRubric) -> Vec<String> {
+        let forfeits_named_part = self.example().cost == Cost::Part && !part.name.is_empty();
+        let owner = if forfeits_named_part {
+            part.name.clone()
+        } else {
+            part.criterion_id(&self.example().criterion)
+        };
+        let faults = [&self.fault].into_iter().chain(&self.plain_faults);
+        faults.map(|fault| format!("{owner}/{fault}")).collect()
+    }
+
     pub fn example(&self) -> &Finding {
         self.findings[0]
     }

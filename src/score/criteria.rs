@@ -1,6 +1,7 @@
 //! The mark for each criterion of one part.
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use super::charges::{self, Charge};
 use crate::judgement::{Cost, Finding, PartOutcome};
@@ -14,7 +15,11 @@ const SHARES: i64 = 420;
 pub struct Deduction<'a> {
     pub charge: Charge<'a>,
     pub points: Points,
+    pub is_forgiven: bool,
 }
+
+/// Says whether a group's fault is forgiven.
+pub type Pardon<'a> = &'a dyn Fn(&str) -> bool;
 
 /// What is left of a criterion, and what was taken from it.
 pub struct Mark<'a> {
@@ -25,8 +30,41 @@ pub struct Mark<'a> {
     pub is_unreached: bool,
 }
 
-pub fn marks<'a>(part: &'a PartRubric, outcome: &'a PartOutcome) -> Vec<Mark<'a>> {
-    let mut charges = charges::of(outcome);
+/// A forgiven fault is left out before anything is charged, so the marks are those of a program without it.
+pub fn marks<'a>(part: &'a PartRubric, outcome: &'a PartOutcome, pardon: Pardon) -> Vec<Mark<'a>> {
+    let is_forgiven = |charge: &Charge| charge.groups(part).iter().any(|group| pardon(group));
+    let (forgiven, charges): (Vec<_>, Vec<_>) =
+        charges::of(outcome).into_iter().partition(is_forgiven);
+    let mut reached = outcome.judgement.reached.clone();
+    for charge in &forgiven {
+        match charge.example().cost {
+            Cost::Part => {
+                reached.extend(part.criteria.iter().map(|criterion| criterion.id.clone()))
+            }
+            _ => reached.extend([charge.example().criterion.clone()]),
+        }
+    }
+    let mut marks = charge_all(part, charges, &reached);
+    for charge in forgiven {
+        if let Some(mark) = marks
+            .iter_mut()
+            .find(|mark| mark.criterion.id == charge.example().criterion)
+        {
+            mark.deductions.push(Deduction {
+                charge,
+                points: Points::ZERO,
+                is_forgiven: true,
+            });
+        }
+    }
+    marks
+}
+
+fn charge_all<'a>(
+    part: &'a PartRubric,
+    mut charges: Vec<Charge<'a>>,
+    reached: &BTreeSet<String>,
+) -> Vec<Mark<'a>> {
     if let Some(index) = charges
         .iter()
         .position(|charge| charge.example().cost == Cost::Part)
@@ -44,7 +82,7 @@ pub fn marks<'a>(part: &'a PartRubric, outcome: &'a PartOutcome) -> Vec<Mark<'a>
             .collect();
         marks.push(mark(
             criterion,
-            outcome.judgement.reached.contains(&criterion.id),
+            reached.contains(&criterion.id),
             own,
             &mut slips,
         ));
@@ -86,7 +124,11 @@ fn forfeit<'a>(part: &'a PartRubric, charge: Charge<'a>) -> Vec<Mark<'a>> {
         .iter_mut()
         .find(|mark| mark.criterion.id == charge.example().criterion)
     {
-        own.deductions.push(Deduction { charge, points });
+        own.deductions.push(Deduction {
+            charge,
+            points,
+            is_forgiven: false,
+        });
     }
     marks
 }
@@ -122,7 +164,11 @@ fn mark<'a>(
         };
         let points = cost.min(account.score);
         account.score = account.score - points;
-        deductions.push(Deduction { charge, points });
+        deductions.push(Deduction {
+            charge,
+            points,
+            is_forgiven: false,
+        });
     }
     Mark {
         criterion,

@@ -41,11 +41,7 @@ impl Describer<'_> {
             .or(example.place.as_ref());
         let criterion = part.criterion_id(&example.criterion);
         let forfeits_part = example.cost == Cost::Part;
-        let owner = if forfeits_part && !part.name.is_empty() {
-            &part.name
-        } else {
-            &criterion
-        };
+        let mut groups = charge.groups(part);
         let cases: BTreeSet<_> = deduction
             .charge
             .findings
@@ -62,12 +58,10 @@ impl Describer<'_> {
         let mut results = self.outcome.judgement.cases.iter();
         let (expected, actual) = example.difference.clone().unzip();
         FindingReport {
-            group: format!("{owner}/{}", charge.fault),
-            plain_groups: charge
-                .plain_faults
-                .iter()
-                .map(|fault| format!("{owner}/{fault}"))
-                .collect(),
+            group: groups.remove(0),
+            plain_groups: groups,
+            forgiven: deduction.is_forgiven,
+            is_of_wording: example.cost == Cost::Wording,
             at: at.cloned(),
             cause: charge.cause.and_then(|cause| cause.account.clone()),
             fix: fix.map(|fix| fix.diff.clone()),

@@ -40,6 +40,9 @@ pub struct SubmissionReport {
     pub team: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub email: Option<String>,
+    /// What Canvas or Brightspace called the hand-in, as far as feedback must be named after it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hand_in: Option<String>,
     /// Final, after overrides and lateness. Null when the work could not be graded.
     pub score: Option<Points>,
     pub max_score: Points,
@@ -49,6 +52,9 @@ pub struct SubmissionReport {
     /// One for each fault.
     pub findings: Vec<FindingReport>,
     pub overrides: Vec<OverrideReport>,
+    /// What a person wrote to the student.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub comments: Vec<CommentReport>,
     /// Reasons why a person should look.
     pub review: Vec<String>,
     /// For the teacher, without points.
@@ -63,6 +69,15 @@ pub struct SubmissionReport {
     /// The report lists them once, for the whole class.
     #[serde(skip)]
     pub questions: Vec<Question>,
+}
+
+/// A person's words about the work, which change no mark.
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CommentReport {
+    pub text: String,
+    /// The line that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Place>,
 }
 
 /// How late the work was, and what that cost.
@@ -120,6 +135,12 @@ pub struct FindingReport {
     pub group: String,
     /// What it costs.
     pub points: Points,
+    /// A person has forgiven it, so it costs nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub forgiven: bool,
+    /// The values are right, and only the text around them differs.
+    #[serde(rename = "wording", skip_serializing_if = "std::ops::Not::not")]
+    pub is_of_wording: bool,
     /// It costs every criterion of its part, as when the part does not build.
     pub forfeits_part: bool,
     /// The fault in general terms.
@@ -187,6 +208,18 @@ pub struct OverrideReport {
     pub group: Option<String>,
     /// The student's files have changed since it was made.
     pub stale: bool,
+    /// The criterion is marked by hand, and had no mark before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub first_mark: bool,
+}
+
+impl CommentReport {
+    pub fn describe(&self) -> String {
+        match &self.at {
+            Some(place) => format!("{place}: {}", self.text),
+            None => self.text.clone(),
+        }
+    }
 }
 
 impl CaseReport {
@@ -238,10 +271,30 @@ impl SubmissionReport {
         })
     }
 
+    pub fn charged(&self) -> impl DoubleEndedIterator<Item = &FindingReport> {
+        self.findings.iter().filter(|finding| !finding.forgiven)
+    }
+
+    /// Whether a person changed a mark that retake gave.
+    pub fn is_overridden(&self) -> bool {
+        self.overrides.iter().any(|made| !made.first_mark)
+    }
+
+    /// The reasons for review that looking at the work can settle; the others need an answer or a mark.
+    pub fn dismissible(&self) -> Vec<String> {
+        let is_marked = self
+            .criteria
+            .iter()
+            .all(|criterion| criterion.score.is_some());
+        let can_be_settled = |reason: &&String| {
+            is_marked && !reason.starts_with(PROVISIONAL) && !reason.ends_with(NOT_MARKED)
+        };
+        self.review.iter().filter(can_be_settled).cloned().collect()
+    }
+
     /// The fault that cost most. A criterion that was not reached only follows from one.
     pub fn main_finding(&self) -> Option<&FindingReport> {
-        self.findings
-            .iter()
+        self.charged()
             .rev()
             .max_by_key(|finding| (!finding.group.ends_with(NOT_REACHED), finding.points))
     }
@@ -250,7 +303,9 @@ impl SubmissionReport {
 impl FindingReport {
     /// Its cost, as it is shown before its summary.
     pub fn cost(&self) -> String {
-        if self.points == Points::ZERO {
+        if self.forgiven {
+            "(forgiven)".into()
+        } else if self.points == Points::ZERO {
             "(no further cost)".into()
         } else {
             format!("-{}", self.points)
@@ -276,9 +331,15 @@ impl OverrideReport {
         let from = self
             .from
             .map_or(String::new(), |from| format!(" from {from}"));
-        format!(
-            "{} changed by hand{from} to {}: {}",
-            self.criterion, self.to, self.comment
-        )
+        let deed = if self.first_mark {
+            format!("{} marked by hand, {}", self.criterion, self.to)
+        } else {
+            format!("{} changed by hand{from} to {}", self.criterion, self.to)
+        };
+        if self.comment.is_empty() {
+            deed
+        } else {
+            format!("{deed}: {}", self.comment)
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! From findings to points: a pure function of a judged submission, the rubric and the decisions.
 
+mod by_hand;
 mod charges;
 mod criteria;
 mod describe;
@@ -8,8 +9,8 @@ mod replay;
 mod scheme;
 
 pub use marks::{
-    CriterionReport, FindingReport, NOT_MARKED, OverrideReport, PROVISIONAL, RubricEntry,
-    SubmissionReport,
+    CommentReport, CriterionReport, FindingReport, NOT_MARKED, OverrideReport, PROVISIONAL,
+    RubricEntry, SubmissionReport,
 };
 pub use replay::Replay;
 pub use scheme::Scheme;

@@ -2,18 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::by_hand;
 use super::criteria;
 use super::describe::Describer;
 use super::marks::{
-    CaseReport, CriterionReport, LateReport, NOT_MARKED, OverrideReport, PROVISIONAL, RubricEntry,
-    SubmissionReport,
+    CaseReport, CriterionReport, LateReport, PROVISIONAL, RubricEntry, SubmissionReport,
 };
 use super::replay::Replay;
 use crate::decisions::Decisions;
+use crate::decisions::Effect;
 use crate::decisions::lateness::Lateness;
-use crate::decisions::overrides::{Change, Override};
 use crate::judgement::{Doubt, JudgedWork, PartOutcome, PartState, Verdict};
 use crate::points::Points;
+use crate::score::criteria::Pardon;
 use crate::suite::PartRubric;
 
 /// What scoring needs that is the same for the whole class.
@@ -54,6 +55,33 @@ impl Scheme {
     }
 
     pub fn score(&self, work: &JudgedWork, decisions: &Decisions) -> SubmissionReport {
+        let mut report = self.as_judged(work, decisions, &|_| false);
+        let overrides: Vec<_> = decisions
+            .overrides
+            .iter()
+            .filter(|made| by_hand::holds_for(made, &report))
+            .collect();
+        let mut pardons = Vec::new();
+        for made in overrides
+            .iter()
+            .filter(|made| made.effect == Effect::Forgive)
+        {
+            pardons.push(made);
+            let pardon = |group: &str| pardons.iter().any(|made| made.is_for(group));
+            let before = std::mem::replace(&mut report, self.as_judged(work, decisions, &pardon));
+            by_hand::note_pardon(made, before, &mut report);
+        }
+        by_hand::apply(&mut report, &decisions.manual_criteria, &overrides);
+        add_up(&mut report, &decisions.lateness);
+        report
+    }
+
+    fn as_judged(
+        &self,
+        work: &JudgedWork,
+        decisions: &Decisions,
+        pardon: Pardon,
+    ) -> SubmissionReport {
         let mut report = SubmissionReport {
             id: work.id.clone(),
             name: work.name.clone(),
@@ -61,6 +89,7 @@ impl Scheme {
             lms: work.lms,
             team: work.team.clone(),
             email: work.email.clone(),
+            hand_in: work.hand_in.clone(),
             fingerprint: work.fingerprint.clone(),
             notes: work.notes.clone(),
             files: work.files.keys().cloned().collect(),
@@ -73,7 +102,7 @@ impl Scheme {
             match &judged.state {
                 PartState::Judged(outcomes) => {
                     if let Some(outcome) = best_of(part, outcomes) {
-                        self.add_part(&mut report, work, part, outcome);
+                        self.add_part(&mut report, work, part, outcome, pardon);
                     }
                 }
                 PartState::Ungraded(verdict) => add_ungraded(&mut report, part, *verdict),
@@ -88,8 +117,7 @@ impl Scheme {
         }
         report.accommodations.sort();
         report.accommodations.dedup();
-        apply_overrides(&mut report, decisions);
-        add_up(&mut report, &decisions.lateness);
+
         report
     }
 
@@ -99,6 +127,7 @@ impl Scheme {
         work: &JudgedWork,
         part: &PartRubric,
         outcome: &PartOutcome,
+        pardon: Pardon,
     ) {
         let replay = (!work.is_outputs).then_some(&self.replay);
         let describer = Describer {
@@ -107,7 +136,7 @@ impl Scheme {
             outcome,
             replay,
         };
-        for mark in criteria::marks(part, outcome) {
+        for mut mark in criteria::marks(part, outcome, pardon) {
             let id = part.criterion_id(&mark.criterion.id);
             let is_forfeit =
                 mark.deductions.is_empty() && !mark.is_unreached && mark.score == Points::ZERO;
@@ -124,7 +153,12 @@ impl Scheme {
                 continue;
             }
             if mark.is_unreached && mark.criterion.points > Points::ZERO {
-                report.findings.push(describer.unreached(mark.criterion));
+                let mut finding = describer.unreached(mark.criterion);
+                if pardon(&finding.group) {
+                    mark.score = std::mem::take(&mut finding.points);
+                    finding.forgiven = true;
+                }
+                report.findings.push(finding);
             }
             report.findings.extend(
                 mark.deductions
@@ -183,7 +217,7 @@ fn best_of<'a>(part: &PartRubric, outcomes: &'a [PartOutcome]) -> Option<&'a Par
         return Some(only);
     }
     let earned = |outcome: &&PartOutcome| -> Points {
-        criteria::marks(part, outcome)
+        criteria::marks(part, outcome, &|_| false)
             .iter()
             .map(|mark| mark.score)
             .sum()
@@ -208,82 +242,6 @@ fn add_ungraded(report: &mut SubmissionReport, part: &PartRubric, verdict: Verdi
             .cases
             .push(CaseReport::new(part.case_id(name), verdict));
     }
-}
-
-fn apply_overrides(report: &mut SubmissionReport, decisions: &Decisions) {
-    let overrides: Vec<_> = decisions
-        .overrides
-        .iter()
-        .filter(|made| holds_for(made, report))
-        .collect();
-    for manual in &decisions.manual_criteria {
-        let id = &manual.criterion.id;
-        if manual.default.is_none() && overrides.iter().all(|made| made.criterion != *id) {
-            report.review.push(format!("{id} {NOT_MARKED}"));
-        }
-        report.criteria.push(CriterionReport {
-            id: id.clone(),
-            score: Some(manual.default.unwrap_or_default()),
-            max_score: manual.criterion.points,
-        });
-    }
-    for made in overrides {
-        let Some(marked) = report
-            .criteria
-            .iter_mut()
-            .find(|known| known.id == made.criterion)
-        else {
-            continue;
-        };
-        let to = match (made.change, marked.score) {
-            (Change::Set(score), _) => score,
-            (Change::Adjust(points), Some(from)) => {
-                (from + points).clamp(Points::ZERO, marked.max_score)
-            }
-            // An adjustment needs a mark to start from.
-            (Change::Adjust(_), None) => continue,
-        };
-        if made.is_stale {
-            report.review.push(format!(
-                "the files have changed since the override of {}; edit the override to confirm it",
-                made.criterion
-            ));
-        }
-        report.overrides.push(OverrideReport {
-            criterion: made.criterion.clone(),
-            from: marked.score.replace(to),
-            to,
-            comment: made.comment.clone(),
-            group: made.group.clone(),
-            stale: made.is_stale,
-        });
-    }
-}
-
-fn holds_for(made: &Override, report: &SubmissionReport) -> bool {
-    let Some(group) = &made.group else {
-        return true;
-    };
-    // The signature in an id follows the outputs, which an edited case changes. The same code
-    // with the same kind of fault is then still what the teacher decided about.
-    let is_successor = |other: &str| {
-        made.was_member
-            && without_signature(group).is_some()
-            && without_signature(group) == without_signature(other)
-    };
-    report
-        .findings
-        .iter()
-        .flat_map(|finding| finding.plain_groups.iter().chain([&finding.group]))
-        .any(|other| other == group || is_successor(other))
-}
-
-/// `output/wording` for `output/wording-1a2b3c4d`; `None` for an id with no signature.
-fn without_signature(group: &str) -> Option<&str> {
-    let (kind, signature) = group.rsplit_once('-')?;
-    let is_signature =
-        signature.len() == 8 && signature.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_signature.then_some(kind)
 }
 
 fn add_up(report: &mut SubmissionReport, lateness: &Lateness) {

@@ -36,7 +36,7 @@ pub struct TestGroup {
 }
 
 /// One line of a rubric.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Criterion {
     pub id: String,
     pub title: String,

@@ -49,6 +49,14 @@ impl Serialize for CodePage {
     }
 }
 
+impl<'de> serde::Deserialize<'de> for CodePage {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
+    }
+}
+
 impl CodePage {
     pub fn name(self) -> &'static str {
         if self.0 == EUC_KR {

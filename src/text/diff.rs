@@ -40,39 +40,93 @@ pub fn fold_pair(expected: &str, actual: &str) -> (String, String) {
     (window(expected, column), window(actual, column))
 }
 
-/// Both texts, with long ones cut down to what lies around their first difference.
-pub fn fold_texts(expected: &str, actual: &str) -> (String, String) {
+/// Where two lines, as `fold_pair` gave them, stand in their texts. A line that is right in one place
+/// can be wrong in another, so of several the two that face each other most nearly are taken.
+pub fn locate(texts: [&str; 2], pair: [&str; 2]) -> [Option<usize>; 2] {
+    const MOST_CANDIDATES: usize = 2000;
+    let [expected, actual] = [0, 1].map(|side| {
+        let wanted = pair[side]
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_matches(['…', ' ']);
+        let lines = || {
+            texts[side]
+                .lines()
+                .enumerate()
+                .filter(|_| !wanted.is_empty())
+        };
+        let whole: Vec<_> = lines()
+            .filter(|(_, line)| line.trim() == wanted)
+            .map(|(at, _)| at)
+            .take(MOST_CANDIDATES)
+            .collect();
+        if !whole.is_empty() {
+            return whole;
+        }
+        lines()
+            .filter(|(_, line)| line.contains(wanted))
+            .map(|(at, _)| at)
+            .take(MOST_CANDIDATES)
+            .collect()
+    });
+    let [expected_length, actual_length] = texts.map(|text| text.lines().count());
+    let pairs = expected
+        .iter()
+        .flat_map(|&ours| actual.iter().map(move |&theirs| (ours, theirs)));
+    match pairs
+        .min_by_key(|&(ours, theirs)| (ours * actual_length).abs_diff(theirs * expected_length))
+    {
+        Some((ours, theirs)) => [Some(ours), Some(theirs)],
+        None => [expected.last().copied(), actual.last().copied()],
+    }
+}
+
+/// Two texts as a page shows them.
+pub struct Folded {
+    pub texts: [String; 2],
+    /// Where the lines that were asked for now stand.
+    pub focus: [Option<usize>; 2],
+}
+
+/// Both texts, with long ones cut down to what lies around `focus` or else their first difference.
+pub fn fold_texts(texts: [&str; 2], focus: [Option<usize>; 2]) -> Folded {
     const MOST_LINES: usize = 400;
     const WIDEST: usize = 400;
+    let [expected, actual] = texts;
     let same = expected
         .lines()
         .zip(actual.lines())
         .take_while(|(a, b)| a == b)
         .count();
-    let column = first_differing_letter(
-        expected.lines().nth(same).unwrap_or_default(),
-        actual.lines().nth(same).unwrap_or_default(),
-    );
-    let is_long = [expected, actual]
+    let centres = [0, 1].map(|side| focus[side].or(focus[1 - side]).unwrap_or(same));
+    let line_at_centre = |side: usize| texts[side].lines().nth(centres[side]).unwrap_or_default();
+    let column = first_differing_letter(line_at_centre(0), line_at_centre(1));
+    let is_long = texts
         .iter()
         .any(|text| text.lines().nth(MOST_LINES).is_some());
-    let skipped = if is_long && expected != actual {
-        same.saturating_sub(MOST_LINES / 10)
-    } else {
-        0
-    };
-    let fold = |text: &str| {
-        let mut lines = text.split_inclusive('\n').enumerate().skip(skipped);
-        let mut folded = if skipped > 0 {
-            format!("… {skipped} lines that agree …\n")
+    let skipped = centres.map(|centre| {
+        if is_long && expected != actual {
+            centre.saturating_sub(MOST_LINES / 10)
         } else {
-            String::new()
+            0
+        }
+    });
+    let fold = |side: usize| {
+        let mut lines = texts[side]
+            .split_inclusive('\n')
+            .enumerate()
+            .skip(skipped[side]);
+        let mut folded = match skipped[side] {
+            0 => String::new(),
+            skipped if skipped <= same => format!("… {skipped} lines that agree …\n"),
+            skipped => format!("… {skipped} earlier lines …\n"),
         };
         for (at, line) in lines.by_ref().take(MOST_LINES) {
             let kept = if line.len() > WIDEST {
                 window(
                     line.trim_end_matches('\n'),
-                    if at == same { column } else { 0 },
+                    if at == centres[side] { column } else { 0 },
                 ) + "\n"
             } else {
                 line.into()
@@ -84,7 +138,18 @@ pub fn fold_texts(expected: &str, actual: &str) -> (String, String) {
             more => format!("{folded}… {more} more lines …\n"),
         }
     };
-    (fold(expected), fold(actual))
+    Folded {
+        texts: [0, 1].map(fold),
+        focus: [0, 1].map(|side| {
+            focus[side].map(|line| line - skipped[side] + usize::from(skipped[side] > 0))
+        }),
+    }
+}
+
+/// One text, cut down if it is long.
+pub fn fold_text(text: &str) -> String {
+    let [folded, _] = fold_texts([text, text], [None; 2]).texts;
+    folded
 }
 
 /// A unified diff from the first difference on, with white space visible in changed lines.

@@ -2,13 +2,14 @@
 
 mod decode;
 pub mod diff;
+mod local_dates;
 pub mod screen;
 pub mod sheet;
 mod show;
 pub mod time;
 pub mod toml_file;
 
-pub use decode::{CodePage, decode, decode_output, read_file};
+pub use decode::{CodePage, decode, decode_output, read_file, read_limited};
 pub use show::{
     count, list, pad, printable, quoted, shell_word, shorten, signature, visible,
     with_final_line_end, wrap,

@@ -59,7 +59,7 @@ fn simplify(heading: &str) -> String {
 }
 
 impl Sheet {
-    /// Reads a sheet whose header is the first row that has one of `headings`.
+    /// Reads a sheet whose header is the first row that has one of `headings` or, given none, its first row.
     pub fn read(path: &Path, code_page: CodePage, headings: &[&str]) -> Result<Self> {
         let name = path.display().to_string();
         let readings = readings(&read_limited(path)?, code_page)
@@ -67,9 +67,11 @@ impl Sheet {
         let mut best: Option<Self> = None;
         for (delimiter, mut rows) in readings {
             let is_header = |row: &Row| {
-                row.cells
-                    .iter()
-                    .any(|cell| headings.iter().any(|h| simplify(h) == simplify(cell)))
+                headings.is_empty()
+                    || row
+                        .cells
+                        .iter()
+                        .any(|cell| headings.iter().any(|h| simplify(h) == simplify(cell)))
             };
             let Some(at) = rows.iter().take(MOST_ROWS_ABOVE_HEADER).position(is_header) else {
                 continue;

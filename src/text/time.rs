@@ -94,7 +94,7 @@ impl Moment {
     /// A date alone means its last second.
     pub fn parse(text: &str) -> Result<Self> {
         const ADVICE: &str = "write it like 2026-05-17 23:59";
-        let in_english = text.trim().replace("오전", "AM").replace("오후", "PM");
+        let in_english = super::local_dates::in_plain_form(text);
         let (date, rest) = match dates(&in_english)[..] {
             [] => bail!("{} is not a time; {ADVICE}", quoted(text)),
             [only] => only,
@@ -120,6 +120,11 @@ impl Moment {
             zone,
             has_time: time.is_some(),
         })
+    }
+
+    /// Its date and time alone, in a form that sorts.
+    pub fn local_text(&self) -> String {
+        self.local.strftime("%Y-%m-%d %H:%M:%S").to_string()
     }
 
     /// The zone that it names itself, if any.

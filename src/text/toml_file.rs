@@ -1,13 +1,16 @@
 //! TOML files that people edit, with mistakes shown at their line.
 
 use std::ops::Range;
+use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Error, Result, anyhow};
 use serde::de::DeserializeOwned;
 
+use super::decode::{CodePage, read_file};
+
 /// A TOML file's text, with the name that errors show.
-#[derive(serde::Serialize)]
+#[derive(Clone, Default, serde::Serialize)]
 pub struct TomlFile {
     #[serde(skip)]
     pub name: String,
@@ -15,6 +18,13 @@ pub struct TomlFile {
 }
 
 impl TomlFile {
+    pub fn read(path: &Path, code_page: CodePage) -> Result<Self> {
+        Ok(Self {
+            name: path.display().to_string(),
+            text: read_file(path, code_page)?,
+        })
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text)
             .map_err(|error| self.error_at(error.span().unwrap_or(0..0), error.message()))

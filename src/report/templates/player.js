@@ -1,12 +1,8 @@
-// Sorting, searching and stepping. Students' text only ever becomes text nodes.
-"use strict";
+// A student's page: stepping through a run, expected beside actual.
 
 const WIDE = /([\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60])/;
 const WORD = /[\p{L}\p{N}]+(?:\.\d+)?|#{1,9}|-(?=\d)/gu;
 const LARGEST_ALIGNMENT = 4e6;
-
-/** @param {string} id */
-const byId = (id) => document.getElementById(id);
 
 /** @param {Element} parent @param {string} text */
 function appendText(parent, text) {
@@ -14,39 +10,6 @@ function appendText(parent, text) {
     if (index % 2) parent.append(Object.assign(document.createElement("span"), { className: "wide", textContent: piece }));
     else parent.append(piece);
   });
-}
-
-/** @param {HTMLTableElement} table */
-function setUpTable(table) {
-  const rows = [...table.tBodies[0].rows];
-  const headings = [...table.tHead.rows[0].cells];
-  const collator = new Intl.Collator(undefined, { numeric: true });
-  headings.forEach((heading, column) => {
-    heading.addEventListener("click", () => {
-      const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-      headings.forEach((other) => other.removeAttribute("aria-sort"));
-      heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      const number = (text) => (Number.isNaN(parseFloat(text)) ? -1 : parseFloat(text));
-      const compare = heading.classList.contains("number") ? (a, b) => number(a) - number(b) : collator.compare;
-      const keyed = rows.map((row) => [row.cells[column].textContent.trim(), row]);
-      table.tBodies[0].append(...keyed.sort((a, b) => sign * compare(a[0], b[0])).map(([, row]) => row));
-    });
-  });
-  const simplify = (text) => text.normalize().toLowerCase();
-  const searchable = rows.map((row) => simplify(`${row.cells[0].textContent} ${row.dataset.faults}`));
-  byId("search").addEventListener("input", ({ target }) => {
-    const words = simplify(target.value).split(/\s+/);
-    rows.forEach((row, index) => (row.hidden = !words.every((word) => searchable[index].includes(word))));
-    byId("shown").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
-  });
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target.matches("input")) return;
-    event.preventDefault();
-    byId("search").focus();
-  });
-  const openLinkedGroup = () => byId(decodeURIComponent(location.hash.slice(1)))?.setAttribute("open", "");
-  addEventListener("hashchange", openLinkedGroup);
-  openLinkedGroup();
 }
 
 /**
@@ -101,18 +64,56 @@ function fill(pane, text, ranges, showSpaces) {
   plain(text.slice(done));
 }
 
-/** @param {object[]} exhibits */
-function setUpPlayer(exhibits) {
+/**
+ * A text in three: what comes before a line, the line, and what follows.
+ * @param {string} text @param {number | null} line @returns {string[]}
+ */
+function around(text, line) {
+  if (line === null) return [text, "", ""];
+  const lines = text.split(/(?<=\n)/);
+  return [lines.slice(0, line).join(""), lines[line] ?? "", lines.slice(line + 1).join("")];
+}
+
+/**
+ * Fills both panes, and scrolls each to the line in `focus` or else to its first difference.
+ * @param {string[]} texts @param {(number | null)[]} focus @param {boolean} isCompared
+ */
+function fillPanes(texts, focus, isCompared) {
+  const isPaired = !focus.includes(null);
+  const panes = ["expected", "actual"].map((id) => byId(id).lastElementChild);
+  const thirds = texts.map((text, side) => around(text, focus[side]));
+  const whole = isPaired || !isCompared ? null : differences(texts);
+  panes.forEach((pane) => pane.replaceChildren());
+  const done = [0, 0];
+  for (const third of [0, 1, 2]) {
+    const pair = thirds.map((pieces) => pieces[third]);
+    const own = isPaired && isCompared ? differences(pair) : [[], []];
+    panes.forEach((pane, side) => {
+      const [from, to] = [done[side], done[side] + pair[side].length];
+      const inside = whole?.[side].filter(([start]) => start >= from && start < to).map((range) => range.map((at) => at - from));
+      const piece = pane.appendChild(Object.assign(document.createElement("span"), { className: third === 1 && pair[side] ? "focus" : "" }));
+      fill(piece, pair[side], inside ?? own[side], byId("spaces").checked);
+      done[side] = to;
+    });
+  }
+  for (const pane of panes) {
+    const centre = pane.querySelector(".focus") ?? pane.querySelector("mark");
+    pane.scrollTop = (centre?.offsetTop ?? 0) - pane.clientHeight / 2;
+  }
+}
+
+function setUpPlayer() {
   const [cases, frames] = [byId("case"), byId("frame")];
+  let exhibits = [];
+  let isOfWording = false;
   const current = () => exhibits[cases.selectedIndex];
 
   function showFrame() {
-    const { title, expected, actual } = current().frames[frames.selectedIndex];
+    const { title, expected, actual, focus } = current().frames[frames.selectedIndex];
     const texts = [expected, actual];
-    const ranges = current().has_expected ? differences(texts) : [[], []];
-    ["expected", "actual"].forEach((id, side) => fill(byId(id).lastElementChild, texts[side], ranges[side], byId("spaces").checked));
     const widest = Math.max(...texts.join("\n").split("\n").map((line) => line.length));
     byId("player").style.setProperty("--columns", widest);
+    fillPanes(texts, isOfWording ? [null, null] : focus, current().has_expected);
     byId("frame-title").textContent = title;
     byId("previous").disabled = frames.selectedIndex === 0;
     byId("next").disabled = frames.selectedIndex === frames.length - 1;
@@ -122,10 +123,10 @@ function setUpPlayer(exhibits) {
     const exhibit = current();
     frames.replaceChildren(...exhibit.frames.map(({ step, title }) => new Option(step === null ? title : `${step}: ${title}`)));
     frames.selectedIndex = Math.max(0, exhibit.frames.findIndex(isWanted));
-    for (const [id, text] of [["input", exhibit.input], ["errors", exhibit.errors]]) {
-      byId(id).hidden = !text;
-      fill(byId(id).lastElementChild, text ?? "", [], false);
-    }
+    byId("input").hidden = !exhibit.input;
+    fill(byId("input").lastElementChild, exhibit.input ?? "", [], false);
+    byId("errors").hidden = !exhibit.errors;
+    byId("errors").querySelectorAll("pre").forEach((errors, index) => (errors.hidden = index !== cases.selectedIndex));
     byId("expected").hidden = !exhibit.has_expected;
     byId("ending").textContent = exhibit.ending;
     showFrame();
@@ -138,38 +139,57 @@ function setUpPlayer(exhibits) {
 
   /** @param {HTMLElement} button */
   function showFinding({ dataset }) {
+    isOfWording = "wording" in dataset;
     cases.selectedIndex = exhibits.findIndex((exhibit) => exhibit.case === dataset.case);
     showCase((frame) => (dataset.file ? frame.title === dataset.file : String(frame.step) === dataset.step));
   }
 
-  cases.append(...exhibits.map((exhibit) => new Option(exhibit.case)));
-  cases.addEventListener("change", () => showCase());
+  /** The reader's place is kept, unless an answer has changed the runs on show. */
+  function load() {
+    const fresh = JSON.parse(byId("exhibits").textContent);
+    if (JSON.stringify(fresh) === JSON.stringify(exhibits)) {
+      const shown = frames.selectedIndex;
+      return showCase((_, index) => index === shown);
+    }
+    exhibits = fresh;
+    cases.replaceChildren(...exhibits.map((exhibit) => new Option(exhibit.case)));
+    const button = document.querySelector(".show:not([data-wording])") ?? document.querySelector(".show");
+    if (button) showFinding(button);
+    else showCase();
+  }
+
+  cases.addEventListener("change", () => {
+    isOfWording = false;
+    showCase();
+  });
   for (const control of [frames, byId("spaces")]) control.addEventListener("change", showFrame);
   byId("previous").addEventListener("click", () => step(-1));
   byId("next").addEventListener("click", () => step(1));
   document.addEventListener("keydown", (event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (by && !event.altKey && !event.metaKey && !event.target.matches?.("select")) step(by);
+    if (by && !event.altKey && !event.metaKey && !event.target.matches?.("select, form input")) step(by);
   });
-  const buttons = [...document.querySelectorAll(".show")];
-  for (const button of buttons) {
-    button.addEventListener("click", () => {
-      showFinding(button);
-      byId("player").focus();
-      byId("player").scrollIntoView();
-    });
-  }
-  if (buttons.length) showFinding(buttons[0]);
-  else showCase();
+  document.addEventListener("click", ({ target }) => {
+    if (!target.matches(".show")) return;
+    showFinding(target);
+    byId("player").focus();
+    byId("player").scrollIntoView();
+    (document.querySelector("#actual .focus") ?? document.querySelector("#expected .focus"))?.scrollIntoView({ block: "nearest" });
+  });
+  document.addEventListener("renewed", load);
+  load();
 }
 
-if (byId("marks")) setUpTable(byId("marks"));
-if (byId("exhibits")) setUpPlayer(JSON.parse(byId("exhibits").textContent));
-for (const line of document.querySelectorAll(".source li")) {
-  const text = line.firstChild?.nodeValue ?? "";
-  if (!WIDE.test(text)) continue;
-  const aligned = document.createElement("span");
-  appendText(aligned, text);
-  line.firstChild.replaceWith(aligned);
+function alignSource() {
+  for (const line of document.querySelectorAll(".source li")) {
+    const text = line.firstChild?.nodeValue ?? "";
+    if (!WIDE.test(text)) continue;
+    const aligned = document.createElement("span");
+    appendText(aligned, text);
+    line.firstChild.replaceWith(aligned);
+  }
 }
-addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((details) => (details.open = true)));
+
+if (byId("exhibits")) setUpPlayer();
+alignSource();
+document.addEventListener("renewed", alignSource);

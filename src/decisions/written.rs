@@ -1,0 +1,179 @@
+//! The entries of `overrides.toml`, as they are written.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use crate::judgement::Answers;
+use crate::points::Points;
+use crate::text::signature;
+use crate::text::toml_file::TomlFile;
+
+pub const FORMAT: i64 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenFile {
+    #[serde(rename = "format")]
+    _format: Option<i64>,
+    #[serde(default)]
+    criterion: Vec<Spanned<WrittenCriterion>>,
+    #[serde(default, rename = "override")]
+    overrides: Vec<Spanned<WrittenOverride>>,
+    #[serde(default)]
+    answer: Vec<Spanned<WrittenAnswer>>,
+}
+
+/// An `[[answer]]`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WrittenAnswer {
+    pub question: String,
+    pub same: bool,
+    pub comment: Option<String>,
+}
+
+/// A `[[criterion]]`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WrittenCriterion {
+    pub id: String,
+    pub points: Points,
+    pub title: Option<String>,
+    pub default: Option<Points>,
+}
+
+/// An `[[override]]`. Its JSON names it in the lock, so a new field must be left out when unset.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WrittenOverride {
+    pub student: Option<toml::Value>,
+    pub group: Option<String>,
+    pub criterion: Option<String>,
+    pub set: Option<Points>,
+    pub adjust: Option<Points>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forgive: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewed: Option<Vec<String>>,
+    pub comment: Option<String>,
+}
+
+/// One entry of any kind.
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Record {
+    Criterion(WrittenCriterion),
+    Override(WrittenOverride),
+    Answer(WrittenAnswer),
+}
+
+impl Record {
+    /// The array of tables that it stands in.
+    pub fn table(&self) -> &'static str {
+        match self {
+            Self::Criterion(_) => "criterion",
+            Self::Override(_) => "override",
+            Self::Answer(_) => "answer",
+        }
+    }
+
+    /// Changes when any of its fields does.
+    pub fn key(&self) -> String {
+        signature(&serde_json::to_string(self).expect("records are plain data"))
+    }
+
+    /// What it does, in a few words and without saying to whom.
+    pub fn describe(&self) -> String {
+        let (deed, comment) = match self {
+            Self::Criterion(new) => (
+                format!("criterion {}, of {} points", new.id, new.points),
+                &new.title,
+            ),
+            Self::Answer(answer) => (
+                format!("answered {}", if answer.same { "yes" } else { "no" }),
+                &answer.comment,
+            ),
+            Self::Override(made) => (made.describe(), &made.comment),
+        };
+        match comment.as_deref() {
+            None | Some("") => deed,
+            Some(comment) => format!("{deed}: {comment}"),
+        }
+    }
+}
+
+impl WrittenOverride {
+    fn describe(&self) -> String {
+        let criterion = self.criterion.as_deref().unwrap_or_default();
+        let group = self.group.as_deref().unwrap_or_default();
+        let for_group = if group.is_empty() {
+            String::new()
+        } else {
+            format!(" for {group}")
+        };
+        if self.forgive == Some(true) {
+            format!("forgave {group}")
+        } else if let Some(points) = self.set {
+            format!("set {criterion} to {points}{for_group}")
+        } else if let Some(points) = self.adjust {
+            format!("adjusted {criterion} by {points}{for_group}")
+        } else if let (Some(file), Some(line)) = (&self.file, self.line) {
+            format!("commented on {file}:{line}")
+        } else if self.reviewed.is_some() {
+            "reviewed".into()
+        } else {
+            format!("commented{for_group}")
+        }
+    }
+}
+
+/// A file's entries, each kind in its written order. Criteria come first, since overrides name them.
+pub fn records(file: &TomlFile) -> Result<Vec<Spanned<Record>>> {
+    fn each<T>(
+        entries: Vec<Spanned<T>>,
+        kind: fn(T) -> Record,
+    ) -> impl Iterator<Item = Spanned<Record>> {
+        entries
+            .into_iter()
+            .map(move |entry| Spanned::new(entry.span(), kind(entry.into_inner())))
+    }
+    let written: WrittenFile = file.parse_version(FORMAT)?;
+    Ok(each(written.criterion, Record::Criterion)
+        .chain(each(written.overrides, Record::Override))
+        .chain(each(written.answer, Record::Answer))
+        .collect())
+}
+
+impl WrittenAnswer {
+    pub fn add_to(&self, answers: &mut Answers) -> Result<(), String> {
+        let known = answers
+            .entry(self.question.trim().into())
+            .or_insert(self.same);
+        if *known == self.same {
+            Ok(())
+        } else {
+            Err(format!(
+                "`{}` has been answered the other way already",
+                self.question
+            ))
+        }
+    }
+}
+
+/// The file's answers. Unlike its overrides, they bear on judging, so they are read before it.
+pub fn answers(file: &TomlFile) -> Result<Answers> {
+    let mut answers = Answers::new();
+    for record in records(file)? {
+        if let Record::Answer(answer) = record.get_ref() {
+            answer
+                .add_to(&mut answers)
+                .map_err(|message| file.error_at(record.span(), &message))?;
+        }
+    }
+    Ok(answers)
+}

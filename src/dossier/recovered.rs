@@ -1,0 +1,103 @@
+//! A dossier for a report of a release that kept none, from its marks and its `sources` folder.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::hand_ins::Dossier;
+use super::settings::{Approach, Settings};
+use crate::decisions::lateness::Lateness;
+use crate::files::{self, safe_name};
+use crate::intake::{Student, Submission, Wanted};
+use crate::judgement::{Fault, Verdict};
+use crate::score::SubmissionReport;
+use crate::spool::Spool;
+
+/// `settings` has what the report's heading says.
+pub fn recover(
+    folder: &Path,
+    settings: Settings,
+    works: impl Iterator<Item = SubmissionReport>,
+    wanted: &Wanted,
+) -> Result<Dossier> {
+    let (mut dossier, spool) = (
+        Dossier {
+            settings,
+            ..Dossier::default()
+        },
+        Spool::default(),
+    );
+    for work in works {
+        ensure!(
+            work.files.is_empty() || work.files.iter().any(|path| wanted.languages.reads(path)),
+            "{} holds outputs, which an earlier retake did not keep whole; make it again with `retake grade --outputs`",
+            folder.display()
+        );
+        if work.findings.iter().any(|finding| finding.shrunk.is_some()) {
+            dossier.settings.approach = Approach::ProgramsAndShrinking;
+        }
+        dossier
+            .lateness
+            .extend(lateness_of(&work).map(|lateness| (work.id.clone(), lateness)));
+        dossier
+            .class
+            .submissions
+            .push(submission_of(folder, work, &spool)?);
+    }
+    Ok(dossier)
+}
+
+fn lateness_of(work: &SubmissionReport) -> Option<Lateness> {
+    let review = work
+        .review
+        .iter()
+        .find(|reason| reason.ends_with("--submitted"))
+        .cloned();
+    let Some(late) = &work.late else {
+        return review.is_some().then(|| Lateness {
+            review,
+            ..Lateness::default()
+        });
+    };
+    Some(Lateness {
+        times: Some((late.submitted.clone(), late.due.clone())),
+        seconds: late.seconds,
+        percent: late.percent,
+        review,
+    })
+}
+
+fn submission_of(folder: &Path, work: SubmissionReport, spool: &Spool) -> Result<Submission> {
+    let sources = folder.join("sources").join(safe_name(&work.id));
+    let mut kept = BTreeMap::new();
+    for path in work.files.iter().filter(|path| files::stays_inside(path)) {
+        kept.insert(path.clone(), spool.put(files::read(&sources.join(path))?));
+    }
+    let misnamed = format!("/{}", Fault::Misnamed);
+    let was_charged_for_name = work
+        .findings
+        .iter()
+        .any(|finding| finding.group.ends_with(&misnamed));
+    // What could not be opened was never stored, and must not turn into a zero.
+    let was_refused = work.score.is_none()
+        && work
+            .cases
+            .iter()
+            .any(|case| case.verdict == Verdict::Missing);
+
+    Ok(Submission {
+        student: Student {
+            has_lone_file: kept.len() == 1 && !was_charged_for_name,
+            id: work.id,
+            name: work.name,
+            number: work.number,
+            ..Student::default()
+        },
+        files: kept,
+        other_files: Vec::new(),
+        refused: if was_refused { work.review } else { Vec::new() },
+        notes: work.notes,
+        known_fingerprint: Some(work.fingerprint),
+    })
+}

@@ -1,0 +1,131 @@
+//! Judging a class again from its cached runs, once a question has been answered.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::{again, diagnosis, work};
+use crate::diagnose::Library;
+use crate::dossier::{Approach, Basis, Dossier, Judged, JudgedStudent};
+use crate::engine::Engine;
+use crate::judge::Bench;
+use crate::judgement::{Answers, JudgedWork, PartOutcome, PartState};
+use crate::parallel;
+use crate::spool::{Blob, Spool};
+
+/// The judgements under `answers`. `askers` are the students whom the changed answers are known to concern.
+pub fn apply(
+    out: &Path,
+    dossier: &Dossier,
+    judged: &Judged,
+    answers: &Answers,
+    askers: &BTreeSet<usize>,
+    machine: Engine,
+) -> Result<Judged> {
+    let settings = &dossier.settings;
+    let mut assignment = again::suite_of(out, &judged.basis.scheme.replay.suite, settings)?;
+    assignment.take_answers(&judged.basis.answers);
+    ensure!(
+        assignment.spec_keys() == judged.basis.spec_keys,
+        "the suite has changed since this report was made"
+    );
+    assignment.take_answers(answers);
+
+    // An answer can overrule what was inferred for a student who was never asked about. But judging a
+    // random program searches its draws again, which is too dear for a whole class.
+    let is_random = assignment
+        .indices()
+        .any(|index| assignment.spec(index).chance.is_some());
+    let is_concerned = |index: &usize| !is_random || askers.is_empty() || askers.contains(index);
+    let everyone: Vec<_> = (0..judged.students.len()).collect();
+    let spool = Spool::default();
+    let students =
+        settings
+            .engine(machine)
+            .with_bench(&assignment, settings.seed, &[out], |bench| {
+                let again = |index: &usize| match &judged.students[*index] {
+                    packed if is_concerned(index) => {
+                        judge_again(Bench { jobs: 1, ..bench }, dossier, packed, &spool)
+                    }
+                    packed => Ok(packed.clone()),
+                };
+                parallel::map(&everyone, bench.jobs, again)
+                    .into_iter()
+                    .collect()
+            })?;
+    let basis = Basis {
+        answers: answers.clone(),
+        spec_keys: assignment.spec_keys(),
+        ..judged.basis.clone()
+    };
+    Ok(Judged { basis, students })
+}
+
+fn judge_again(bench: Bench, dossier: &Dossier, packed: &Blob, spool: &Spool) -> Result<Blob> {
+    let mut student = JudgedStudent::unpack(packed)?;
+    let owner = student.work.team.as_ref().unwrap_or(&student.work.id);
+    let class = &dossier.class.submissions;
+    let Ok(index) = class.binary_search_by(|work| work.student.id.cmp(owner)) else {
+        return Ok(packed.clone());
+    };
+    let approach = match dossier.settings.approach {
+        Approach::Outputs => Approach::Outputs,
+        _ => Approach::Programs,
+    };
+    let mut now = work::judge(bench, approach, &class[index])?;
+    ensure!(
+        outcomes(&mut now).count() == outcomes(&mut student.work).count()
+            || now
+                .parts
+                .iter()
+                .all(|part| !matches!(part.state, PartState::Ungraded(_))),
+        "{} could not be judged again",
+        student.work.id
+    );
+    let (mut is_changed, mut loses_otherwise) = (false, false);
+    for (new, old) in outcomes(&mut now).zip(outcomes(&mut student.work)) {
+        is_changed |= new.judgement != old.judgement;
+        loses_otherwise |= new.judgement.losses() != old.judgement.losses();
+        keep_diagnosis(new, old);
+    }
+    if !is_changed {
+        return Ok(packed.clone());
+    }
+    // Diagnosis builds and runs, so it waits for `regrade` unless the mark depends on it.
+    if loses_otherwise && bench.assignment.has_slips() {
+        let library = Library::new(bench.assignment.suite.parts.len(), &|_| Ok(Vec::new()));
+        diagnosis::add(bench, &library, &class[index], &mut now)?;
+    }
+    student.work.parts = now.parts;
+    Ok(student.pack(spool))
+}
+
+fn outcomes(work: &mut JudgedWork) -> impl Iterator<Item = &mut PartOutcome> {
+    work.parts
+        .iter_mut()
+        .flat_map(|part| match &mut part.state {
+            PartState::Judged(outcomes) => &mut outcomes[..],
+            _ => &mut [],
+        })
+}
+
+fn keep_diagnosis(new: &mut PartOutcome, old: &mut PartOutcome) {
+    if new.lender != old.lender {
+        return;
+    }
+    (new.causes, new.shrunk) = (
+        std::mem::take(&mut old.causes),
+        std::mem::take(&mut old.shrunk),
+    );
+    let is_example = |case: &str| {
+        new.judgement
+            .losses()
+            .keys()
+            .any(|lost| case.ends_with(lost))
+    };
+    old.exhibits.retain(|kept| {
+        is_example(&kept.case) && new.exhibits.iter().all(|known| known.case != kept.case)
+    });
+    new.exhibits.append(&mut old.exhibits);
+}

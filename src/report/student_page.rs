@@ -1,0 +1,145 @@
+//! One student's page: marks, replays and source.
+
+use anyhow::Result;
+use askama::Template;
+
+use super::class::Report;
+use super::editing::Editing;
+use super::entry::Details;
+use super::html::{self, Linked, clean, diff_lines, number, page_of, shade};
+use super::source_links;
+use crate::files::{base_name, safe_name};
+use crate::judgement::{Exhibit, Verdict};
+use crate::score::{
+    CommentReport, CriterionReport, FindingReport, NOT_MARKED, PROVISIONAL, SubmissionReport,
+};
+use crate::text::{decode, printable, shorten};
+
+const MOST_SOURCE_LINES: usize = 5000;
+const LONGEST_SOURCE_LINE: usize = 500;
+
+#[derive(Template)]
+#[template(path = "student.html", config = "src/report/templates/askama.toml")]
+struct StudentPage<'a> {
+    report: &'a Report,
+    work: &'a SubmissionReport,
+    editing: Option<&'a Editing<'a>>,
+    sources: Vec<Source<'a>>,
+    exhibits: &'a [Exhibit],
+    exhibits_json: String,
+}
+
+struct Source<'a> {
+    path: &'a str,
+    anchor: &'a str,
+    lines: Vec<Line<'a>>,
+}
+
+struct Line<'a> {
+    text: String,
+    /// The summaries of the charged faults that point at it.
+    flags: Vec<&'a str>,
+    comments: Vec<&'a CommentReport>,
+}
+
+impl StudentPage<'_> {
+    fn root(&self) -> &str {
+        "../"
+    }
+
+    fn linked(&self, text: &str) -> Linked {
+        html::linked(text, "", &self.work.files)
+    }
+
+    fn is_exhibited(&self, finding: &FindingReport) -> bool {
+        self.exhibits
+            .iter()
+            .any(|exhibit| Some(&exhibit.case) == finding.case.as_ref())
+    }
+
+    fn passed(&self) -> usize {
+        self.work
+            .cases
+            .iter()
+            .filter(|case| case.verdict == Verdict::Pass)
+            .count()
+    }
+
+    /// While editing, a question is shown with its buttons instead.
+    fn shows(&self, reason: &str) -> bool {
+        self.editing.is_none() || !reason.starts_with(PROVISIONAL)
+    }
+
+    fn is_unmarked(&self, criterion: &CriterionReport) -> bool {
+        criterion.score.is_none()
+            || self
+                .work
+                .review
+                .contains(&format!("{} {NOT_MARKED}", criterion.id))
+    }
+}
+
+fn source<'a>(path: &'a str, text: &str, work: &'a SubmissionReport) -> Source<'a> {
+    let anchor = source_links::anchor(path, &work.files);
+    let is_this_file = |file: &str| file == path || (file == base_name(path) && anchor == file);
+    let mut lines: Vec<_> = (text.lines().take(MOST_SOURCE_LINES))
+        .map(|line| Line {
+            text: shorten(&printable(line), LONGEST_SOURCE_LINE),
+            flags: Vec::new(),
+            comments: Vec::new(),
+        })
+        .collect();
+    for finding in work.charged() {
+        for (file, number) in finding
+            .places
+            .iter()
+            .filter_map(|place| place.rsplit_once(':'))
+        {
+            let index = number
+                .parse::<usize>()
+                .ok()
+                .and_then(|number| number.checked_sub(1));
+            if let Some(line) = index
+                .filter(|_| is_this_file(file))
+                .and_then(|index| lines.get_mut(index))
+            {
+                line.flags.push(&finding.summary);
+            }
+        }
+    }
+    for comment in &work.comments {
+        if let Some(at) = comment.at.as_ref().filter(|at| is_this_file(&at.file))
+            && let Some(line) = lines.get_mut(at.line - 1)
+        {
+            line.comments.push(comment);
+        }
+    }
+    Source {
+        path,
+        anchor,
+        lines,
+    }
+}
+
+pub fn render(
+    report: &Report,
+    work: &SubmissionReport,
+    details: &Details,
+    editing: Option<&Editing>,
+) -> Result<String> {
+    let code_page = report.code_page();
+    let sources = details
+        .files
+        .iter()
+        .map(|(path, bytes)| source(path, &decode(bytes, code_page).text, work));
+    let page = StudentPage {
+        report,
+        work,
+        editing,
+        sources: sources.collect(),
+        exhibits: &details.exhibits,
+        // Without a `<`, nothing in it can close the script element.
+        exhibits_json: serde_json::to_string(&details.exhibits)?.replace('<', "\\u003c"),
+    };
+    Ok(page.render()?)
+}

@@ -1,0 +1,353 @@
+//! What a page asks for, and the entries of `overrides.toml` that it comes to.
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::ledger::{Step, Swap};
+use super::session::Session;
+use crate::decisions::written::{Record, WrittenAnswer, WrittenCriterion, WrittenOverride};
+use crate::points::Points;
+use crate::score::SubmissionReport;
+use crate::text::{decode, quoted};
+
+/// The fields of one form. A student is given by the name of their page.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Decision {
+    Answer {
+        question: String,
+        same: YesOrNo,
+    },
+    Forgive {
+        group: String,
+        student: Option<String>,
+        #[serde(default)]
+        comment: String,
+    },
+    /// Empty points take the mark back.
+    Mark {
+        student: String,
+        criterion: String,
+        points: String,
+        #[serde(default)]
+        comment: String,
+    },
+    Comment {
+        student: String,
+        comment: String,
+        file: Option<String>,
+        line: Option<String>,
+    },
+    Reviewed {
+        student: String,
+    },
+    Criterion {
+        id: String,
+        points: String,
+    },
+    Remove {
+        key: String,
+    },
+    Undo,
+}
+
+/// An answer to a question.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum YesOrNo {
+    Yes,
+    No,
+}
+
+fn points_of(text: &str) -> Result<Points> {
+    Points::parse(text).with_context(|| format!("{} is not a number of points", quoted(text)))
+}
+
+/// `new` takes the place of the last of `old`, and the rest go.
+fn swaps(mut old: Vec<&Record>, new: Option<Record>) -> Vec<Swap> {
+    let last = Swap {
+        old: old.pop().cloned(),
+        new,
+    };
+    let mut swaps: Vec<_> = old
+        .into_iter()
+        .map(|record| Swap {
+            old: Some(record.clone()),
+            new: None,
+        })
+        .collect();
+    if last.old != last.new {
+        swaps.push(last);
+    }
+    swaps
+}
+
+impl Decision {
+    /// Gives a sentence that says what was done.
+    pub fn carry_out(self, session: &mut Session) -> Result<String> {
+        let (student, swaps) = match self {
+            Self::Undo => return Ok(format!("Undone: {}", session.undo()?)),
+            Self::Answer { question, same } => (None, answer(session, question, same)?),
+            Self::Criterion { id, points } => (None, criterion(id.trim(), &points)?),
+            Self::Remove { key } => {
+                let record = session
+                    .overrides
+                    .records()
+                    .find(|record| record.key() == key);
+                (
+                    None,
+                    swaps(
+                        vec![record.context("that decision has been changed or undone already")?],
+                        None,
+                    ),
+                )
+            }
+            Self::Forgive {
+                group,
+                student,
+                comment,
+            } => {
+                let student = student
+                    .map(|page| Student::of(session, &page))
+                    .transpose()?;
+                (
+                    student.as_ref().map(|student| student.index),
+                    forgive(session, student, group, &comment)?,
+                )
+            }
+            Self::Mark {
+                student,
+                criterion,
+                points,
+                comment,
+            } => {
+                let student = Student::of(session, &student)?;
+                (
+                    Some(student.index),
+                    student.mark(criterion, points.trim(), comment.trim())?,
+                )
+            }
+            Self::Comment {
+                student,
+                comment,
+                file,
+                line,
+            } => {
+                let student = Student::of(session, &student)?;
+                (
+                    Some(student.index),
+                    student.comment(comment.trim(), file.zip(line))?,
+                )
+            }
+            Self::Reviewed { student } => {
+                let student = Student::of(session, &student)?;
+                (Some(student.index), student.reviewed())
+            }
+        };
+        let deed = match swaps.last() {
+            Some(Swap {
+                new: Some(record), ..
+            }) => record.describe(),
+            Some(Swap {
+                old: Some(record), ..
+            }) => format!("took back “{}”", record.describe()),
+            _ => return Ok("Nothing changed".into()),
+        };
+        let description = match student {
+            Some(index) => format!("{}: {deed}", session.roll.members[index].student.id),
+            None => deed,
+        };
+        let sentence = format!("Saved: {description}");
+        session.take(Step { description, swaps }, student)?;
+        Ok(sentence)
+    }
+}
+
+fn answer(session: &Session, question: String, same: YesOrNo) -> Result<Vec<Swap>> {
+    let is_its_answer = |record: &&Record| matches!(record, Record::Answer(answer) if answer.question.trim() == question);
+    let earlier: Vec<_> = session
+        .overrides
+        .records_of(None)
+        .iter()
+        .filter(is_its_answer)
+        .collect();
+    let mut asked = session
+        .book
+        .entries
+        .iter()
+        .flat_map(|entry| &entry.marks.questions);
+    // The file quotes the question, since its id tells a reader nothing.
+    let comment = match (asked.find(|asked| asked.id == question), earlier.last()) {
+        (Some(asked), _) => Some(asked.text.clone()),
+        (None, Some(Record::Answer(answer))) => answer.comment.clone(),
+        _ => anyhow::bail!("there is no question {}", quoted(&question)),
+    };
+    Ok(swaps(
+        earlier,
+        Some(Record::Answer(WrittenAnswer {
+            question,
+            same: same == YesOrNo::Yes,
+            comment,
+        })),
+    ))
+}
+
+fn criterion(id: &str, points: &str) -> Result<Vec<Swap>> {
+    ensure!(!id.is_empty(), "a criterion needs a name");
+    let new = WrittenCriterion {
+        id: id.into(),
+        points: points_of(points)?,
+        title: None,
+        default: None,
+    };
+    Ok(swaps(Vec::new(), Some(Record::Criterion(new))))
+}
+
+fn forgive(
+    session: &Session,
+    student: Option<Student>,
+    group: String,
+    comment: &str,
+) -> Result<Vec<Swap>> {
+    ensure!(
+        session.roll.seen.groups.contains_key(&group),
+        "nobody has the fault {}",
+        quoted(&group)
+    );
+    let id = student.as_ref().map(|student| student.marks.id.as_str());
+    let is_its_pardon = |record: &&Record| matches!(record, Record::Override(made) if made.forgive.is_some() && made.group.as_ref() == Some(&group) && made.student.is_some() == id.is_some());
+    let earlier = session
+        .overrides
+        .records_of(id)
+        .iter()
+        .filter(is_its_pardon)
+        .collect();
+    let new = WrittenOverride {
+        student: id.map(Into::into),
+        group: Some(group),
+        forgive: Some(true),
+        comment: (!comment.trim().is_empty()).then(|| comment.trim().into()),
+        ..WrittenOverride::default()
+    };
+    Ok(swaps(earlier, Some(Record::Override(new))))
+}
+
+/// The student whom a decision is about.
+struct Student<'a> {
+    session: &'a Session<'a>,
+    index: usize,
+    marks: SubmissionReport,
+}
+
+impl<'a> Student<'a> {
+    fn of(session: &'a Session<'a>, page: &str) -> Result<Self> {
+        let index = *session
+            .by_page
+            .get(page)
+            .with_context(|| format!("there is no student {}", quoted(page)))?;
+        Ok(Self {
+            session,
+            index,
+            marks: session.book.entries[index].marks.unpack(),
+        })
+    }
+
+    /// Puts `new`, for this student, in the place of their overrides that `is_replaced`.
+    fn swaps(
+        &self,
+        is_replaced: impl Fn(&WrittenOverride) -> bool,
+        new: Option<WrittenOverride>,
+    ) -> Vec<Swap> {
+        let own = self
+            .session
+            .overrides
+            .records_of(Some(&self.marks.id))
+            .iter();
+        let earlier =
+            own.filter(|record| matches!(record, Record::Override(made) if is_replaced(made)));
+        let named = |made| {
+            Record::Override(WrittenOverride {
+                student: Some(self.marks.id.as_str().into()),
+                ..made
+            })
+        };
+        swaps(earlier.collect(), new.map(named))
+    }
+
+    fn mark(&self, criterion: String, points: &str, comment: &str) -> Result<Vec<Swap>> {
+        let known = self
+            .marks
+            .criterion(&criterion)
+            .with_context(|| format!("there is no criterion {}", quoted(&criterion)))?;
+        let is_its_mark = |made: &WrittenOverride| made.criterion.as_ref() == Some(&known.id);
+        if points.is_empty() {
+            return Ok(self.swaps(is_its_mark, None));
+        }
+        let score = points_of(points)?;
+        ensure!(
+            (Points::ZERO..=known.max_score).contains(&score),
+            "{criterion} is marked from 0 to {}",
+            known.max_score
+        );
+        let new = WrittenOverride {
+            criterion: Some(criterion),
+            set: Some(score),
+            comment: Some(comment.into()),
+            ..WrittenOverride::default()
+        };
+        Ok(self.swaps(is_its_mark, Some(new)))
+    }
+
+    fn comment(&self, comment: &str, place: Option<(String, String)>) -> Result<Vec<Swap>> {
+        ensure!(!comment.is_empty(), "the comment is empty");
+        let (file, line) = place
+            .map(|(file, line)| self.line_of(file, &line))
+            .transpose()?
+            .unzip();
+        let new = WrittenOverride {
+            file,
+            line,
+            comment: Some(comment.into()),
+            ..WrittenOverride::default()
+        };
+        let is_the_same = |made: &WrittenOverride| {
+            WrittenOverride {
+                student: None,
+                ..made.clone()
+            } == new
+        };
+        Ok(self.swaps(is_the_same, Some(new.clone())))
+    }
+
+    fn line_of(&self, file: String, line: &str) -> Result<(String, usize)> {
+        let details =
+            crate::report::Details::unpack(&self.session.book.entries[self.index].details)?;
+        let bytes = details
+            .files
+            .get(&file)
+            .with_context(|| format!("there is no file {}", quoted(&file)))?;
+        let length = decode(bytes, self.session.book.header.code_page())
+            .text
+            .lines()
+            .count();
+        let number = line
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number| (1..=length).contains(number));
+        let number = number.with_context(|| format!("{file} has lines 1 to {length}"))?;
+        Ok((file, number))
+    }
+
+    fn reviewed(&self) -> Vec<Swap> {
+        let reasons = self.marks.dismissible();
+        if reasons.is_empty() {
+            return Vec::new();
+        }
+        let new = WrittenOverride {
+            reviewed: Some(reasons),
+            ..WrittenOverride::default()
+        };
+        self.swaps(|_| false, Some(new))
+    }
+}

@@ -1,0 +1,331 @@
+//! One review of one grading: the decisions on disk, and the marks that follow from them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::ledger::{Ledger, Step, Swap};
+use super::markbook::Markbook;
+use super::publisher::Publisher;
+use crate::decisions::overrides::Overrides;
+use crate::decisions::written::Record;
+use crate::decisions::{Lock, MarksSheet, Member, Roll};
+use crate::dossier::{Dossier, Judged, Stamp};
+use crate::engine::Engine;
+use crate::files::safe_name;
+use crate::grade::answers;
+use crate::report::Report;
+use crate::text::count;
+use crate::text::toml_file::TomlFile;
+
+/// What outlives a `regrade` during the review.
+#[derive(Default)]
+pub struct History {
+    pub steps: Vec<Step>,
+    /// Changes whenever a page might.
+    pub version: u64,
+}
+
+/// What the reviewer must be told, by its source.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Notice {
+    BrokenFile,
+    LostDecisions,
+    UnappliedAnswers,
+    UnwrittenReport,
+}
+
+/// All that a review holds in memory.
+pub struct Session<'a> {
+    pub out: &'a Path,
+    pub roll: Roll<'a>,
+    /// Each student's index, by the name of their page.
+    pub by_page: BTreeMap<String, usize>,
+    pub overrides: Overrides,
+    pub book: Markbook,
+    pub ledger: Ledger,
+    pub history: &'a mut History,
+    pub notices: BTreeMap<Notice, String>,
+    /// Each team's members, by its id.
+    teams: BTreeMap<&'a str, Vec<usize>>,
+    machine: Engine,
+    dossier: Dossier,
+    sheet: MarksSheet,
+    /// The text that `overrides` was read from.
+    applied: String,
+    publisher: Publisher,
+}
+
+impl<'a> Session<'a> {
+    pub fn open(
+        out: &'a Path,
+        judged: Judged,
+        stamp: Stamp,
+        members: &'a [Member],
+        machine: Engine,
+        history: &'a mut History,
+    ) -> Result<Self> {
+        let mut dossier = Dossier::read(out)?
+            .context("the report's folder is incomplete; make it again with `retake grade`")?;
+        dossier.use_copies(out, |_| true);
+        dossier.restore_overrides(out)?;
+        let ledger = Ledger::open(&dossier.overrides_path(out), dossier.settings.encoding)?;
+        let roll = Roll::new(
+            members,
+            Report::read(out)?.last_seen(),
+            Lock::beside(&ledger.path)?,
+        );
+        let overrides = Overrides::parse(&ledger.file, &judged.basis.scheme.rubric, &roll)?;
+        let sheet = dossier.marks(&overrides, &roll)?;
+        let (mut by_page, mut teams) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+        for (index, Member { student, .. }) in members.iter().enumerate() {
+            by_page.insert(safe_name(&student.id), index);
+            if let Some(team) = &student.team {
+                teams.entry(team.as_str()).or_default().push(index);
+            }
+        }
+        let mut session = Self {
+            book: Markbook::new(judged, &overrides, &sheet)?,
+            applied: ledger.file.text.clone(),
+            publisher: Publisher::new(out, stamp),
+            notices: BTreeMap::new(),
+            out,
+            roll,
+            by_page,
+            overrides,
+            ledger,
+            history,
+            teams,
+            machine,
+            dossier,
+            sheet,
+        };
+        session.follow_answers();
+        session.history.version += 1;
+        Ok(session)
+    }
+
+    fn notify(&mut self, source: Notice, text: Option<String>) {
+        if self.notices.get(&source) != text.as_ref() {
+            self.history.version += 1;
+        }
+        match text {
+            Some(text) => self.notices.insert(source, text),
+            None => self.notices.remove(&source),
+        };
+    }
+
+    fn check(&self, file: &TomlFile) -> Result<(Overrides, MarksSheet)> {
+        let overrides = Overrides::parse(file, &self.book.judged.basis.scheme.rubric, &self.roll)?;
+        let sheet = self.dossier.marks(&overrides, &self.roll)?;
+        Ok((overrides, sheet))
+    }
+
+    /// Scores everyone whom the ledger's new text concerns.
+    fn adopt(&mut self, (overrides, sheet): (Overrides, MarksSheet)) -> Result<()> {
+        (self.overrides, self.sheet) = (overrides, sheet);
+        self.book.renew_header(&self.overrides)?;
+        self.follow_answers();
+        self.score(0..self.roll.members.len())
+    }
+
+    fn score(&mut self, students: impl IntoIterator<Item = usize>) -> Result<()> {
+        self.applied.clone_from(&self.ledger.file.text);
+        self.publisher.is_behind = true;
+        self.history.version += 1;
+        for index in students {
+            self.book.decide(
+                index,
+                &self.roll.members[index],
+                &self.overrides,
+                &self.sheet,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// An answer that cannot be applied now is still saved, and `regrade` applies it.
+    fn follow_answers(&mut self) {
+        let trouble = self.judge_again().err();
+        let notice = trouble.map(|error| format!("The answers are saved, but the marks do not show them: {error:#}. Run `retake regrade`."));
+        self.notify(Notice::UnappliedAnswers, notice);
+    }
+
+    fn judge_again(&mut self) -> Result<()> {
+        let (old, new) = (&self.book.judged.basis.answers, &self.overrides.answers);
+        if old == new {
+            return Ok(());
+        }
+        let changed = old
+            .keys()
+            .chain(new.keys())
+            .filter(|id| old.get(*id) != new.get(*id));
+        let known: Option<Vec<_>> = changed.map(|id| self.book.askers.get(id)).collect();
+        let askers: BTreeSet<_> = known.into_iter().flatten().flatten().copied().collect();
+        let judged = answers::apply(
+            self.out,
+            &self.dossier,
+            &self.book.judged,
+            new,
+            &askers,
+            self.machine,
+        )?;
+        self.book.take_judgements(judged)?;
+        self.publisher.has_new_judgements = true;
+        self.roll.seen = self.book.report(&self.overrides).last_seen();
+        Ok(())
+    }
+
+    /// Takes in what has been saved in an editor. A file with a mistake leaves the marks as they are.
+    pub fn follow_file(&mut self) {
+        let followed = match self.ledger.refresh() {
+            Ok(false) => return,
+            Ok(true) => self.check(&self.ledger.file).and_then(|checked| {
+                self.offer_lost_decisions(&checked.0);
+                self.adopt(checked)
+            }),
+            Err(error) => Err(error),
+        };
+        let notice = followed
+            .err()
+            .map(|error| format!("Nothing can be decided until this is mended:\n{error:#}"));
+        self.notify(Notice::BrokenFile, notice);
+    }
+
+    /// An editor that was opened before a decision was made saves the file without it.
+    fn offer_lost_decisions(&mut self, now: &Overrides) {
+        let made_here = self
+            .history
+            .steps
+            .iter()
+            .flat_map(|step| &step.swaps)
+            .filter_map(|swap| swap.new.as_ref());
+        let made_here: BTreeSet<_> = made_here.map(Record::key).collect();
+        let kept: BTreeSet<_> = now.records().map(Record::key).collect();
+        let is_lost =
+            |record: &&Record| made_here.contains(&record.key()) && !kept.contains(&record.key());
+        let swaps: Vec<_> = self
+            .overrides
+            .records()
+            .filter(is_lost)
+            .map(|record| Swap {
+                old: Some(record.clone()),
+                new: None,
+            })
+            .collect();
+        if swaps.is_empty() {
+            return;
+        }
+        let lost = count(swaps.len(), "decision");
+        let notice = format!(
+            "{} was saved elsewhere without {lost} made here. Undo puts that back, and keeps the other edits.",
+            self.ledger.file.name
+        );
+        self.notify(Notice::LostDecisions, Some(notice));
+        self.history.steps.push(Step {
+            description: format!("the loss of {lost}"),
+            swaps,
+        });
+    }
+
+    /// Saves the swaps, and scores those whom they concern. Swaps that are refused change nothing.
+    fn apply(&mut self, swaps: &[Swap], student: Option<usize>) -> Result<()> {
+        if let Some(notice) = self.notices.get(&Notice::BrokenFile) {
+            bail!("{notice}");
+        }
+        let file = self.ledger.after(swaps)?;
+        // The commonest decision takes the same time however many there are already.
+        if let (
+            Some(index),
+            [
+                Swap {
+                    old: None,
+                    new: Some(record),
+                },
+            ],
+        ) = (student, swaps)
+        {
+            self.overrides
+                .add(record.clone(), &self.roll)
+                .map_err(|message| anyhow!(message))?;
+            if let Err(error) = self.ledger.save(file) {
+                self.adopt(self.check(&self.ledger.file)?)?;
+                return Err(error);
+            }
+            let members = self
+                .teams
+                .get(self.roll.members[index].student.id.as_str())
+                .cloned();
+            self.score(members.into_iter().flatten().chain([index]))?;
+        } else {
+            let checked = self.check(&file)?;
+            self.ledger.save(file)?;
+            self.adopt(checked)?;
+        }
+        self.notify(Notice::LostDecisions, None);
+        Ok(())
+    }
+
+    /// `student` is the one whom the step alone concerns, if any.
+    pub fn take(&mut self, step: Step, student: Option<usize>) -> Result<()> {
+        if !step.swaps.is_empty() {
+            self.apply(&step.swaps, student)?;
+            self.history.steps.push(step);
+        }
+        Ok(())
+    }
+
+    /// Gives the description of the step that was undone.
+    pub fn undo(&mut self) -> Result<String> {
+        let step = self
+            .history
+            .steps
+            .pop()
+            .context("there is nothing to undo")?;
+        self.history.version += 1;
+        if let Err(error) = self.apply(&step.reversed(), None) {
+            // A step whose entries are gone would otherwise block the ones before it for good.
+            if self.notices.contains_key(&Notice::BrokenFile)
+                || self.ledger.after(&step.reversed()).is_ok()
+            {
+                self.history.steps.push(step);
+            }
+            return Err(error);
+        }
+        Ok(step.description)
+    }
+
+    /// Starts to bring the report's folder up to date, unless it is or that is under way.
+    pub fn publish(&mut self) {
+        if self.publisher.is_busy() {
+            return;
+        }
+        if let Err(error) = self.publisher.finish(&mut self.book) {
+            self.notify(
+                Notice::UnwrittenReport,
+                Some(format!(
+                    "Decisions are saved, but the report's files are behind: {error:#}"
+                )),
+            );
+        }
+        if self.publisher.is_behind {
+            self.notify(Notice::UnwrittenReport, None);
+            self.publisher
+                .start(&mut self.book, &self.overrides, &self.ledger, &self.applied);
+        }
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.publisher.is_outdated()
+    }
+
+    /// Leaves the report's folder up to date.
+    pub fn close(mut self) -> Result<()> {
+        let has_failed = self.publisher.finish(&mut self.book).is_err()
+            || self.notices.contains_key(&Notice::UnwrittenReport);
+        self.publisher.is_behind |= has_failed;
+        self.publish();
+        self.publisher.finish(&mut self.book)
+    }
+}
