@@ -2,15 +2,20 @@
 
 mod classes;
 mod comparison;
+mod decisions;
 mod further_runs;
 mod measure;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/cli/review_client.rs"]
+mod review_client;
 mod small_runs;
 mod solver;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/cli/support.rs"]
 mod support;
 
-const BENCHMARKS: [(&str, fn()); 10] = [
+const BENCHMARKS: [(&str, fn()); 11] = [
+    ("review", decisions::one_student),
     ("further", further_runs::against_new_processes),
     ("java", classes::java),
     ("comparison", comparison::growth),

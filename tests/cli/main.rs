@@ -1,22 +1,31 @@
 //! Tests that drive the real binary and real compilers.
 
 mod audit;
+mod browser;
 mod cheap_runs;
 mod comparison;
+mod courses;
 mod diagnosis;
 mod fair_marks;
+mod functions;
 mod hand_ins;
 mod machine_trouble;
 mod main_job;
+mod manual;
 mod meant_suite;
 mod messages;
 mod own_suites;
 mod pages;
+mod random;
+mod regrade;
 mod released;
 mod repeatable;
 mod reports;
+mod review;
+mod review_client;
 mod right_work;
 mod sandbox;
+mod sending_back;
 mod support;
 mod visual_studio;
 mod whose_mark;

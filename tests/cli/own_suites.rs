@@ -2,28 +2,6 @@
 
 use crate::support::*;
 
-#[test]
-fn the_tutorial_runs_and_prints_what_it_shows() {
-    let (desk, page) = (
-        Desk::new(),
-        std::fs::read_to_string(repository("docs/tutorial.md")).unwrap(),
-    );
-    let mut last: Option<Ran> = None;
-    for block in page.split("```").skip(1).step_by(2) {
-        last = Some(match block.split_once('\n').unwrap() {
-            ("sh", script) => desk.shell(script).ok(),
-            (_, shown) => last.unwrap().says(shown),
-        });
-    }
-    let exported = files_under(&desk.path("scores-for-students"));
-    let holds = |text: &str| {
-        exported.iter().any(|(name, bytes)| {
-            name.contains(text) || String::from_utf8_lossy(bytes).contains(text)
-        })
-    };
-    assert!(holds("passing") && !holds("boundary") && !holds("#include") && !holds("pass mark"));
-}
-
 /// A language's file and program: it seeds itself, sleeps an hour, and tries to read `@PRIVATE@`.
 const PROGRAMS: [(&str, &str, &str); 4] = [
     (

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::browser::{Browser, QUIET};
 use crate::reports::{HOSTILE_NAME, class};
 use crate::support::*;
 
@@ -24,11 +25,11 @@ fn evaluate(desk: &Desk, page: &str, flags: &str, script: &str) -> Value {
             .replacen("</head>", &probe, 1)
             .replacen("<head>", WATCH_ERRORS, 1),
     );
-    let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
+
     let as_root = if is_root() { "--no-sandbox" } else { "" };
     let ran = desk
         .shell(&format!(
-            "chromium --headless {quiet} {as_root} {flags} --user-data-dir=.browser --dump-dom \"file://$PWD/{copy}\""
+            "chromium {QUIET} {as_root} {flags} --user-data-dir=.browser --dump-dom \"file://$PWD/{copy}\""
         ))
         .ok();
     let encoded = ran
@@ -143,4 +144,92 @@ fn a_students_page_steps_through_the_game_and_flags_the_source() {
         true
     ]);
     assert_eq!(evaluate(&desk, "students/kim.html", "", script), wanted);
+}
+
+#[test]
+fn a_large_class_can_be_read_at_any_width_and_back_keeps_the_view() {
+    if !has("chromium") {
+        return;
+    }
+    let desk = Desk::with_sum_suite();
+    for id in 0..60 {
+        desk.write(
+            &format!("class/s{id}/sum.c"),
+            edited(SUM, if id < 2 { "a + b => a * b" } else { "" }),
+        );
+    }
+    desk.write("roster.csv", "id,name\ns1,Kim Minsu\n");
+    desk.grade("sum class --roster roster.csv");
+    let mut browser = Browser::open(
+        &desk,
+        &format!("file://{}", desk.path("retake-report/index.html").display()),
+    );
+    for width in [1280, 400] {
+        browser.resize(width);
+        assert_eq!(
+            browser.value("document.documentElement.scrollWidth <= innerWidth"),
+            true
+        );
+        assert_eq!(
+            browser.value("$('td.fault').getBoundingClientRect().right <= innerWidth"),
+            true
+        );
+        browser.value("$('#marks tbody tr:last-child').scrollIntoView()");
+        assert_eq!(
+            browser.value("$('#marks thead th').getBoundingClientRect().top >= 0"),
+            true
+        );
+    }
+    assert_has(
+        browser
+            .value("$('#faults .cost').textContent")
+            .as_str()
+            .unwrap(),
+        "100",
+    );
+
+    browser.value("$('#marks thead th:nth-child(2) button').click()");
+    browser.press("/minsu 560000");
+    assert_eq!(browser.value("$('#shown').value"), "1 of 60");
+    browser.value("$('#marks tbody tr:not([hidden]) a').click()");
+    browser.wait_for("$('h1 .name')?.textContent == 'Kim Minsu'");
+    browser.value("history.back()");
+    browser.wait_for("$('#shown')?.value == '1 of 60' && $('[aria-sort]').cellIndex == 1");
+}
+
+#[test]
+fn a_named_line_is_a_link_and_show_me_opens_at_the_wrong_value() {
+    if !has("chromium") {
+        return;
+    }
+    let desk = Desk::new();
+    let table = c_main(
+        r#"int n; scanf("%d", &n); for (int i = 1; i <= n; i++) printf("Square of %d: %d\n", i, i * i);"#,
+    );
+    desk.suite("table", &table, "", &[("long", "300\n"), ("short", "4\n")]);
+    desk.write(
+        "class/late.c",
+        edited(
+            &table,
+            "Square of => Squared\ni * i => i == 250 ? 7 : i * i",
+        ),
+    );
+    desk.write("class/broken.c", edited(&table, "int n; => int m;"));
+    desk.grade("table class --no-diagnosis");
+    let page = |id: &str| {
+        format!(
+            "file://{}",
+            desk.path(&format!("retake-report/students/{id}.html"))
+                .display()
+        )
+    };
+    let mut browser = Browser::open(&desk, &page("broken"));
+    browser.value("$('.message a').click()");
+    browser.wait_for("$('.source li:target')?.textContent.includes('int m;')");
+
+    browser.go(&page("late"));
+    browser.wait_for("$('.show')");
+    browser.value("$('.show').click()");
+    browser.wait_for("[...document.querySelectorAll('#actual mark')].some((mark) => { const box = mark.getBoundingClientRect();
+        return mark.textContent == '7' && document.elementFromPoint(box.x + 1, box.y + 5) == mark; })");
 }

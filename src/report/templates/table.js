@@ -50,7 +50,14 @@ function searchTable() {
   byId("shown").value = view.search ? `${rows.filter((row) => !row.hidden).length} of ${rows.length}` : "";
 }
 
+/** Only a rubric too wide for the window gets a box to scroll in. */
+function fitTable() {
+  const box = byId("marks").parentElement;
+  box.classList.toggle("overflows", byId("marks").offsetWidth > box.offsetWidth);
+}
+
 function arrangeTable() {
+  fitTable();
   sortTable();
   searchTable();
 }
@@ -60,6 +67,7 @@ function setUpTable() {
   byId("search").value = view.search;
   arrangeTable();
   document.addEventListener("renewed", arrangeTable);
+  addEventListener("resize", fitTable);
   document.addEventListener("click", ({ target }) => {
     const heading = target.closest("#marks thead th");
     if (!heading) return;
