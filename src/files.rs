@@ -144,10 +144,10 @@ pub fn safe_name(text: &str) -> String {
 pub fn resolve(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let resolved_from = |above: &Path| {
-    let mut resolved = above.canonicalize().ok()?;
-    resolved.extend(path.strip_prefix(above).ok()?);
-    Some(resolved)
-};
+        let mut resolved = above.canonicalize().ok()?;
+        resolved.extend(path.strip_prefix(above).ok()?);
+        Some(resolved)
+    };
     path.ancestors().find_map(resolved_from).unwrap_or(path)
 }
 

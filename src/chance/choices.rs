@@ -97,7 +97,7 @@ fn valid(draw: Draw, choices: impl Iterator<Item = f64>) -> Vec<u32> {
 pub fn all(draw: Draw, typed: &[f64]) -> Vec<u32> {
     let size = f64::from(draw.range().unwrap_or(TOP));
     let mut choices = Vec::new();
-    if draw.range().is_none_or(|range| range > MOST_CHOICES / 8) && !draw.is_fraction() {
+    if !draw.is_fraction() {
         choices.extend(
             typed
                 .iter()
@@ -108,6 +108,13 @@ pub fn all(draw: Draw, typed: &[f64]) -> Vec<u32> {
         choices.extend((0..size as u32).map(f64::from));
     } else {
         choices.extend([0.0, size - 1.0]);
+        if let (None, [last, .., first] | [last @ first]) = (draw.range(), typed) {
+            // A draw that is scaled, to a round range or to one that was typed.
+            choices.extend(
+                [100.0, *first, 10.0, 20.0, 50.0, 1000.0]
+                    .map(|range| ((last - 0.5) / range * size).floor()),
+            );
+        }
         for index in 1..MOST_CHOICES {
             // A half, the quarters, the eighths and so on; for a draw that is taken modulo, small numbers.
             choices.push(

@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 use super::comparison::{Comparison, Pair};
 use super::crowd::{self, Likeness};
 use super::faults::{self, Side};
-use super::fit::PAIRINGS;
-use super::player::{Player, Strategy, choices_of, is_sound};
+use super::fit::{PAIRINGS, Pairing};
+use super::player::{Player, Start, Strategy, choices_of, is_sound};
 use super::reading::Vocabulary;
 use super::reference::{
     Survey, case_of, effort_of, extra_games, has_habit, in_turn, lone_range, reference_of, varies,
@@ -393,6 +393,19 @@ impl<'a> Contest<'a> {
         }
     }
 
+    fn aim<'t>(
+        &'t mut self,
+        side: Side,
+        case: &'t Case,
+        target: &Recording,
+    ) -> (Target<'t>, &'t mut Player<'a>) {
+        let player = match (side, &mut self.reference) {
+            (Side::Reference, Some(reference)) => reference,
+            _ => &mut self.student,
+        };
+        (Target::new(case, &self.vocabulary, target), player)
+    }
+
     fn descend(
         &mut self,
         side: Side,
@@ -401,11 +414,7 @@ impl<'a> Contest<'a> {
         how: Option<(Strategy, Option<usize>)>,
     ) -> Result<Nearest> {
         let seed = self.next_seed();
-        let target = Target::new(case, &self.vocabulary, target);
-        let player = match (side, &mut self.reference) {
-            (Side::Reference, Some(reference)) => reference,
-            _ => &mut self.student,
-        };
+        let (target, player) = self.aim(side, case, target);
         match how {
             Some((strategy, step)) => target.descend(player, strategy, seed, step),
             None => target.approach(player, seed),
@@ -462,11 +471,12 @@ impl<'a> Contest<'a> {
             let other = self.with_nearest(side, &pair, nearest.recording);
             return Ok(match self.comparison.objection(&other)? {
                 None => Answer::Reached(other),
-                Some(_) if self.player(side).is_spent() => {
-                    Answer::Impossible(pair, objection, None)
-                }
+                Some(_) if self.player(side).is_spent() => Answer::Unknown(pair, objection),
                 Some(objection) => Answer::Impossible(other, objection, nearest.line),
             });
+        }
+        if let Some(reached) = self.start_afresh(side, &pair, &target)? {
+            return Ok(Answer::Reached(reached));
         }
         let (mut distance, mut line, mut is_open) = (usize::MAX, None, false);
         let mut queue = vec![self.player(side).skill.strategy];
@@ -517,6 +527,37 @@ impl<'a> Contest<'a> {
         } else {
             Answer::Unknown(pair, objection)
         })
+    }
+
+    /// Quick searches from other draws, since one can be caught in a corner that the next never meets.
+    fn start_afresh(
+        &mut self,
+        side: Side,
+        pair: &Pair<'a>,
+        target: &Recording,
+    ) -> Result<Option<Pair<'a>>> {
+        let own = self.player(side).skill.strategy;
+        if own.start.is_for_shuffles() {
+            return Ok(None);
+        }
+        let starts = [
+            (Start::Ending, own.pairing),
+            (own.start, Pairing::Prefix),
+            (own.start, Pairing::Balanced),
+        ];
+        for (start, pairing) in starts {
+            let (strategy, seed) = (Strategy { start, pairing }, self.next_seed());
+            let (target, player) = self.aim(side, pair.case, target);
+            let nearest = player.within(player.effort.budget / 5, |player| {
+                target.descend(player, strategy, seed, None)
+            })?;
+            let other = self.with_nearest(side, pair, nearest.recording);
+            if self.comparison.objection(&other)?.is_none() {
+                self.player(side).skill.strategy = strategy;
+                return Ok(Some(other));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether the student's program gives the same under another seed and clock.

@@ -6,13 +6,19 @@ use anyhow::Result;
 
 use super::choices;
 use super::fit::Pairing;
-use super::player::Start;
+
 use super::player::{Player, choices_of};
 use super::target::{Attempt, Target};
-use crate::draws::{Draw, Plan};
+use crate::draws::{Draw, Plan, TOP};
+use crate::rng::Rng;
 
-/// A draw of unknown range is left once this many choices in a row show nothing new.
+/// A draw of unknown range is left once this many choices in a row show nothing new: more where
+/// runs are cheap, and more for each outcome that it has shown.
+const LEAST_STALE: usize = 10;
 const MOST_STALE: usize = 40;
+/// One of equally likely outcomes stays unseen for so long in one search of 400.
+const STALE_FOR_EACH_OUTCOME: usize = 6;
+const MOST_TO_EXHAUST: usize = 1400;
 
 /// One search, from the first token of its target to the last.
 pub struct Descent<'d, 'a> {
@@ -94,7 +100,7 @@ impl Descent<'_, '_> {
             },
         )?;
         let tried = self.target.attempt(recording, self.pairing);
-        if self.player.skill.strategy.start != Start::Random {
+        if self.player.skill.strategy.start.is_for_shuffles() {
             self.player.skill.lore.dealt.extend(
                 tried
                     .reading
@@ -136,6 +142,9 @@ impl Descent<'_, '_> {
             {
                 self.reach.retain(|&other, _| other <= draw);
                 self.has_shifted = true;
+            } else if !tried.fit.is_aligned_as(&self.best.fit) {
+                // A line has come or gone, so later draws stand for other tokens than they did.
+                self.reach.retain(|&other, _| other <= draw);
             }
             if self.last == (0, 0) && self.player.skill.strategy.pairing == Pairing::Prefix {
                 self.player.skill.first_mover = draw;
@@ -161,6 +170,11 @@ impl Descent<'_, '_> {
             .map_or(Vec::new(), |&draw| choices::all(draw, &self.target.typed))
     }
 
+    fn patience(&self, outcomes: usize) -> usize {
+        let least = (self.player.effort.budget / 20).clamp(LEAST_STALE, MOST_STALE);
+        least.max(STALE_FOR_EACH_OUTCOME * outcomes)
+    }
+
     /// Says whether the token came right.
     pub fn try_choices(&mut self, draw: usize, choices: Vec<u32>, token: usize) -> Result<bool> {
         let is_open = self
@@ -173,11 +187,27 @@ impl Descent<'_, '_> {
                 break;
             };
             stale = if seen.insert(mark) { 0 } else { stale + 1 };
-            if self.has(token) || (is_open && stale == MOST_STALE) {
+            if self.has(token) || (is_open && stale >= self.patience(seen.len())) {
                 break;
             }
         }
         Ok(self.has(token))
+    }
+
+    /// Tries a draw of unknown range until it is unlikely to have an outcome that has not been seen.
+    pub fn exhaust(&mut self, draw: usize, token: usize) -> Result<bool> {
+        let (mut rng, mut seen, mut stale) = (Rng::new(self.seed.into()), BTreeSet::new(), 0);
+        for _ in 0..MOST_TO_EXHAUST {
+            let Some(mark) = self.vary(&[(draw, rng.below(TOP as usize) as u32)], token)? else {
+                break;
+            };
+            stale = if seen.insert(mark) { 0 } else { stale + 1 };
+            if self.has(token) || stale >= self.patience(seen.len()) {
+                return Ok(self.has(token));
+            }
+        }
+        self.was_partial = true;
+        Ok(false)
     }
 
     /// Each guess is made afresh, since the last may have taught something.

@@ -17,6 +17,8 @@ const NO_DRAWS_PERCENT: u32 = 50;
 
 /// Whether a line's values are all ones that the other line could have, but for one that comes twice.
 fn has_new_repeat(expected: &str, actual: &str) -> bool {
+    // The number in a label, as in "Week 3:", is not drawn.
+    let [expected, actual] = [expected, actual].map(|line| line.rsplit(':').next().unwrap_or(line));
     let wanted: BTreeSet<_> = numbers(expected).collect();
     let given: Vec<_> = numbers(actual).collect();
     BTreeSet::from_iter(&given).len() < given.len().min(wanted.len())

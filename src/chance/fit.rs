@@ -95,6 +95,16 @@ impl Fit {
             == Ordering::Less
     }
 
+    pub fn is_aligned_as(&self, other: &Self) -> bool {
+        let place = |found: &Match| (found.at, found.shown.is_some());
+        self.extra == other.extra
+            && self
+                .matches
+                .iter()
+                .map(place)
+                .eq(other.matches.iter().map(place))
+    }
+
     pub fn misses(&self) -> usize {
         self.matches.iter().filter(|found| !found.is_same()).count()
     }

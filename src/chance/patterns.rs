@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::choices::{MOST_CHOICES, Row};
 use super::descent::Descent;
 use super::fit::Pairing;
-use super::player::{Start, choices_of};
+use super::player::choices_of;
 use crate::draws::Plan;
 
 const SHORTEST_ROW: usize = 3;
@@ -117,7 +117,7 @@ impl Descent<'_, '_> {
 
     /// A shuffle that is written by hand deals the next card when some draw names the next place.
     pub fn name_place(&mut self, token: usize) -> Result<bool> {
-        if self.player.skill.strategy.start == Start::Random {
+        if !self.player.skill.strategy.start.is_for_shuffles() {
             return Ok(false);
         }
         // Cards that were right as they lay have taken their places too.

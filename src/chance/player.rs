@@ -27,6 +27,8 @@ const LEAST_OUTPUT: usize = 16 << 10;
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Start {
     Random,
+    /// Those that give the last screen, where many games show their secret.
+    Ending,
     /// The last of each range, with which one common shuffle moves nothing.
     Top,
     /// 0, 1, 2 and so on, with which another moves nothing.
@@ -67,6 +69,12 @@ pub struct Player<'a> {
     left: usize,
     /// One limit for all cases, since each other limit needs a fork server of its own.
     most_output: u64,
+}
+
+impl Start {
+    pub fn is_for_shuffles(self) -> bool {
+        !matches!(self, Self::Random | Self::Ending)
+    }
 }
 
 impl Default for Skill {
@@ -167,6 +175,15 @@ impl<'a> Player<'a> {
             .run(self.builder, &self.program)?;
         self.builder.runs_made.fetch_add(1, Ordering::Relaxed);
         Ok(run.recording)
+    }
+
+    /// Does something that may well lead nowhere, with no more than so many of the runs that are left.
+    pub fn within<T>(&mut self, runs: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        let reserve = self.left.saturating_sub(runs);
+        self.left -= reserve;
+        let result = work(self);
+        self.left += reserve;
+        result
     }
 
     /// How many runs are left of the budget.

@@ -143,6 +143,16 @@ impl Reading {
         self.tokens.chunk_by(|one, next| one.step == next.step)
     }
 
+    /// Its last line and any last board, which tell of the secret rather than of the last move.
+    pub fn ending(&self) -> Self {
+        let step = self.steps().last().unwrap_or_default();
+        let line = step.iter().rev().nth(1).map_or(0, |token| token.line);
+        let is_kept = |token: &&Token| token.line >= line || token.is_cell;
+        Self {
+            tokens: step.iter().filter(is_kept).copied().collect(),
+        }
+    }
+
     /// The index of the first token that differs.
     pub fn first_difference(&self, other: &Self) -> Option<usize> {
         let same = self

@@ -42,7 +42,7 @@ impl Target<'_> {
     pub fn approach(&self, player: &mut Player, seed: u32) -> Result<Nearest> {
         let own = player.skill.strategy;
         let mut nearest = self.descend(player, own, seed, None)?;
-        if nearest.distance == 0 || player.skill.comparisons >= MOST_COMPARISONS {
+        if self.is_as_near_as_can_be(&nearest) || player.skill.comparisons >= MOST_COMPARISONS {
             return Ok(nearest);
         }
         player.skill.comparisons += 1;
@@ -51,7 +51,9 @@ impl Target<'_> {
             .filter(|&pairing| pairing != own.pairing)
         {
             if nearest.distance > 0 && !player.is_spent() {
-                let other = self.descend(player, Strategy { pairing, ..own }, seed, None)?;
+                let other = player.within(player.effort.budget / 2, |player| {
+                    self.descend(player, Strategy { pairing, ..own }, seed, None)
+                })?;
                 if other.distance < nearest.distance {
                     (nearest, player.skill.strategy.pairing) = (other, pairing);
                 }
@@ -59,6 +61,11 @@ impl Target<'_> {
         }
 
         Ok(nearest)
+    }
+
+    /// Whether the little that is missing, if anything, hangs on no draw.
+    pub fn is_as_near_as_can_be(&self, nearest: &Nearest) -> bool {
+        nearest.stubborn == 0 && nearest.distance <= self.reading.tokens.len() / 10
     }
 
     /// From the step `deep_from` on, it tries far harder.
@@ -80,6 +87,18 @@ impl Target<'_> {
         let count = choices_of(&recording).len() as u32;
         let forced = match strategy.start {
             Start::Random => None,
+            Start::Ending => {
+                let plain = Strategy {
+                    start: Start::Random,
+                    ..strategy
+                };
+                Some(choices_of(
+                    &self
+                        .ending()
+                        .descend(player, plain, seed, deep_from.map(|_| 0))?
+                        .recording,
+                ))
+            }
             Start::Top => Some(vec![TOP; count as usize]),
             Start::Counting => Some((0..count).collect()),
             Start::Zero => Some(vec![0; count as usize]),
@@ -139,7 +158,7 @@ impl Descent<'_, '_> {
                 && !stubborn.iter().any(|&earlier: &usize| {
                     searched_deeply.contains(&self.target.reading.tokens[earlier].line)
                 });
-            if self.mend_row(token)? || (wanted.is_cell && self.mend_cell(token)?) {
+            if self.mend_row(token)? || (wanted.is_cell && self.mend_board(token)?) {
                 continue;
             }
             if self.player.skill.names_places && self.name_place(token)? {
@@ -178,6 +197,19 @@ impl Descent<'_, '_> {
         })
     }
 
+    /// With a draw for each cell, as in a shuffle, a cell is likely to be set like any other token.
+    fn mend_board(&mut self, token: usize) -> Result<bool> {
+        let tokens = &self.target.reading.tokens;
+        let cells = tokens
+            .iter()
+            .filter(|it| it.is_cell && it.step == tokens[token].step)
+            .count();
+        Ok(
+            (self.draws().len() + 1 >= cells && self.mend(token, false)?)
+                || self.mend_cell(token)?,
+        )
+    }
+
     /// Finds the draws that change a token, and tries their choices.
     fn mend(&mut self, token: usize, looks_everywhere: bool) -> Result<bool> {
         for draw in self.movers(token) {
@@ -212,9 +244,10 @@ impl Descent<'_, '_> {
                 return Ok(true);
             }
             // A guess can be the present choice under another name.
+            let other = opposite.or(self.last_item(draw));
             if self.reach.get(&draw) == Some(&None)
-                && opposite != probe
-                && self.try_choices(draw, Vec::from_iter(opposite), token)?
+                && other != probe
+                && self.try_choices(draw, Vec::from_iter(other), token)?
             {
                 return Ok(true);
             }
@@ -233,8 +266,13 @@ impl Descent<'_, '_> {
                 too_late += 1;
             }
         }
-        for draw in self
-            .movers(token)
+        // A lone secret decides every answer, so the first token that it changes tells nothing.
+        let suspects = if count == 1 && self.given_up.is_empty() {
+            vec![0]
+        } else {
+            self.movers(token)
+        };
+        for draw in suspects
             .into_iter()
             .filter(|draw| !swept.contains(draw))
             .take(NEAR_DRAWS)
@@ -246,6 +284,14 @@ impl Descent<'_, '_> {
         let has_named = !self.player.skill.names_places && self.name_place(token)?;
         self.player.skill.names_places |= has_named;
         Ok(has_named)
+    }
+
+    /// For a draw that may be a library's shuffle at rest, the choice that is surest to move something.
+    fn last_item(&self, draw: usize) -> Option<u32> {
+        let draw = self.draws().get(draw)?;
+        let may_be_at_rest =
+            draw.choice == 0 && !self.player.skill.strategy.start.is_for_shuffles();
+        Some(draw.range().filter(|_| may_be_at_rest)? - 1)
     }
 
     fn mend_deeply(&mut self, token: usize) -> Result<bool> {
@@ -272,6 +318,16 @@ impl Descent<'_, '_> {
         }
 
         let movers = self.movers(token);
+        let is_raw = |&&draw: &&usize| {
+            self.draws()
+                .get(draw)
+                .is_some_and(|it| it.range().is_none() && !it.is_fraction())
+        };
+        if let Some(&draw) = movers.iter().rfind(is_raw)
+            && self.exhaust(draw, token)?
+        {
+            return Ok(true);
+        }
         let is_wide = |&draw: &usize| {
             self.draws()
                 .get(draw)

@@ -13,6 +13,8 @@ pub struct Target<'t> {
     pub vocabulary: &'t Vocabulary,
     pub reading: Reading,
     pub typed: Vec<f64>,
+    /// All but the ending of a run is left out.
+    is_ending: bool,
 }
 
 /// A run, and how it fits the target.
@@ -24,7 +26,11 @@ pub struct Attempt {
 
 impl<'t> Target<'t> {
     pub fn new(case: &'t Case, vocabulary: &'t Vocabulary, recording: &Recording) -> Self {
-        let typed = numbers(&case.script)
+        // The last guess is the likeliest to be the secret.
+        let lines = recording.steps.iter().rev().filter_map(|step| step.line());
+        let typed = lines
+            .chain([case.script.as_str()])
+            .flat_map(numbers)
             .filter_map(|number| number.parse().ok())
             .take(MOST_CHOICES as usize / 4)
             .collect();
@@ -33,11 +39,24 @@ impl<'t> Target<'t> {
             vocabulary,
             reading: vocabulary.read(recording),
             typed,
+            is_ending: false,
+        }
+    }
+
+    pub fn ending(&self) -> Self {
+        Self {
+            reading: self.reading.ending(),
+            typed: self.typed.clone(),
+            is_ending: true,
+            ..*self
         }
     }
 
     pub fn attempt(&self, recording: Recording, pairing: Pairing) -> Attempt {
-        let reading = self.vocabulary.read(&recording);
+        let mut reading = self.vocabulary.read(&recording);
+        if self.is_ending {
+            reading = reading.ending();
+        }
         Attempt {
             fit: Fit::new(&self.reading, &reading, pairing),
             reading,

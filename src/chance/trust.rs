@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::fit::Pairing;
-use super::player::{Player, Start, Strategy};
+use super::player::{Player, Start, Strategy, choices_of};
 use super::reading::Vocabulary;
 use super::target::Target;
 use crate::draws::{Draw, Plan};
+use crate::recording::Recording;
 use crate::suite::Case;
 
 /// How many of its own outputs a search must find again to be trusted.
@@ -29,7 +30,13 @@ pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
         targets.push(Target::new(case, &vocabulary, &recording));
     }
     let mut strategies = vec![own];
-    for start in [Start::Random, Start::Top, Start::Counting, Start::Zero] {
+    for start in [
+        Start::Random,
+        Start::Ending,
+        Start::Top,
+        Start::Counting,
+        Start::Zero,
+    ] {
         for pairing in [own.pairing, Pairing::Loose, Pairing::Prefix] {
             let strategy = Strategy { start, pairing };
             if !strategies.contains(&strategy) {
@@ -37,7 +44,12 @@ pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
             }
         }
     }
-    strategies.sort_by_key(|strategy| strategy.pairing != own.pairing);
+    strategies.sort_by_key(|it| {
+        (
+            it.start.is_for_shuffles() != own.start.is_for_shuffles(),
+            it.pairing != own.pairing,
+        )
+    });
     for strategy in strategies {
         player.skill.strategy = strategy;
         let mut finds_all = !player.is_spent();
@@ -64,13 +76,26 @@ pub fn prepare(player: &mut Player, case: &Case) -> Result<()> {
     let draws = own.drawn.as_ref().map_or(&[][..], |drawn| &drawn.draws);
     let vocabulary = Vocabulary::new(&player.literals, &player.literals, player.part.code_page);
     let (target, plain) = (Target::new(case, &vocabulary, &own), player.skill.strategy);
-    for &start in starts_that_shuffle_nothing(draws) {
+    let mut starts = starts_that_shuffle_nothing(draws);
+    if !starts.is_empty() && is_shuffled_by_library(player, case, &own)? {
+        starts = &[Start::Random];
+    }
+    for &start in starts {
         let strategy = Strategy {
             start,
             pairing: Pairing::Prefix,
         };
         player.skill.strategy = strategy;
-        if target.descend(player, strategy, 600, None)?.distance == 0 {
+        let runs = if start.is_for_shuffles() {
+            player.effort.budget
+        } else {
+            player.effort.budget / 3
+        };
+        if player
+            .within(runs, |player| target.descend(player, strategy, 600, None))?
+            .distance
+            == 0
+        {
             // No other way of pairing need be tried.
             player.skill.comparisons = usize::MAX;
             return Ok(());
@@ -78,6 +103,19 @@ pub fn prepare(player: &mut Player, case: &Case) -> Result<()> {
     }
     player.skill.strategy = plain;
     Ok(())
+}
+
+/// Only a library's shuffle can be told to move nothing. `own` is a run with the seed 500.
+fn is_shuffled_by_library(player: &mut Player, case: &Case, own: &Recording) -> Result<bool> {
+    let still = player.play(
+        case,
+        &Plan {
+            forced: Vec::new(),
+            seed: 500,
+            is_still: true,
+        },
+    )?;
+    Ok(choices_of(&still) != choices_of(own))
 }
 
 /// Empty unless many draws in a row have the ranges of a shuffle.
@@ -100,12 +138,14 @@ fn starts_that_shuffle_nothing(draws: &[Draw]) -> &'static [Start] {
     } else if longest(1).len() >= SHORTEST_SHUFFLE {
         return &[Start::Top];
     }
+    // A shuffle that swaps random pairs does so at least once for each item.
+    let is_rows = length < 2 * range;
     match length - range {
         _ if range < SHORTEST_SHUFFLE as i64 => &[],
         // A library's shuffle, which has one more choice: to move nothing.
         -1 => &[Start::Random],
         0 => &[Start::Counting],
-        1.. => &[Start::Zero],
+        1.. if !is_rows => &[Start::Zero],
         _ => &[],
     }
 }

@@ -60,7 +60,15 @@ const JVM_OPTIONS: [&str; 4] = [
     "-Dfile.encoding=UTF-8",
 ];
 const COMPILERS_JVM_OPTION: &str = "-XX:TieredStopAtLevel=1";
-const COMPILER_OPTIONS: [&str; 5] = ["-encoding", "UTF-8", "-proc:none", "-d", "."];
+/// Joining strings inline spares every run the start of the JVM's machinery for doing so.
+const COMPILER_OPTIONS: [&str; 6] = [
+    "-encoding",
+    "UTF-8",
+    "-proc:none",
+    "-XDstringConcat=inline",
+    "-d",
+    ".",
+];
 /// Where Maven and Gradle keep what a program loads from among its classes.
 const RESOURCES: &str = "src/main/resources/";
 const PROGRAM_OPTIONS: [&str; 8] = [

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::points::Points;
 use crate::score::{FindingReport, SubmissionReport};
+use crate::text::shorten;
 
 /// Students who share a fault.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -104,6 +105,17 @@ impl Tally {
 }
 
 impl Group {
+    /// What tells this group from another of `all` that has the same summary.
+    pub fn distinction(&self, all: &[Self]) -> Option<String> {
+        let is_namesake = |other: &Self| other.id != self.id && other.summary == self.summary;
+        let first_line = self
+            .message
+            .lines()
+            .next()
+            .filter(|line| *line != self.summary)?;
+        all.iter().any(is_namesake).then(|| shorten(first_line, 80))
+    }
+
     pub fn is_forgiven(&self) -> bool {
         self.forgiven.len() == self.submissions.len()
     }

@@ -160,8 +160,12 @@ fn faults(report: &Report) -> String {
             &format!("{:>5}  {owner}{}", group.submissions.len(), group.summary),
             7,
         );
-        if let Some(cause) = &group.cause {
-            text += &paragraph(&format!("         {}: {cause}", group.example), 9);
+        if let Some(detail) = group
+            .cause
+            .clone()
+            .or_else(|| group.distinction(&report.groups))
+        {
+            text += &paragraph(&format!("         {}: {detail}", group.example), 9);
         }
     }
     if worth_saying.len() > MOST_GROUPS {

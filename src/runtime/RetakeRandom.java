@@ -50,12 +50,13 @@ public class RetakeRandom extends Random {
         return 0;
     }
 
-    static synchronized int draw(int range, int low, boolean mayRest) {
+    /** Unless it is forced, a shuffle's draw names an item that is `unplaced`, or none where the sheet asks for that. */
+    static synchronized int draw(int range, int low, List<Integer> unplaced) {
         int index = sheet.get(MADE), start = HEADER + 4 * index;
         sheet.put(MADE, index + 1);
         int choice = mixed(mixed(sheet.get(SEED)) + index) >>> 1;
         if (index < sheet.get(FORCED)) choice = sheet.get(start);
-        else if (mayRest && sheet.get(IS_STILL) != 0) choice = 0;
+        else if (unplaced != null) choice = sheet.get(IS_STILL) != 0 ? 0 : unplaced.get(choice % unplaced.size()) + 1;
         if (range == FRACTION) choice = Math.min(choice, NEARLY_TOP);
         else choice = choice == TOP ? range - 1 : choice % range;
         if (index < MOST_DRAWS) {
@@ -65,7 +66,7 @@ public class RetakeRandom extends Random {
     }
 
     public static double fraction() {
-        return sheet == null ? Math.random() : draw(FRACTION, 0, false) / (TOP + 1.0);
+        return sheet == null ? Math.random() : draw(FRACTION, 0, null) / (TOP + 1.0);
     }
 
     public static Random current() {
@@ -80,7 +81,7 @@ public class RetakeRandom extends Random {
         List<Integer> order = new ArrayList<>();
         while (order.size() < items.size()) order.add(order.size());
         for (int place = 0; place < items.size(); place++) {
-            int choice = draw(items.size() + 1, 0, true);
+            int choice = draw(items.size() + 1, 0, order.subList(place, order.size()));
             int other = choice == 0 ? place : order.indexOf(choice - 1);
             Collections.swap(order, place, other);
             Collections.swap(items, place, other);
@@ -89,19 +90,19 @@ public class RetakeRandom extends Random {
 
     @Override protected int next(int bits) {
         if (sheet == null) return super.next(bits);
-        if (bits == 1) return draw(2, 0, false);
-        int choice = draw(FRACTION, 0, false);
+        if (bits == 1) return draw(2, 0, null);
+        int choice = draw(FRACTION, 0, null);
         return choice < 0x8000 ? choice : choice << 1 >>> 32 - bits;
     }
 
     @Override public int nextInt(int bound) {
-        return sheet == null || bound <= 0 ? super.nextInt(bound) : draw(bound, 0, false);
+        return sheet == null || bound <= 0 ? super.nextInt(bound) : draw(bound, 0, null);
     }
 
     /** Random has this from Java 17 on. */
     public int nextInt(int origin, int bound) {
         if (sheet == null || bound - origin <= 0) return super.nextInt(origin, bound);
-        return origin + draw(bound - origin, origin, false);
+        return origin + draw(bound - origin, origin, null);
     }
 
     @Override public double nextDouble() {

@@ -46,11 +46,12 @@ static uint32_t mixed(uint32_t value) {
     return value ^ value >> 16;
 }
 
-/* A range of 0 is unknown. A draw that `may_rest` is 0 unless it is forced, where the sheet asks for that. */
-uint32_t retake_draw(uint32_t range, uint32_t site, int32_t low, int may_rest) {
+/* A range of 0 is unknown. Unless it is forced, a shuffle's draw names one of the `count` items that are
+ * `unplaced`, or none where the sheet asks for that. */
+uint32_t retake_draw(uint32_t range, uint32_t site, int32_t low, const uint32_t *unplaced, uint32_t count) {
     uint32_t index = sheet->made++, choice = mixed(mixed(sheet->seed) + index) >> 1;
     if (index < sheet->forced) choice = sheet->draws[index].choice;
-    else if (may_rest && sheet->is_still) choice = 0;
+    else if (count) choice = sheet->is_still ? 0 : unplaced[choice % count] + 1;
     was_top = choice == TOP;
     if (range && range != FRACTION) choice = was_top ? range - 1 : choice % range;
     /* A program that is wrong only at RAND_MAX itself is let be. */
@@ -61,7 +62,7 @@ uint32_t retake_draw(uint32_t range, uint32_t site, int32_t low, int may_rest) {
 
 static uint32_t draw_raw(uint32_t range, void *caller) {
     if (!is_seeded) sheet->habits |= UNSEEDED;
-    return retake_draw(range, BY_ADDRESS | (uint32_t)(uintptr_t)caller, 0, 0);
+    return retake_draw(range, BY_ADDRESS | (uint32_t)(uintptr_t)caller, 0, 0, 0);
 }
 
 static void note_seed(long seed) {
@@ -74,7 +75,7 @@ static void note_seed(long seed) {
 
 /* For an engine of C++ that is used by itself. */
 long retake_draw_scaled(long largest, void *caller) {
-    uint32_t choice = retake_draw(0, BY_ADDRESS | (uint32_t)(uintptr_t)caller, 0, 0);
+    uint32_t choice = retake_draw(0, BY_ADDRESS | (uint32_t)(uintptr_t)caller, 0, 0, 0);
     return last_value = choice < 0x8000 ? choice : (long)((double)choice / (TOP + 1.0) * (double)largest);
 }
 

@@ -44,16 +44,16 @@ def calling_line() -> int:
     return frame.f_lineno
 
 
-def draw(size: int, low: int = 0, may_rest: bool = False) -> int:
+def draw(size: int, low: int = 0, unforced: Callable[[int], int] = int) -> int:
+    """`unforced` turns a random number into the choice, where retake makes none."""
     sheet = sheets[0]
     index = sheet[MADE]
     sheet[MADE] += 1
     start = HEADER + 4 * index
-    choice = mixed(mixed(sheet[SEED]) + index & 0xFFFFFFFF) >> 1
     if index < sheet[FORCED]:
-        choice = sheet[start]
-    elif may_rest and sheet[IS_STILL]:
-        choice = 0
+        choice: int = sheet[start]
+    else:
+        choice = unforced(mixed(mixed(sheet[SEED]) + index & 0xFFFFFFFF) >> 1)
     if size == FRACTION:
         choice = min(choice, NEARLY_TOP)
     else:
@@ -87,8 +87,12 @@ def randint(generator: object, a: int, b: int) -> int:
 def shuffle(_: object, items: MutableSequence[Any]) -> None:
     """Each place in turn stays as it is, or takes the item that a draw names by where it first stood."""
     order = list(range(len(items)))
+
+    def any_unplaced(number: int) -> int:
+        return 0 if sheets[0][IS_STILL] else order[place + number % (len(order) - place)] + 1
+
     for place in range(len(items)):
-        choice = draw(len(items) + 1, may_rest=True)
+        choice = draw(len(items) + 1, unforced=any_unplaced)
         other = order.index(choice - 1) if choice else place
         order[place], order[other] = order[other], order[place]
         items[place], items[other] = items[other], items[place]
@@ -100,8 +104,15 @@ def sample(generator: object, population: Sequence[Any], k: int) -> list[Any]:
         raise ValueError("Sample larger than population or is negative")
     items = population if isinstance(population, Sequence) else list(population)
     taken: dict[int, None] = {}
+
+    def any_untaken(number: int) -> int:
+        while number % len(items) in taken:
+            number = mixed(number + 1) >> 1
+        return number
+
     while len(taken) < k:
-        index = below(generator, len(items))
+        is_small = len(items) < TOP
+        index = draw(len(items), unforced=any_untaken) if is_small else below(generator, len(items))
         while index in taken:
             index = (index + 1) % len(items)
         taken[index] = None

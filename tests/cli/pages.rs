@@ -155,7 +155,14 @@ fn a_large_class_can_be_read_at_any_width_and_back_keeps_the_view() {
     for id in 0..60 {
         desk.write(
             &format!("class/s{id}/sum.c"),
-            edited(SUM, if id < 2 { "a + b => a * b" } else { "" }),
+            edited(
+                SUM,
+                if id < 2 {
+                    "a + b => a > 99 ? 0 : a + b"
+                } else {
+                    ""
+                },
+            ),
         );
     }
     desk.write("roster.csv", "id,name\ns1,Kim Minsu\n");
@@ -185,11 +192,11 @@ fn a_large_class_can_be_read_at_any_width_and_back_keeps_the_view() {
             .value("$('#faults .cost').textContent")
             .as_str()
             .unwrap(),
-        "100",
+        "33.33",
     );
 
     browser.value("$('#marks thead th:nth-child(2) button').click()");
-    browser.press("/minsu 560000");
+    browser.press("/minsu 1500");
     assert_eq!(browser.value("$('#shown').value"), "1 of 60");
     browser.value("$('#marks tbody tr:not([hidden]) a').click()");
     browser.wait_for("$('h1 .name')?.textContent == 'Kim Minsu'");

@@ -72,7 +72,7 @@ fn a_report_of_the_first_release_is_graded_again_from_its_sources() {
             desk.read(&format!("class/{id}.c")),
         );
     }
-    
+
     desk.run("regrade report --suite suite").ok();
     assert_eq!(
         Report(desk.json("report/report.json")).scores(),

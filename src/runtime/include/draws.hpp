@@ -6,7 +6,7 @@ extern "C++" {
 #include <vector>
 
 extern "C" int retake_is_drawing(void);
-extern "C" unsigned retake_draw(unsigned range, unsigned site, int low, int may_rest);
+extern "C" unsigned retake_draw(unsigned range, unsigned site, int low, const unsigned *unplaced, unsigned count);
 extern "C" long retake_draw_scaled(long largest, void *caller);
 
 namespace std {
@@ -33,7 +33,7 @@ template <class Whole = int> struct retake_uniform_int_distribution : uniform_in
     template <class Engine> Whole operator()(Engine &engine, unsigned line = __builtin_LINE()) {
         unsigned long span = this->b() - this->a();
         if (!retake_is_drawing() || span >= 1UL << 30) return uniform_int_distribution<Whole>::operator()(engine);
-        return this->a() + retake_draw(span + 1, line, this->a(), 0);
+        return this->a() + retake_draw(span + 1, line, this->a(), 0, 0);
     }
 };
 
@@ -44,7 +44,7 @@ template <class Place> void retake_rearrange(Place first, Place last, unsigned l
     vector<unsigned> items(last - first);
     for (unsigned place = 0; place < items.size(); place++) items[place] = place;
     for (unsigned place = 0; place < items.size(); place++) {
-        unsigned choice = retake_draw(items.size() + 1, line, 0, 1);
+        unsigned choice = retake_draw(items.size() + 1, line, 0, &items[place], items.size() - place);
         if (choice == 0) continue;
         auto other = find(items.begin(), items.end(), choice - 1);
         iter_swap(first + place, first + (other - items.begin()));
