@@ -106,7 +106,7 @@ pub fn charge_once(games: &mut [Game]) {
     let mut findings: Vec<_> = games
         .iter_mut()
         .filter_map(|game| match &mut game.standing {
-            Standing::Failed(finding) => Some(finding),
+            Standing::Failed(finding) => Some(&mut **finding),
             _ => None,
         })
         .collect();

@@ -24,7 +24,7 @@ pub enum Standing {
     /// As any case is.
     Compared,
     /// The case fails, for this reason alone.
-    Failed(Finding),
+    Failed(Box<Finding>),
     /// The search gave no answer, so the case passes until a person does.
     Unsure(Question),
     /// A person, or many runs of a simulation, have shown that the program is right.

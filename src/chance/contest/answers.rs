@@ -1,0 +1,242 @@
+//! How long one side searches for a game of the other's, and when its failure is sure.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::{Answer, Contest};
+use crate::chance::comparison::Pair;
+use crate::chance::crowd::{self};
+use crate::chance::faults::Side;
+use crate::chance::fit::{PAIRINGS, Pairing};
+use crate::chance::player::{Player, Start, Strategy, choices_of, is_sound};
+use crate::chance::search::Nearest;
+use crate::chance::target::Target;
+use crate::chance::trust;
+use crate::draws::Plan;
+use crate::judgement::Finding;
+use crate::oracle::{Oracle, StoredOutputs};
+use crate::recording::Recording;
+use crate::run::Setup;
+use crate::suite::Case;
+
+impl<'a> Contest<'a> {
+    pub(super) fn pair_of(
+        &self,
+        side: Side,
+        case: &'a Case,
+        target: &Recording,
+        nearest: Recording,
+    ) -> Pair<'a> {
+        let (expected, actual) = if side == Side::Student {
+            (target.clone(), nearest)
+        } else {
+            (nearest, target.clone())
+        };
+        Pair {
+            case,
+            expected: self.expectation(expected),
+            actual,
+        }
+    }
+
+    /// The pair with another run of the side that searches.
+    fn with_nearest(&self, side: Side, pair: &Pair<'a>, nearest: Recording) -> Pair<'a> {
+        match side {
+            Side::Student => Pair {
+                actual: nearest,
+                ..pair.clone()
+            },
+            Side::Reference => Pair {
+                expected: self.expectation(nearest),
+                ..pair.clone()
+            },
+        }
+    }
+
+    fn aim<'t>(
+        &'t mut self,
+        side: Side,
+        case: &'t Case,
+        target: &Recording,
+    ) -> (Target<'t>, &'t mut Player<'a>) {
+        let player = match (side, &mut self.reference) {
+            (Side::Reference, Some(reference)) => reference,
+            _ => &mut self.student,
+        };
+        (Target::new(case, &self.vocabulary, target), player)
+    }
+
+    pub(super) fn descend(
+        &mut self,
+        side: Side,
+        case: &Case,
+        target: &Recording,
+        how: Option<(Strategy, Option<usize>)>,
+    ) -> Result<Nearest> {
+        let seed = self.next_seed();
+        let (target, player) = self.aim(side, case, target);
+        match how {
+            Some((strategy, step)) => target.descend(player, strategy, seed, step),
+            None => target.approach(player, seed),
+        }
+    }
+
+    /// Can one side do what the other did?
+    pub(super) fn seek(
+        &mut self,
+        side: Side,
+        case: &'a Case,
+        target: &Recording,
+    ) -> Result<Answer<'a>> {
+        let nearest = self.descend(side, case, target, None)?;
+        let pair = self.pair_of(side, case, target, nearest.recording);
+        match self.comparison.objection(&pair)? {
+            None => Ok(Answer::Reached(pair)),
+            Some(objection) => self.insist(side, pair, objection),
+        }
+    }
+
+    /// Goes on where a quick search has failed.
+    pub(super) fn insist(
+        &mut self,
+        side: Side,
+        mut pair: Pair<'a>,
+        mut objection: Finding,
+    ) -> Result<Answer<'a>> {
+        let (case, target) = (
+            pair.case,
+            if side == Side::Student {
+                pair.expected.recording.clone()
+            } else {
+                pair.actual.clone()
+            },
+        );
+        let own = if side == Side::Student {
+            &pair.actual
+        } else {
+            &pair.expected.recording
+        };
+        let (draws_nothing, is_simulation) =
+            (choices_of(own).is_empty(), crowd::is_simulation(own));
+        if side == Side::Student && draws_nothing && (!is_sound(own) || self.is_repeatable(case)?) {
+            let is_slow = own.drawn.is_none()
+                && own.has_ended_well()
+                && !is_sound(&self.student.play(case, &Plan::default())?);
+            return Ok(if is_slow {
+                Answer::Unknown(pair, objection)
+            } else {
+                Answer::Impossible(pair, objection, None)
+            });
+        }
+        if draws_nothing || is_simulation {
+            return Ok(Answer::Unknown(pair, objection));
+        }
+        if self.has_fault {
+            let nearest = self.descend(side, case, &target, None)?;
+            let other = self.with_nearest(side, &pair, nearest.recording);
+            return Ok(match self.comparison.objection(&other)? {
+                None => Answer::Reached(other),
+                Some(_) if self.player(side).is_spent() => Answer::Unknown(pair, objection),
+                Some(objection) => Answer::Impossible(other, objection, nearest.line),
+            });
+        }
+        if let Some(reached) = self.start_afresh(side, &pair, &target)? {
+            return Ok(Answer::Reached(reached));
+        }
+        let (mut distance, mut line, mut is_open) = (usize::MAX, None, false);
+        let mut queue = vec![self.player(side).skill.strategy];
+        let mut tried = Vec::new();
+        while let Some(strategy) = queue.pop().filter(|_| !self.player(side).is_spent()) {
+            // One long search from each start is enough.
+            let is_new_start = tried
+                .iter()
+                .all(|known: &Strategy| known.start != strategy.start);
+            let from = is_new_start.then(|| {
+                if tried.is_empty() {
+                    objection.step.unwrap_or(0)
+                } else {
+                    0
+                }
+            });
+            tried.push(strategy);
+            let nearest = self.descend(side, case, &target, Some((strategy, from)))?;
+            is_open |= nearest.was_blind || nearest.was_partial;
+            let other = self.with_nearest(side, &pair, nearest.recording);
+            let Some(new_objection) = self.comparison.objection(&other)? else {
+                return Ok(Answer::Reached(other));
+            };
+            if nearest.distance < distance {
+                (distance, line, pair, objection) =
+                    (nearest.distance, nearest.line, other, new_objection);
+            }
+            if tried.len() == 1 {
+                if self.is_trusted[side as usize].is_none() {
+                    self.is_trusted[side as usize] =
+                        Some(trust::calibrate(self.player(side), case)?);
+                }
+                let proven = self.player(side).skill.strategy;
+                queue = PAIRINGS
+                    .map(|pairing| Strategy { pairing, ..proven })
+                    .into_iter()
+                    .filter(|&it| it != proven && it != strategy)
+                    .collect();
+                queue.truncate(usize::from(nearest.stubborn > 0) * PAIRINGS.len());
+                queue.push(proven);
+            }
+        }
+        let is_sure = self.is_trusted[side as usize] != Some(false)
+            && !is_open
+            && !self.player(side).is_spent();
+        Ok(if is_sure {
+            Answer::Impossible(pair, objection, line)
+        } else {
+            Answer::Unknown(pair, objection)
+        })
+    }
+
+    /// Quick searches from other draws, since one can be caught in a corner that the next never meets.
+    fn start_afresh(
+        &mut self,
+        side: Side,
+        pair: &Pair<'a>,
+        target: &Recording,
+    ) -> Result<Option<Pair<'a>>> {
+        let own = self.player(side).skill.strategy;
+        if own.start.is_for_shuffles() {
+            return Ok(None);
+        }
+        let starts = [
+            (Start::Ending, own.pairing),
+            (own.start, Pairing::Prefix),
+            (own.start, Pairing::Balanced),
+        ];
+        for (start, pairing) in starts {
+            let (strategy, seed) = (Strategy { start, pairing }, self.next_seed());
+            let (target, player) = self.aim(side, pair.case, target);
+            let nearest = player.within(player.effort.budget / 5, |player| {
+                target.descend(player, strategy, seed, None)
+            })?;
+            let other = self.with_nearest(side, pair, nearest.recording);
+            if self.comparison.objection(&other)?.is_none() {
+                self.player(side).skill.strategy = strategy;
+                return Ok(Some(other));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the student's program gives the same under another seed and clock.
+    fn is_repeatable(&self, case: &Case) -> Result<bool> {
+        let mut consoles = BTreeSet::new();
+        for seed in 1..=4 {
+            consoles.insert(
+                StoredOutputs
+                    .run(self.runner, Setup::new(self.part(), case, seed))?
+                    .recording
+                    .console(),
+            );
+        }
+        Ok(consoles.len() == 1)
+    }
+}

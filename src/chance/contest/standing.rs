@@ -1,0 +1,137 @@
+//! What the outcome of a search means for a case: a pass, a fault or a question.
+
+use anyhow::Result;
+
+use super::{Answer, Contest};
+use crate::chance::comparison::Pair;
+use crate::chance::crowd::{self, Likeness};
+use crate::chance::faults::{self, Side};
+use crate::chance::player::is_sound;
+use crate::chance::verdicts::{Game, Standing};
+use crate::judgement::{Finding, Question};
+use crate::text::quoted;
+
+impl<'a> Contest<'a> {
+    /// Where one side cannot do what the other did, the other tries what it did instead. If that is
+    /// possible, the logic agrees, and only the draws differ.
+    pub(super) fn game_of(&mut self, side: Side, answer: Answer<'a>) -> Result<Game> {
+        let (pair, standing) = match answer {
+            Answer::Reached(pair) => {
+                self.comparison.agreed.extend(
+                    Some(pair.clone())
+                        .filter(|_| self.comparison.agreed.len() < 2 * self.part().cases.len()),
+                );
+                (pair, Standing::Compared)
+            }
+            Answer::Unknown(pair, objection) => {
+                let standing = match self.by_crowd(&pair, &objection)? {
+                    Some(standing) => standing,
+                    None => self.unsure(side, &pair, objection),
+                };
+                (pair, standing)
+            }
+            Answer::Impossible(pair, objection, line) => {
+                let (other, instead) = if side == Side::Student {
+                    (Side::Reference, &pair.actual)
+                } else {
+                    (Side::Student, &pair.expected.recording)
+                };
+                let can_ask = self.reference.is_some() && is_sound(&pair.actual);
+                self.has_fault = true;
+                let is_of_draws =
+                    can_ask && matches!(self.seek(other, pair.case, instead)?, Answer::Reached(_));
+                let standing = match (is_of_draws, is_sound(&pair.actual)) {
+                    (true, _) => Standing::Failed(Box::new(faults::of_draws(
+                        side,
+                        &pair,
+                        objection,
+                        line,
+                        self.runner.sources(),
+                    ))),
+                    (false, true) => {
+                        Standing::Failed(Box::new(self.comparison.plainly(&pair, objection)))
+                    }
+                    (false, false) => Standing::Compared,
+                };
+                (pair, standing)
+            }
+        };
+        Ok(Game {
+            draws: pair.actual.drawn.as_ref().map(|drawn| drawn.choices()),
+            expected: Some(pair.expected),
+            standing,
+        })
+    }
+
+    /// How a simulation stands, if many runs of it settle that.
+    fn by_crowd(&mut self, pair: &Pair<'a>, objection: &Finding) -> Result<Option<Standing>> {
+        let Some(reference) = self
+            .reference
+            .as_mut()
+            .filter(|_| crowd::is_simulation(&pair.actual))
+        else {
+            return Ok(None);
+        };
+        Ok(
+            match crowd::compare(reference, &mut self.student, pair.case)? {
+                Likeness::Alike => {
+                    let actual = crowd::with_numbers_of(&pair.expected.recording, &pair.actual);
+                    let rest = self.comparison.objection(&Pair {
+                        actual,
+                        ..pair.clone()
+                    })?;
+                    rest.is_none().then_some(Standing::Excused)
+                }
+                Likeness::Apart(theirs, ours) => {
+                    let message = format!(
+                        "over many runs, a value averages {ours:.3} where it should average {theirs:.3}"
+                    );
+                    let summary = "the results of many draws are off".into();
+                    Some(Standing::Failed(Box::new(Finding {
+                        fault: "draws-biased".into(),
+                        summary,
+                        ..objection.clone().saying(message)
+                    })))
+                }
+                Likeness::Unknown => None,
+            },
+        )
+    }
+
+    fn unsure(&self, side: Side, pair: &Pair, objection: Finding) -> Standing {
+        let (expected, actual) = objection.difference.clone().unwrap_or_default();
+        let (name, line) = (
+            &pair.case.name,
+            if side == Side::Student {
+                expected
+            } else {
+                actual
+            },
+        );
+        let what = if line.is_empty() {
+            "the same game".into()
+        } else {
+            quoted(line.trim())
+        };
+        let text = match side {
+            Side::Student => format!(
+                "Can this program come to {what} in case {name}, as the reference can? The search of its draws did not settle it."
+            ),
+            Side::Reference => format!(
+                "Is it right that this program can come to {what} in case {name}? The search of the reference's draws did not settle it."
+            ),
+        };
+        let code = self
+            .runner
+            .sources()
+            .files
+            .values()
+            .map(|bytes| String::from_utf8_lossy(bytes));
+        let question = Question::new("draws", &code.collect::<String>(), text);
+        match self.part().answers.get(&question.id) {
+            Some(true) => Standing::Excused,
+            Some(false) => Standing::Failed(Box::new(objection)),
+            None => Standing::Unsure(question),
+        }
+    }
+}
