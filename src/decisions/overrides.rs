@@ -77,6 +77,38 @@ impl Overrides {
         Ok(())
     }
 
+    /// Puts `new`, or nothing, in the place of the entry at `place` among [`Self::records_of`] this student.
+    /// `new` names the same student. One that is refused changes nothing.
+    pub fn replace(
+        &mut self,
+        student: &str,
+        place: usize,
+        new: Option<Record>,
+        roll: &Roll,
+    ) -> Result<(), String> {
+        let is_replaced = new.is_some();
+        if let Some(record) = new {
+            self.add(record, roll)?;
+        }
+        let student = Some(student.to_string());
+        let records = self.records.entry(student.clone()).or_default();
+        let entries = self.entries.entry(student).or_default();
+        let (record, entry) = if is_replaced {
+            (records.swap_remove(place), entries.swap_remove(place))
+        } else {
+            (records.remove(place), entries.remove(place))
+        };
+        if !records.contains(&record) {
+            self.lock.overrides.remove(&record.key());
+        }
+        if let Some(group) = entry.template.group
+            && !self.groups().contains(&group)
+        {
+            self.lock.members.remove(&group);
+        }
+        Ok(())
+    }
+
     /// The entries that name this student or, for `None`, those that name none of the class.
     pub fn records_of(&self, student: Option<&str>) -> &[Record] {
         self.records
@@ -151,8 +183,7 @@ impl Overrides {
     ) -> Result<Option<String>, String> {
         let effect = self.effect_of(written)?;
         let (mut student, mut targets) = (None, roll.members);
-        if let Some(name) = &written.student {
-            let name = name.as_str().map_or_else(|| name.to_string(), String::from);
+        if let Some(name) = written.student_name() {
             match &roll.directory.find(&name)[..] {
                 [] => {
                     self.review.push(format!(

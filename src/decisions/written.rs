@@ -73,6 +73,14 @@ pub enum Record {
 }
 
 impl Record {
+    /// The student whom it names, as written.
+    pub fn student(&self) -> Option<String> {
+        match self {
+            Self::Override(made) => made.student_name(),
+            _ => None,
+        }
+    }
+
     /// The array of tables that it stands in.
     pub fn table(&self) -> &'static str {
         match self {
@@ -108,6 +116,12 @@ impl Record {
 }
 
 impl WrittenOverride {
+    /// A student's number may be written without quotes.
+    pub fn student_name(&self) -> Option<String> {
+        let name = self.student.as_ref()?;
+        Some(name.as_str().map_or_else(|| name.to_string(), String::from))
+    }
+
     fn describe(&self) -> String {
         let criterion = self.criterion.as_deref().unwrap_or_default();
         let group = self.group.as_deref().unwrap_or_default();

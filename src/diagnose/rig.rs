@@ -99,7 +99,7 @@ impl<'r, 'a> Rig<'r, 'a> {
             let mut has_withdrawn = false;
             for error in built.remarks.iter().filter(|remark| remark.is_error) {
                 let path = own_file(student, &error.place.file);
-                let lines = woven
+                let mut lines = woven
                     .iter()
                     .filter(|(own, _)| Some(*own) == path)
                     .flat_map(|(_, woven)| &woven.lines);
@@ -107,7 +107,7 @@ impl<'r, 'a> Rig<'r, 'a> {
                 let is_near = |lines: &std::ops::RangeInclusive<usize>| {
                     (*lines.start()..=lines.end() + 1).contains(&error.place.line)
                 };
-                if let Some(&(_, switch)) = lines.filter(|(lines, _)| is_near(lines)).next_back() {
+                if let Some(&(_, switch)) = lines.rfind(|(lines, _)| is_near(lines)) {
                     self.board.withdraw(switch);
                     has_withdrawn = true;
                 }

@@ -158,7 +158,7 @@ impl Decision {
             None => deed,
         };
         let sentence = format!("Saved: {description}");
-        session.take(Step { description, swaps }, student)?;
+        session.take(Step { description, swaps })?;
         Ok(sentence)
     }
 }

@@ -230,25 +230,14 @@ impl<'a> Session<'a> {
     }
 
     /// Saves the swaps, and scores those whom they concern. Swaps that are refused change nothing.
-    fn apply(&mut self, swaps: &[Swap], student: Option<usize>) -> Result<()> {
+    fn apply(&mut self, swaps: &[Swap]) -> Result<()> {
         if let Some(notice) = self.notices.get(&Notice::BrokenFile) {
             bail!("{notice}");
         }
         let file = self.ledger.after(swaps)?;
-        // The commonest decision takes the same time however many there are already.
-        if let (
-            Some(index),
-            [
-                Swap {
-                    old: None,
-                    new: Some(record),
-                },
-            ],
-        ) = (student, swaps)
+        if let [swap] = swaps
+            && let Some(index) = self.swap_in_place(swap)?
         {
-            self.overrides
-                .add(record.clone(), &self.roll)
-                .map_err(|message| anyhow!(message))?;
             if let Err(error) = self.ledger.save(file) {
                 self.adopt(self.check(&self.ledger.file)?)?;
                 return Err(error);
@@ -267,10 +256,34 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// `student` is the one whom the step alone concerns, if any.
-    pub fn take(&mut self, step: Step, student: Option<usize>) -> Result<()> {
+    /// Makes a swap about one student without reading the other decisions again, so that it takes the same
+    /// time however many there are. Gives that student, or nothing if the swap is of another kind.
+    fn swap_in_place(&mut self, Swap { old, new }: &Swap) -> Result<Option<usize>> {
+        let named = |record: &Record| match self.roll.directory.find(&record.student()?)[..] {
+            [index] => Some(index),
+            _ => None,
+        };
+        let students: BTreeSet<_> = old.iter().chain(new).map(named).collect();
+        let [Some(index)] = Vec::from_iter(students)[..] else {
+            return Ok(None);
+        };
+        let id = &self.roll.members[index].student.id;
+        let own = self.overrides.records_of(Some(id));
+        let places: Vec<_> = (0..own.len())
+            .filter(|&place| Some(&own[place]) == old.as_ref())
+            .collect();
+        let outcome = match (old, new, &places[..]) {
+            (None, Some(record), _) => self.overrides.add(record.clone(), &self.roll),
+            (_, _, &[place]) => self.overrides.replace(id, place, new.clone(), &self.roll),
+            _ => return Ok(None),
+        };
+        outcome.map_err(|message| anyhow!(message))?;
+        Ok(Some(index))
+    }
+
+    pub fn take(&mut self, step: Step) -> Result<()> {
         if !step.swaps.is_empty() {
-            self.apply(&step.swaps, student)?;
+            self.apply(&step.swaps)?;
             self.history.steps.push(step);
         }
         Ok(())
@@ -284,7 +297,7 @@ impl<'a> Session<'a> {
             .pop()
             .context("there is nothing to undo")?;
         self.history.version += 1;
-        if let Err(error) = self.apply(&step.reversed(), None) {
+        if let Err(error) = self.apply(&step.reversed()) {
             // A step whose entries are gone would otherwise block the ones before it for good.
             if self.notices.contains_key(&Notice::BrokenFile)
                 || self.ledger.after(&step.reversed()).is_ok()

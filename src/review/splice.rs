@@ -53,8 +53,46 @@ pub fn append(text: &str, record: &Record) -> Result<String> {
     Ok(format!("{start}\n{}", as_table(record)?))
 }
 
+/// The lines of a student's entry, from its header to the next, found without parsing the whole file.
+fn stretch_of(text: &str, record: &Record) -> Option<Range<usize>> {
+    let name = record.student()?;
+    let mentions = memchr::memmem::rfind_iter(text.as_bytes(), &name);
+    let mut stretches = mentions
+        .filter(|at| !text[at + name.len()..].starts_with(char::is_alphanumeric))
+        .map(|at| {
+            let start = text[..at].rfind("\n[[").map_or(0, |end| end + 1);
+            let length = text[at..]
+                .find("\n[[")
+                .map_or(text.len() - at, |end| end + 1);
+            start..at + length
+        })
+        .filter(|stretch| text[stretch.start..].starts_with("[["));
+    let stretch = stretches.find(|stretch| {
+        let alone = TomlFile {
+            name: String::new(),
+            text: text[stretch.clone()].into(),
+        };
+        written::records(&alone)
+            .is_ok_and(|records| matches!(&records[..], [only] if only.get_ref() == record))
+    })?;
+    // A comment of several lines may quote an entry.
+    let is_closed = |quotes| {
+        memchr::memmem::find_iter(&text.as_bytes()[..stretch.start], quotes).count() % 2 == 0
+    };
+    ["\"\"\"", "'''"]
+        .into_iter()
+        .all(is_closed)
+        .then_some(stretch)
+}
+
 /// Puts `new`, or nothing, in the place of the last entry that equals `old`.
 pub fn replace(file: &TomlFile, old: &Record, new: Option<&Record>) -> Result<String> {
+    let stretch = stretch_of(&file.text, old).unwrap_or(0..file.text.len());
+    let (mut text, offset) = (file.text.clone(), stretch.start);
+    let file = &TomlFile {
+        name: file.name.clone(),
+        text: file.text[stretch].into(),
+    };
     let mut records = written::records(file)?;
     records.retain(|record| record.get_ref().table() == old.table());
     let index = records.iter().rposition(|record| record.get_ref() == old);
@@ -66,10 +104,10 @@ pub fn replace(file: &TomlFile, old: &Record, new: Option<&Record>) -> Result<St
         )
     })?;
     let document = Document::parse(file.text.as_str())?;
-    let mut text = file.text.clone();
     match document.get(old.table()) {
         Some(Item::ArrayOfTables(tables)) => replace_table(
             &mut text,
+            offset,
             tables.get(index).context("the entry is gone")?,
             new,
         )?,
@@ -89,8 +127,13 @@ fn span(span: Option<Range<usize>>) -> Result<Range<usize>> {
     span.context("an entry has no place in its file")
 }
 
-/// Comments between and beside the entry's lines stay.
-fn replace_table(text: &mut String, table: &Table, new: Option<&Record>) -> Result<()> {
+/// Comments between and beside the entry's lines stay. The table was parsed from `offset` on.
+fn replace_table(
+    text: &mut String,
+    offset: usize,
+    table: &Table,
+    new: Option<&Record>,
+) -> Result<()> {
     let mut fields = Vec::new();
     for (name, value) in table {
         fields
@@ -98,9 +141,9 @@ fn replace_table(text: &mut String, table: &Table, new: Option<&Record>) -> Resu
     }
     fields.sort_by_key(|field| field.start);
     for field in fields.into_iter().rev() {
-        cut(text, field);
+        cut(text, offset + field.start..offset + field.end);
     }
-    let start = span(table.span())?.start;
+    let start = offset + span(table.span())?.start;
     let header = start
         ..start
             + text[start..]
@@ -195,6 +238,34 @@ mod tests {
             replaced(text, &answer("a", true), Some(&answer("a", false))),
             "# above\n[[answer]]\nquestion = \"a\"\nsame = false\n# beside\n# between\n# why\n\n# below\n"
         );
+    }
+
+    fn remark(student: &str, comment: &str) -> Record {
+        Record::Override(written::WrittenOverride {
+            student: Some(student.into()),
+            comment: Some(comment.into()),
+            ..Default::default()
+        })
+    }
+
+    #[test]
+    fn a_students_entry_is_told_from_a_longer_name_and_from_a_quotation() {
+        let entry = "[[override]] # mine\nstudent = 's1'\ncomment = 'a'\n\n";
+        let rest = format!(
+            "[[override]]\nstudent = 's10'\ncomment = 'a'\n\n[[override]]\nstudent = 's2'\ncomment = \"\"\"\n{entry}[[override]]\"\"\"\n"
+        );
+        for rest in [rest.as_str(), &rest[..rest.find("\n\n").unwrap() + 1]] {
+            assert_eq!(
+                replaced(
+                    &format!("format = 1\n\n{entry}{rest}"),
+                    &remark("s1", "a"),
+                    Some(&remark("s1", "b"))
+                ),
+                format!(
+                    "format = 1\n\n[[override]]\nstudent = \"s1\"\ncomment = \"b\"\n# mine\n\n{rest}"
+                )
+            );
+        }
     }
 
     #[test]
