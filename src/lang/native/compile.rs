@@ -38,16 +38,18 @@ fn attempts(job: &mut Compilation, spec: &BuildSpec) -> Result<Recording> {
             Some(program) => make::run(job, program)?,
             None => job.link()?,
         };
-        if result.ending == Ending::Exited(0) || rounds_left == 0 {
+        if rounds_left == 0 {
             return Ok(result);
         }
         rounds_left -= 1;
+        // A build that succeeds may need it too: a string cut short is only warned of.
         let is_repaired =
             !spec.options.strict && job.repair(&String::from_utf8_lossy(&result.stderr));
         let is_own_error =
             |remark: &Remark| remark.is_error && job.texts.contains_key(&remark.place.file);
         let mut is_amended = || {
-            !remarks::of(&result).iter().any(is_own_error)
+            result.ending != Ending::Exited(0)
+                && !remarks::of(&result).iter().any(is_own_error)
                 && calls
                     .as_mut()
                     .is_some_and(|(code, _)| code.amend(CALLS_HEADER, &result))
