@@ -314,14 +314,7 @@ impl<'a> Session<'a> {
         if self.publisher.is_busy() {
             return;
         }
-        if let Err(error) = self.publisher.finish(&mut self.book) {
-            self.notify(
-                Notice::UnwrittenReport,
-                Some(format!(
-                    "Decisions are saved, but the report's files are behind: {error:#}"
-                )),
-            );
-        }
+        self.note_writing();
         if self.publisher.is_behind {
             self.notify(Notice::UnwrittenReport, None);
             self.publisher
@@ -329,7 +322,20 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub fn is_outdated(&self) -> bool {
+    /// Takes the outcome of a writing that has ended.
+    fn note_writing(&mut self) {
+        if let Err(error) = self.publisher.finish(&mut self.book) {
+            let notice =
+                format!("Decisions are saved, but the report's files are behind: {error:#}");
+            self.notify(Notice::UnwrittenReport, Some(notice));
+        }
+    }
+
+    /// Whether another command has graded the class since.
+    pub fn is_outdated(&mut self) -> bool {
+        if !self.publisher.is_busy() {
+            self.note_writing();
+        }
         self.publisher.is_outdated()
     }
 
