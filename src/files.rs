@@ -168,6 +168,26 @@ pub fn resolve_from(folder: &Path, relative: &Path) -> PathBuf {
     resolve(&folder.join(relative))
 }
 
+/// The way down to `path` from the nearest folder above `folder` that has it. Unlike `relative_to`, it is the
+/// same however deep `folder` lies.
+pub fn beside(folder: &Path, path: &Path) -> PathBuf {
+    let relative = relative_to(folder, path);
+    let down: PathBuf = relative.iter().skip_while(|name| *name == "..").collect();
+    if !down.as_os_str().is_empty() && find_beside(folder, &down) == resolve(path) {
+        down
+    } else {
+        relative
+    }
+}
+
+/// Undoes `beside`.
+pub fn find_beside(folder: &Path, way: &Path) -> PathBuf {
+    let folder = resolve(folder);
+    let mut places = folder.ancestors().map(|above| above.join(way));
+    let found = places.find(|place| place.exists());
+    resolve(&found.unwrap_or_else(|| folder.with_file_name(way)))
+}
+
 /// Refuses an output folder that lies among the students' work.
 pub fn ensure_outside(out: &Path, submissions: &Path) -> Result<()> {
     if resolve(out).starts_with(resolve(submissions)) {

@@ -63,6 +63,8 @@ struct HandIn {
     fingerprint: Option<String>,
 }
 
+type PathChange = fn(&Path, &Path) -> PathBuf;
+
 fn name_of(blob: &Blob) -> String {
     blob.hash.to_hex()[..32].into()
 }
@@ -73,13 +75,19 @@ fn copy_of(input: Input, original: &Path) -> String {
     format!("{FOLDER}/{}/{name}", input.name())
 }
 
-fn with_paths(settings: &Settings, change: impl Fn(&Path) -> PathBuf) -> Settings {
+/// The settings with their paths changed in relation to the report's `folder`.
+fn with_paths(
+    settings: &Settings,
+    folder: &Path,
+    of_suite: PathChange,
+    of_input: PathChange,
+) -> Settings {
     Settings {
-        suite: settings.suite.as_deref().map(&change),
+        suite: settings.suite.as_deref().map(|path| of_suite(folder, path)),
         inputs: settings
             .inputs
             .iter()
-            .map(|(&input, path)| (input, change(path)))
+            .map(|(&input, path)| (input, of_input(folder, path)))
             .collect(),
         ..settings.clone()
     }
@@ -106,8 +114,12 @@ impl Manifest {
         let Versioned { format } = serde_json::from_slice(&bytes).with_context(damaged)?;
         ensure!(format <= FORMAT, "{} needs a newer retake", path.display());
         let mut manifest: Self = serde_json::from_slice(&bytes).with_context(damaged)?;
-        manifest.settings =
-            with_paths(&manifest.settings, |path| files::resolve_from(folder, path));
+        manifest.settings = with_paths(
+            &manifest.settings,
+            folder,
+            files::find_beside,
+            files::resolve_from,
+        );
         Ok(Some(manifest))
     }
 }
@@ -301,7 +313,7 @@ impl Dossier {
     pub fn files(&self, folder: &Path, spool: &Spool) -> Result<Vec<(String, Blob)>> {
         let manifest = Manifest {
             format: FORMAT,
-            settings: with_paths(&self.settings, |path| files::relative_to(folder, path)),
+            settings: with_paths(&self.settings, folder, files::beside, files::relative_to),
             hand_ins: self.class.submissions.iter().map(HandIn::of).collect(),
             review: self.class.review.clone(),
             resubmitted: self.resubmitted.clone(),
