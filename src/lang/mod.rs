@@ -32,6 +32,6 @@ pub use language::{Installation, Language, Start};
 pub use recipe::Recipe;
 pub use registry::Languages;
 pub use remarks::Remark;
-pub use source::{Gathering, SourceFile, is_named, original_name, rank};
-pub use spec::{BuildSpec, Built, Flavour, LanguageId, Options, Rand, Sources};
+pub use source::{Gathering, LanguageId, SourceFile, is_named, original_name, rank};
+pub use spec::{BuildSpec, Built, Flavour, Options, Rand, Sources};
 pub use toolchain::{MissingTool, Toolchain, Tools};

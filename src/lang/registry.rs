@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::custom::CustomLanguage;
 use super::language::Language;
+use super::source::LanguageId;
 use super::source::SourceFile;
-use super::spec::LanguageId;
 use super::toolchain::{MissingTool, Toolchain};
 use super::{c, cpp, java, python};
 use crate::files::extension;

@@ -6,9 +6,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::spec::LanguageId;
 use crate::files::{base_name, folder_of, stem};
 use crate::syntax::{Grammar, Parsed, Syntax};
+
+/// A language's place among a suite's `Languages`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct LanguageId(pub(super) usize);
 
 /// What an LMS or a file manager adds to a repeated name: `-1`, ` (2)`, or a UUID.
 static COPY_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {

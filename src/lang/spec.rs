@@ -8,12 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::harness::Harness;
 use super::recipe::Recipe;
 use super::remarks::{self, Remark};
+use super::source::LanguageId;
 use crate::files::{Files, NamedFile};
 use crate::text::{CodePage, decode};
-
-/// A language's place among a suite's `Languages`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LanguageId(pub(super) usize);
 
 /// What a build is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
