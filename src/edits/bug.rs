@@ -132,7 +132,7 @@ bugs! {
         "makes the wrong comparison in {}";
     INVERTED "inverted-condition" 28 "a condition is the wrong way round"
         "has {} the wrong way round";
-    WRONG_OPERATOR "wrong-operator" 26 "{} is the wrong operator"
+    WRONG_OPERATOR "wrong-operator" 26 "the operator {} is wrong"
         "uses the wrong operator in {}";
     WRONG_CONSTANT "wrong-constant" 25 "the constant {} is wrong"
         "has a wrong constant in {}";

@@ -64,10 +64,7 @@ fn a_model_generates_what_its_weakened_suite_lacks() {
 #[test]
 fn audit_warns_of_a_reference_that_cannot_be_trusted() {
     let table = [
-        (
-            "srand(time(NULL)); printf(\"%d\", rand());",
-            "is not repeatable",
-        ),
+        ("printf(\"%ld\", (long)time(NULL));", "is not repeatable"),
         (
             "char *block = malloc(2); block[2] = 1; free(block);",
             "has a memory error at solution.c:12",

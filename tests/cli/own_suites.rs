@@ -409,11 +409,11 @@ fn an_icpc_package_is_a_suite_and_its_submissions_are_verified() {
         .says("WRONG wrong_answer/right.c: passes everything");
     desk.write(
         "third/problem.yaml",
-        "problem_format_version: 2025-09\ntype: scoring\n",
+        "problem_format_version: 2025-09\ntype: multi-pass\n",
     );
     desk.run("check third")
         .exits(2)
-        .says("grades only pass-fail and interactive");
+        .says("grades only pass-fail, scoring and interactive");
 }
 
 #[test]

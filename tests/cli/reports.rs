@@ -187,7 +187,7 @@ fn overrides_survive_regrading_show_everywhere_and_go_stale() {
     desk.run("compare before retake-report")
         .ok()
         .says("kim_20231: 0 -> 40 output: 0 of 100 -> 30 of 100 override: 부호만 틀림")
-        .says("lee_20232: 0 -> 104 the student's files changed output: 0 of 100 -> 100 of 100 no longer: Sum is wrong");
+        .says("lee_20232: 0 -> 104 the student's files changed output: 0 of 100 -> 100 of 100 no longer: the operator - is wrong");
 
     desk.write(
         "retake-report/overrides.toml",
@@ -235,7 +235,7 @@ fn gradebooks_are_filled_in_and_the_unmatched_are_listed() {
         .ok();
     assert_eq!(
         rows(&desk.read("upload.csv"))[1][2..],
-        ["0", "100.00", "-", "Sum is wrong (-100)"]
+        ["0", "100.00", "-", "the operator - is wrong (-100)"]
     );
 }
 

@@ -108,8 +108,13 @@ fn checks_that_a_language_lacks_are_said_and_cpp_keeps_the_rules() {
     let desk = Desk::new();
     let options = r#"memory_criterion = "memory"
         criterion = [{ id = "output", points = 70 }, { id = "memory", points = 20 }, { id = "style", points = 10 }]
-        rule = [{ check = "no-globals", criterion = "style", percent = 100 }]"#;
+        rule = [{ check = "no-globals", criterion = "style", percent = 100 }]
+        [[language]]
+        name = "shell"
+        extensions = ["sh"]
+        run = "sh {main}""#;
     desk.suite("s", SUM, options, &[("one", "1 2\n")]);
+    desk.write("class/shell.sh", "read a b; echo Sum: $((a + b))");
     desk.write(
         "class/global.cpp",
         edited(
@@ -130,8 +135,9 @@ fn checks_that_a_language_lacks_are_said_and_cpp_keeps_the_rules() {
     let report = desk.grade("s class");
     assert_eq!(report.losses("global"), ["style"]);
     assert_eq!(report.losses("null"), ["output", "memory"]);
+    assert_has(&report.reasons("shell"), "source rules were not checked");
     if has("python3") {
-        assert_has(&report.reasons("snake"), "source rules were not checked");
+        assert_has(&report.reasons("snake"), "memory is checked only in");
         assert_has(&report.reasons("snake"), "unchecked");
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::{Answer, Contest};
+use super::state::{Answer, Contest};
 use crate::chance::comparison::Pair;
 use crate::chance::crowd::{self};
 use crate::chance::faults::Side;
@@ -82,6 +82,20 @@ impl<'a> Contest<'a> {
         }
     }
 
+    /// One side's run on the other's draws, if it shows the same. Many students draw just as the
+    /// reference does, and then no search is needed.
+    pub(super) fn echo(
+        &mut self,
+        side: Side,
+        case: &Case,
+        target: &Recording,
+    ) -> Result<Option<Recording>> {
+        let plan = Plan::of(choices_of(target));
+        let (target, player) = self.aim(side, case, target);
+        let recording = player.play(case, &plan)?;
+        Ok(target.is_shown_by(&recording).then_some(recording))
+    }
+
     /// Can one side do what the other did?
     pub(super) fn seek(
         &mut self,
@@ -89,8 +103,11 @@ impl<'a> Contest<'a> {
         case: &'a Case,
         target: &Recording,
     ) -> Result<Answer<'a>> {
-        let nearest = self.descend(side, case, target, None)?;
-        let pair = self.pair_of(side, case, target, nearest.recording);
+        let nearest = match self.echo(side, case, target)? {
+            Some(same) => same,
+            None => self.descend(side, case, target, None)?.recording,
+        };
+        let pair = self.pair_of(side, case, target, nearest);
         match self.comparison.objection(&pair)? {
             None => Ok(Answer::Reached(pair)),
             Some(objection) => self.insist(side, pair, objection),
@@ -227,7 +244,7 @@ impl<'a> Contest<'a> {
     }
 
     /// Whether the student's program gives the same under another seed and clock.
-    fn is_repeatable(&self, case: &Case) -> Result<bool> {
+    pub(super) fn is_repeatable(&self, case: &Case) -> Result<bool> {
         let mut consoles = BTreeSet::new();
         for seed in 1..=4 {
             consoles.insert(

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::{Answer, Contest};
+use super::state::{Answer, Contest};
 use crate::chance::comparison::Pair;
 use crate::chance::crowd::{self};
 use crate::chance::faults::Side;
-use crate::chance::player::{choices_of, is_sound};
+use crate::chance::player::is_sound;
 use crate::chance::reference::{
     Survey, case_of, extra_games, has_habit, in_turn, lone_range, varies,
 };
@@ -14,7 +14,6 @@ use crate::chance::survey::{self, Sample};
 use crate::chance::target::Target;
 use crate::chance::trust;
 use crate::chance::verdicts::{Game, Played, Standing};
-use crate::draws::Plan;
 use crate::judgement::{Cost, Doubt, Finding};
 use crate::oracle::{Oracle, StoredOutputs};
 use crate::recording::Recording;
@@ -59,8 +58,12 @@ impl<'a> Contest<'a> {
                 .filter(|pair| pair.actual.steps != pair.expected.recording.steps)
             {
                 let seed = self.next_seed();
-                let nearest = Target::new(pair.case, &self.vocabulary, &pair.expected.recording)
-                    .approach(&mut self.student, seed)?;
+                let target = Target::new(pair.case, &self.vocabulary, &pair.expected.recording);
+                // A long game that cannot be played must leave runs for the others.
+                let share = self.student.runs_left() / 2;
+                let nearest = self
+                    .student
+                    .within(share, |student| target.approach(student, seed))?;
                 if is_sound(&nearest.recording) || !pair.actual.has_ended_well() {
                     pair.actual = nearest.recording;
                 }
@@ -73,7 +76,14 @@ impl<'a> Contest<'a> {
             .filter(|(_, objection)| objection.is_none())
             .map(|(pair, _)| pair.clone())
             .collect();
-        for ((pair, objection), game) in pairs.into_iter().zip(objections).zip(&mut played.games) {
+        let mut open: Vec<_> = pairs
+            .into_iter()
+            .zip(objections)
+            .zip(&mut played.games)
+            .collect();
+        // A short game is settled in the fewest runs.
+        open.sort_by_key(|((pair, _), _)| pair.expected.recording.steps.len());
+        for ((pair, objection), game) in open {
             let answer = match objection {
                 None => Answer::Reached(pair),
                 Some(objection) => self.insist(Side::Student, pair, objection)?,
@@ -188,15 +198,7 @@ impl<'a> Contest<'a> {
                 break;
             }
             let case = case_of(self.part(), sample)?;
-            let target = Target::new(case, &self.vocabulary, &sample.recording);
-            // Many students draw just as the reference does, and then no search is needed.
-            if draws_alike
-                && target.is_shown_by(
-                    &self
-                        .student
-                        .play(case, &Plan::of(choices_of(&sample.recording)))?,
-                )
-            {
+            if draws_alike && self.echo(Side::Student, case, &sample.recording)?.is_some() {
                 continue;
             }
             draws_alike = false;

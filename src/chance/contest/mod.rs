@@ -6,46 +6,25 @@
 mod answers;
 mod games;
 mod standing;
+mod state;
 
 use anyhow::Result;
 
-use super::comparison::{Comparison, Pair};
-use super::faults::{self, Side};
+use self::state::Contest;
+use super::comparison::Comparison;
+use super::faults;
 use super::player::Player;
 use super::reading::Vocabulary;
 use super::reference::{effort_of, reference_of};
 use super::verdicts::{Game, Played};
 use crate::cache::Key;
-use crate::judgement::Finding;
-use crate::oracle;
-use crate::recording::Recording;
 use crate::run::Runner;
 use crate::suite::JudgeSpec;
-use crate::suite::expected::Expected;
 
 const WITHOUT_REFERENCE: &str = "this suite has no reference, so it checks that the program can play the stored games, \
     but not that it can play every rare one, nor that it draws nothing beyond them";
-
-/// How one side's search for the other's output came out.
-enum Answer<'a> {
-    Reached(Pair<'a>),
-    /// With the line of the draw that would have had to give more.
-    Impossible(Pair<'a>, Finding, Option<usize>),
-    Unknown(Pair<'a>, Finding),
-}
-
-struct Contest<'a> {
-    runner: &'a Runner<'a>,
-    student: Player<'a>,
-    reference: Option<Player<'a>>,
-    vocabulary: Vocabulary,
-    comparison: Comparison<'a>,
-    /// For each side, whether its search has been tried on its own outputs, and found them.
-    is_trusted: [Option<bool>; 2],
-    /// A fault is known, so that a further failure needs no long search.
-    has_fault: bool,
-    seed: u32,
-}
+const NOT_STEERED: &str = "draws cannot be chosen in this language, so only the stored games were checked, \
+    with the suite's seed";
 
 /// Finds the run that stands for each case.
 pub fn play(runner: &Runner, part: &JudgeSpec, part_key: Key, seed: u64) -> Result<Played> {
@@ -72,7 +51,8 @@ pub fn play(runner: &Runner, part: &JudgeSpec, part_key: Key, seed: u64) -> Resu
         || spelt.cloned().collect(),
         |reference| reference.literals.clone(),
     );
-    let effort = effort_of(builder.language_of(runner.sources()).grammar());
+    let grammar = builder.language_of(runner.sources()).grammar();
+    let effort = effort_of(grammar);
     let mut contest = Contest {
         runner,
         student: Player::new(
@@ -96,35 +76,12 @@ pub fn play(runner: &Runner, part: &JudgeSpec, part_key: Key, seed: u64) -> Resu
     };
     contest.play_stored(&mut played, seed)?;
     match survey {
+        Some(_) if grammar.is_none() && !contest.is_repeatable(&part.cases[0])? => {
+            played.notes.push(NOT_STEERED.into());
+        }
         Some(survey) => contest.play_further(&survey, &mut played)?,
         None => played.notes.push(WITHOUT_REFERENCE.into()),
     }
     faults::charge_once(&mut played.games);
     Ok(played)
-}
-
-impl<'a> Contest<'a> {
-    fn part(&self) -> &'a JudgeSpec {
-        self.comparison.part
-    }
-
-    fn player(&mut self, side: Side) -> &mut Player<'a> {
-        match (side, &mut self.reference) {
-            (Side::Reference, Some(reference)) => reference,
-            _ => &mut self.student,
-        }
-    }
-
-    fn next_seed(&mut self) -> u32 {
-        self.seed += 1;
-        self.seed
-    }
-
-    fn expectation(&self, recording: Recording) -> Expected {
-        let literals = self
-            .reference
-            .as_ref()
-            .map_or(&[][..], |reference| &reference.literals);
-        oracle::expectation(literals, recording, self.part().code_page)
-    }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Answer, Contest};
+use super::state::{Answer, Contest};
 use crate::chance::comparison::Pair;
 use crate::chance::crowd::{self, Likeness};
 use crate::chance::faults::{self, Side};

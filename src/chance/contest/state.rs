@@ -1,0 +1,60 @@
+//! What a contest holds while it is played.
+
+use crate::chance::comparison::{Comparison, Pair};
+use crate::chance::faults::Side;
+use crate::chance::player::Player;
+use crate::chance::reading::Vocabulary;
+use crate::judgement::Finding;
+use crate::oracle;
+use crate::recording::Recording;
+use crate::run::Runner;
+use crate::suite::JudgeSpec;
+use crate::suite::expected::Expected;
+
+/// How one side's search for the other's output came out.
+pub enum Answer<'a> {
+    Reached(Pair<'a>),
+    /// With the line of the draw that would have had to give more.
+    Impossible(Pair<'a>, Finding, Option<usize>),
+    Unknown(Pair<'a>, Finding),
+}
+
+/// A student's program and the reference, with what is known of them so far.
+pub struct Contest<'a> {
+    pub runner: &'a Runner<'a>,
+    pub student: Player<'a>,
+    pub reference: Option<Player<'a>>,
+    pub vocabulary: Vocabulary,
+    pub comparison: Comparison<'a>,
+    /// For each side, whether its search has been tried on its own outputs, and found them.
+    pub is_trusted: [Option<bool>; 2],
+    /// A fault is known, so that a further failure needs no long search.
+    pub has_fault: bool,
+    pub seed: u32,
+}
+
+impl<'a> Contest<'a> {
+    pub fn part(&self) -> &'a JudgeSpec {
+        self.comparison.part
+    }
+
+    pub fn player(&mut self, side: Side) -> &mut Player<'a> {
+        match (side, &mut self.reference) {
+            (Side::Reference, Some(reference)) => reference,
+            _ => &mut self.student,
+        }
+    }
+
+    pub fn next_seed(&mut self) -> u32 {
+        self.seed += 1;
+        self.seed
+    }
+
+    pub fn expectation(&self, recording: Recording) -> Expected {
+        let literals = self
+            .reference
+            .as_ref()
+            .map_or(&[][..], |reference| &reference.literals);
+        oracle::expectation(literals, recording, self.part().code_page)
+    }
+}
