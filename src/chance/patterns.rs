@@ -6,7 +6,7 @@ use super::choices::{MOST_CHOICES, Row};
 use super::descent::Descent;
 use super::fit::Pairing;
 use super::player::choices_of;
-use crate::draws::Plan;
+use crate::draws::{Draw, Plan};
 
 const SHORTEST_ROW: usize = 3;
 
@@ -188,6 +188,34 @@ impl Descent<'_, '_> {
         Ok(false)
     }
 
+    /// Where a library shuffles the cells themselves, each draw names an item, so the whole board is set at once.
+    pub fn lay_out(&mut self, cells: &[usize], token: usize) -> Result<bool> {
+        let is_of_shuffle = |draw: &Draw| draw.range() == Some(cells.len() as u32 + 1);
+        let mut runs = self.draws().windows(cells.len());
+        let Some(first) = runs.position(|run| run.iter().all(is_of_shuffle)) else {
+            return Ok(false);
+        };
+        let shown = cells
+            .iter()
+            .map(|&cell| self.best.fit.matches[cell].shown.map(|it| it.id));
+        let order = order_after(&self.draws()[first..first + cells.len()]);
+        let mut items: Vec<_> = order.into_iter().zip(shown).collect();
+        let mut take_alike = |&cell: &usize| {
+            let wanted = Some(self.target.reading.tokens[cell].id);
+            let index = items.iter().position(|&(_, sign)| sign == wanted)?;
+            Some(items.remove(index).0)
+        };
+        let alike: Vec<_> = cells.iter().map(&mut take_alike).collect();
+        // The other cells show what follows from their neighbours, such as a count of mines.
+        let chosen = alike
+            .into_iter()
+            .filter_map(|item| item.or_else(|| Some(items.pop()?.0)));
+        let changes: Vec<_> = (first..).zip(chosen.map(|item| item + 1)).collect();
+        self.vary(&changes, token)?;
+        self.reach.clear();
+        Ok(self.has(token))
+    }
+
     /// On a board, a draw moves a sign from one cell to any other, and may take a second to say where.
     pub fn mend_cell(&mut self, token: usize) -> Result<bool> {
         let floor = self.player.runs_left().saturating_sub(MOST_FOR_CELL);
@@ -242,4 +270,15 @@ impl Descent<'_, '_> {
         self.reach.clear();
         Ok(self.has(token))
     }
+}
+
+/// Which item a library's shuffle leaves in each place. Choice 0 moves nothing, and any other names an item.
+fn order_after(shuffle: &[Draw]) -> Vec<u32> {
+    let mut order: Vec<_> = (0..shuffle.len() as u32).collect();
+    for (place, draw) in shuffle.iter().enumerate() {
+        if let Some(other) = order.iter().position(|item| item + 1 == draw.choice) {
+            order.swap(place, other);
+        }
+    }
+    order
 }

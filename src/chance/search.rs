@@ -200,12 +200,14 @@ impl Descent<'_, '_> {
     /// With a draw for each cell, as in a shuffle, a cell is likely to be set like any other token.
     fn mend_board(&mut self, token: usize) -> Result<bool> {
         let tokens = &self.target.reading.tokens;
-        let cells = tokens
-            .iter()
-            .filter(|it| it.is_cell && it.step == tokens[token].step)
-            .count();
+        let cells: Vec<_> = (0..tokens.len())
+            .filter(|&other| tokens[other].is_cell && tokens[other].step == tokens[token].step)
+            .collect();
+        if self.lay_out(&cells, token)? {
+            return Ok(true);
+        }
         Ok(
-            (self.draws().len() + 1 >= cells && self.mend(token, false)?)
+            (self.draws().len() + 1 >= cells.len() && self.mend(token, false)?)
                 || self.mend_cell(token)?,
         )
     }
