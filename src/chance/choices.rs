@@ -17,12 +17,24 @@ pub struct Lore {
     gave: BTreeMap<((u32, u32), u64), u32>,
     /// The last two numbers that were given, each with its choice.
     numbers: BTreeMap<(u32, u32), Vec<(f64, u32)>>,
-    /// Each token that a shuffled program has shown, after the one before it.
-    pub dealt: BTreeSet<(u64, u64)>,
+    pub cards: Cards,
     /// How a line of numbers was last made by draws in a row.
     pub row: Option<Row>,
     /// How many lines were not.
     pub failed_rows: usize,
+}
+
+/// What is known of a deck.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Cards {
+    /// The tokens that each card has shown.
+    pub faces: BTreeMap<usize, BTreeSet<u64>>,
+    /// The places at which dealing has begun: one for each pile that the deck is cut into.
+    pub tops: BTreeSet<usize>,
+    /// How often a quick search has looked at every place.
+    pub wide_looks: usize,
+    /// A card has shown in several tokens, such as its rank and its suit.
+    pub are_long: bool,
 }
 
 /// A way in which draws in a row make a line of numbers, such as a week's lottery balls.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::choices;
+use super::deck::Dealing;
 use super::fit::Pairing;
-
 use super::player::{Player, choices_of};
 use super::target::{Attempt, Target};
 use crate::draws::{Draw, Plan, TOP};
@@ -39,9 +39,7 @@ pub struct Descent<'d, 'a> {
     pub failed_row: Option<usize>,
     /// A change has moved later draws, as when each is made only as it is needed.
     pub has_shifted: bool,
-    /// How many of a deck's places have been given their cards.
-    pub places_named: u32,
-
+    pub dealing: Dealing,
     pub was_blind: bool,
     pub was_partial: bool,
 }
@@ -65,14 +63,16 @@ impl Descent<'_, '_> {
             (Some(first), Pairing::Loose) => [first, first.saturating_sub(1)]
                 .iter()
                 .any(|&near| tokens[near].line == tokens[token].line),
-            // Tokens that are missing have no place of their own.
-            (Some(first), _) => {
-                first == token
-                    || (first > token
-                        && self.best.fit.matches[first].at == self.best.fit.matches[token].at)
-            }
+            (Some(first), _) => self.is_at(first, token),
             (None, _) => false,
         }
+    }
+
+    /// Whether a change that first shows at `first` is a change of `token`.
+    pub fn is_at(&self, first: usize, token: usize) -> bool {
+        let matches = &self.best.fit.matches;
+        // Tokens that are missing have no place of their own.
+        first == token || (first > token && matches[first].at == matches[token].at)
     }
 
     /// The draws that are known to change a token first.
@@ -82,8 +82,11 @@ impl Descent<'_, '_> {
             .collect()
     }
 
-    /// Runs with some draws changed, and keeps that if it is better. Gives a mark of what it showed.
-    pub fn vary(&mut self, changes: &[(usize, u32)], token: usize) -> Result<Option<u64>> {
+    /// A run with some draws changed, and the first token of the target that this changes.
+    pub fn try_changes(
+        &mut self,
+        changes: &[(usize, u32)],
+    ) -> Result<Option<(Attempt, Option<usize>)>> {
         let mut forced = choices_of(&self.best.recording);
         for &(draw, choice) in changes {
             match forced.get_mut(draw) {
@@ -100,20 +103,19 @@ impl Descent<'_, '_> {
             },
         )?;
         let tried = self.target.attempt(recording, self.pairing);
-        if self.player.skill.strategy.start.is_for_shuffles() {
-            self.player.skill.lore.dealt.extend(
-                tried
-                    .reading
-                    .tokens
-                    .windows(2)
-                    .map(|pair| (pair[0].id, pair[1].id)),
-            );
-        }
         let difference = self.best.reading.first_difference(&tried.reading);
         self.was_blind |=
             difference.is_none() && tried.recording.steps != self.best.recording.steps;
-        let (draw, choice) = changes[0];
         let first = difference.map(|ours| self.best.fit.target_of(ours));
+        Ok(Some((tried, first)))
+    }
+
+    /// Runs with some draws changed, and keeps that if it is better. Gives a mark of what it showed.
+    pub fn vary(&mut self, changes: &[(usize, u32)], token: usize) -> Result<Option<u64>> {
+        let Some((tried, first)) = self.try_changes(changes)? else {
+            return Ok(None);
+        };
+        let (draw, choice) = changes[0];
         if changes.len() == 1 {
             let known = self.reach.entry(draw).or_default();
             *known = known.iter().copied().chain(first).min();

@@ -7,6 +7,8 @@ mod choices;
 mod comparison;
 mod contest;
 mod crowd;
+mod dealing;
+mod deck;
 mod descent;
 mod faults;
 mod fit;

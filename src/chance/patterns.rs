@@ -1,4 +1,4 @@
-//! Ways of drawing that no single change can steer: sorted rows, shuffles and boards.
+//! Ways of drawing that no single change can steer: sorted rows and boards.
 
 use anyhow::Result;
 
@@ -6,15 +6,11 @@ use super::choices::{MOST_CHOICES, Row};
 use super::descent::Descent;
 use super::fit::Pairing;
 use super::player::choices_of;
-use crate::draws::{Draw, Plan};
+use crate::draws::Plan;
 
 const SHORTEST_ROW: usize = 3;
 
 const MOST_FAILED_ROWS: usize = 2;
-
-const MOST_PLACES_SKIPPED: u32 = 4;
-/// After so many draws that only move an earlier card, a place is known to hold that card.
-const DRAWS_TO_TELL: usize = 6;
 
 /// The most runs that one cell of a board may take.
 const MOST_FOR_CELL: usize = 400;
@@ -115,109 +111,8 @@ impl Descent<'_, '_> {
         Ok(false)
     }
 
-    /// A shuffle that is written by hand deals the next card when some draw names the next place.
-    pub fn name_place(&mut self, token: usize) -> Result<bool> {
-        if !self.player.skill.strategy.start.is_for_shuffles() {
-            return Ok(false);
-        }
-        // Cards that were right as they lay have taken their places too.
-        for place in self.places_named..self.places_named + MOST_PLACES_SKIPPED {
-            let mut has_moved = false;
-            for draw in 0..self.draws().len() {
-                if self.draws().get(draw).is_none_or(|it| {
-                    it.choice == place || it.range().is_none_or(|range| range <= place)
-                }) {
-                    continue;
-                }
-                self.reach.remove(&draw);
-                if self.try_choices(draw, vec![place], token)? {
-                    self.places_named = place + 1;
-
-                    return Ok(true);
-                }
-                has_moved |= self.moves(draw, token);
-                // This place holds an earlier card.
-                if self
-                    .reach
-                    .remove(&draw)
-                    .flatten()
-                    .is_some_and(|first| first < token)
-                    && !has_moved
-                    && draw >= DRAWS_TO_TELL
-                {
-                    break;
-                }
-            }
-            if has_moved {
-                let is_fetched = self.fetch_displaced(token, place)?;
-                // A card that the program does deal may still be out of this search's reach.
-                let ids = self.target.reading.tokens[token.saturating_sub(1)..]
-                    .first_chunk()
-                    .map(|[before, card]| (before.id, card.id));
-                self.was_partial |= !is_fetched
-                    && ids.is_some_and(|ids| self.player.skill.lore.dealt.contains(&ids));
-                return Ok(is_fetched);
-            }
-        }
-        Ok(false)
-    }
-
-    /// The card that is wanted may have lain in a place that was named before. It is then swapped in
-    /// by the draw whose range ends at this place, and the earlier card takes its way through here.
-    pub fn fetch_displaced(&mut self, token: usize, place: u32) -> Result<bool> {
-        let Some(own) = self
-            .draws()
-            .iter()
-            .position(|draw| draw.range() == Some(place + 1))
-        else {
-            return Ok(false);
-        };
-        let namers: Vec<_> = self.draws()[..own]
-            .iter()
-            .map(|draw| draw.choice)
-            .enumerate()
-            .filter(|&(_, named)| named < place)
-            .collect();
-        for (namer, earlier) in namers {
-            self.vary(&[(namer, place), (own, earlier)], token)?;
-            if self.has(token) {
-                self.places_named = place + 1;
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Where a library shuffles the cells themselves, each draw names an item, so the whole board is set at once.
-    pub fn lay_out(&mut self, cells: &[usize], token: usize) -> Result<bool> {
-        let is_of_shuffle = |draw: &Draw| draw.range() == Some(cells.len() as u32 + 1);
-        let mut runs = self.draws().windows(cells.len());
-        let Some(first) = runs.position(|run| run.iter().all(is_of_shuffle)) else {
-            return Ok(false);
-        };
-        let shown = cells
-            .iter()
-            .map(|&cell| self.best.fit.matches[cell].shown.map(|it| it.id));
-        let order = order_after(&self.draws()[first..first + cells.len()]);
-        let mut items: Vec<_> = order.into_iter().zip(shown).collect();
-        let mut take_alike = |&cell: &usize| {
-            let wanted = Some(self.target.reading.tokens[cell].id);
-            let index = items.iter().position(|&(_, sign)| sign == wanted)?;
-            Some(items.remove(index).0)
-        };
-        let alike: Vec<_> = cells.iter().map(&mut take_alike).collect();
-        // The other cells show what follows from their neighbours, such as a count of mines.
-        let chosen = alike
-            .into_iter()
-            .filter_map(|item| item.or_else(|| Some(items.pop()?.0)));
-        let changes: Vec<_> = (first..).zip(chosen.map(|item| item + 1)).collect();
-        self.vary(&changes, token)?;
-        self.reach.clear();
-        Ok(self.has(token))
-    }
-
     /// On a board, a draw moves a sign from one cell to any other, and may take a second to say where.
-    pub fn mend_cell(&mut self, token: usize) -> Result<bool> {
+    pub fn mend_cell(&mut self, token: usize, cells: usize) -> Result<bool> {
         let floor = self.player.runs_left().saturating_sub(MOST_FOR_CELL);
         let range_of = |this: &Self, draw: usize| {
             this.draws()
@@ -254,7 +149,7 @@ impl Descent<'_, '_> {
         let neighbours = free
             .windows(2)
             .rev()
-            .filter(|pair| pair[0].0 + 1 == pair[1].0);
+            .filter(|pair| pair[0].0 + 1 == pair[1].0 && (pair[0].1 as usize) < cells);
         let pairs = neighbours.flat_map(|pair| {
             let ((first, rows), (second, columns)) = (pair[0], pair[1]);
             (0..rows * columns)
@@ -270,15 +165,4 @@ impl Descent<'_, '_> {
         self.reach.clear();
         Ok(self.has(token))
     }
-}
-
-/// Which item a library's shuffle leaves in each place. Choice 0 moves nothing, and any other names an item.
-fn order_after(shuffle: &[Draw]) -> Vec<u32> {
-    let mut order: Vec<_> = (0..shuffle.len() as u32).collect();
-    for (place, draw) in shuffle.iter().enumerate() {
-        if let Some(other) = order.iter().position(|item| item + 1 == draw.choice) {
-            order.swap(place, other);
-        }
-    }
-    order
 }

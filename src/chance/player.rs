@@ -33,6 +33,8 @@ pub enum Start {
     Top,
     /// 0, 1, 2 and so on, with which another moves nothing.
     Counting,
+    /// The same from the other end.
+    Countdown,
     Zero,
 }
 
@@ -47,12 +49,11 @@ pub struct Strategy {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Skill {
     pub lore: Lore,
+    /// The start under which the lore of cards was learnt. Under another, the cards have other names.
+    pub dealt_from: Option<Start>,
     pub strategy: Strategy,
     /// How often every way of pairing has been tried on one target.
     pub comparisons: usize,
-
-    /// A draw has had to name the place of a card, and which draw did so decided the card.
-    pub names_places: bool,
     /// The draw that put the first token right.
     pub first_mover: usize,
 }
@@ -81,13 +82,12 @@ impl Default for Skill {
     fn default() -> Self {
         Self {
             lore: Lore::default(),
+            dealt_from: None,
             strategy: Strategy {
                 start: Start::Random,
                 pairing: Pairing::Balanced,
             },
             comparisons: 0,
-
-            names_places: false,
             first_mover: 0,
         }
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::choices::MOST_CHOICES;
+use super::deck::Dealing;
 use super::descent::Descent;
 use super::fit::{Fit, PAIRINGS, Pairing};
 use super::player::{Player, Start, Strategy, choices_of};
@@ -101,6 +102,7 @@ impl Target<'_> {
             }
             Start::Top => Some(vec![TOP; count as usize]),
             Start::Counting => Some((0..count).collect()),
+            Start::Countdown => Some((0..count).rev().collect()),
             Start::Zero => Some(vec![0; count as usize]),
         };
         if let Some(forced) = forced {
@@ -113,6 +115,7 @@ impl Target<'_> {
                 },
             )?;
         }
+        let dealing = Dealing::of(&recording, strategy, &mut player.skill);
         let descent = Descent {
             player,
             target: self,
@@ -126,8 +129,7 @@ impl Target<'_> {
             failed_row: None,
             tried_rows: BTreeSet::new(),
             has_shifted: false,
-            places_named: 0,
-
+            dealing,
             was_blind: false,
             was_partial: false,
         };
@@ -161,11 +163,12 @@ impl Descent<'_, '_> {
             if self.mend_row(token)? || (wanted.is_cell && self.mend_board(token)?) {
                 continue;
             }
-            if self.player.skill.names_places && self.name_place(token)? {
+            if self.deal(token, is_deep)? {
                 continue;
             }
             let is_in_row = self.failed_row == Some(wanted.line);
-            if (!is_in_row || is_deep)
+            if !self.only_shuffles()
+                && (!is_in_row || is_deep)
                 && (self.mend(token, false)? || (is_deep && self.mend_deeply(token)?))
             {
                 continue;
@@ -208,7 +211,7 @@ impl Descent<'_, '_> {
         }
         Ok(
             (self.draws().len() + 1 >= cells.len() && self.mend(token, false)?)
-                || self.mend_cell(token)?,
+                || self.mend_cell(token, cells.len())?,
         )
     }
 
@@ -283,9 +286,7 @@ impl Descent<'_, '_> {
                 return Ok(true);
             }
         }
-        let has_named = !self.player.skill.names_places && self.name_place(token)?;
-        self.player.skill.names_places |= has_named;
-        Ok(has_named)
+        Ok(false)
     }
 
     /// For a draw that may be a library's shuffle at rest, the choice that is surest to move something.

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::deck::{self, SHORTEST_SHUFFLE};
 use super::fit::Pairing;
 use super::player::{Player, Start, Strategy, choices_of};
 use super::reading::Vocabulary;
@@ -12,7 +13,6 @@ use crate::suite::Case;
 
 /// How many of its own outputs a search must find again to be trusted.
 const PROOFS: u32 = 3;
-const SHORTEST_SHUFFLE: usize = 12;
 
 /// Looks for a strategy that finds a program's own outputs again, and leaves the player with it.
 pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
@@ -35,8 +35,12 @@ pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
         Start::Ending,
         Start::Top,
         Start::Counting,
+        Start::Countdown,
         Start::Zero,
     ] {
+        if !may_shuffle_as(player, case, start)? {
+            continue;
+        }
         for pairing in [own.pairing, Pairing::Loose, Pairing::Prefix] {
             let strategy = Strategy { start, pairing };
             if !strategies.contains(&strategy) {
@@ -81,6 +85,9 @@ pub fn prepare(player: &mut Player, case: &Case) -> Result<()> {
         starts = &[Start::Random];
     }
     for &start in starts {
+        if !may_shuffle_as(player, case, start)? {
+            continue;
+        }
         let strategy = Strategy {
             start,
             pairing: Pairing::Prefix,
@@ -103,6 +110,22 @@ pub fn prepare(player: &mut Player, case: &Case) -> Result<()> {
     }
     player.skill.strategy = plain;
     Ok(())
+}
+
+/// Whether the shuffle that `start` supposes foretells a run: other draws that make the same order must show the same.
+fn may_shuffle_as(player: &mut Player, case: &Case, start: Start) -> Result<bool> {
+    if !start.is_for_shuffles() {
+        return Ok(true);
+    }
+    let plan = Plan {
+        seed: 500,
+        ..Plan::default()
+    };
+    let own = player.play(case, &plan)?;
+    let draws = own.drawn.as_ref().map_or(&[][..], |drawn| &drawn.draws);
+    let forced = deck::restated(draws, start);
+    Ok(forced == choices_of(&own)
+        || player.play(case, &Plan { forced, ..plan })?.steps == own.steps)
 }
 
 /// Only a library's shuffle can be told to move nothing. `own` is a run with the seed 500.
@@ -142,9 +165,9 @@ fn starts_that_shuffle_nothing(draws: &[Draw]) -> &'static [Start] {
     let is_rows = length < 2 * range;
     match length - range {
         _ if range < SHORTEST_SHUFFLE as i64 => &[],
-        // A library's shuffle, which has one more choice: to move nothing.
-        -1 => &[Start::Random],
-        0 => &[Start::Counting],
+        // The last place is left out, or it is a library's shuffle, with one more choice: to move nothing.
+        -1 => &[Start::Counting, Start::Countdown, Start::Random],
+        0 => &[Start::Counting, Start::Countdown],
         1.. if !is_rows => &[Start::Zero],
         _ => &[],
     }

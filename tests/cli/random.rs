@@ -42,7 +42,7 @@ macro_rules! games {
     )*};
 }
 
-games!(baseball [], craps [], higher_or_lower [], mines [], slots [], times_tables [], twenty_one ["right-fisher-yates"], walk []);
+games!(baseball [], craps [], higher_or_lower [], mines ["wrong-transposed"], slots [], times_tables [], twenty_one [], walk []);
 
 /// The guessing game, with only these samples.
 fn guessing(samples: &[&str]) -> Desk {

@@ -193,12 +193,14 @@ impl<'a> Contest<'a> {
                         Some(trust::calibrate(self.player(side), case)?);
                 }
                 let proven = self.player(side).skill.strategy;
+                // In a game of another length, tokens may be so badly paired that no draw seems to change them.
+                let is_worthwhile =
+                    |pairing: Pairing| nearest.stubborn > 0 || pairing == Pairing::Prefix;
                 queue = PAIRINGS
                     .map(|pairing| Strategy { pairing, ..proven })
                     .into_iter()
-                    .filter(|&it| it != proven && it != strategy)
+                    .filter(|&it| it != proven && it != strategy && is_worthwhile(it.pairing))
                     .collect();
-                queue.truncate(usize::from(nearest.stubborn > 0) * PAIRINGS.len());
                 queue.push(proven);
             }
         }
