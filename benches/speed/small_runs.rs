@@ -155,7 +155,7 @@ pub fn replays() {
         is_done.store(true, Ordering::Relaxed);
         ran
     });
-    ran.ok().says("10001 builds");
+    ran.ok().says("10000 runs");
     let differing = desk
         .report()
         .scores()

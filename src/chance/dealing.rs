@@ -10,6 +10,8 @@ use super::player::choices_of;
 
 /// Games deal from an end of the deck, so a quick search looks at no more places than this.
 const NEAR_PLACES: usize = 8;
+/// So many of the likeliest places are tried with a second card.
+const TWICE_TRIED: usize = 4;
 const MOST_WIDE_LOOKS: usize = 3;
 /// A card is shown in up to this many tokens, as in "queen of hearts".
 const TOKENS_OF_CARD: usize = 3;
@@ -88,23 +90,24 @@ impl Descent<'_, '_> {
         token: usize,
         is_deep: bool,
     ) -> Result<Option<usize>> {
-        // Two cards may show alike, so a deep search tries a second.
-        let distances = [deck.size / 2 + 1, deck.size / 3];
         let mut of_same_card = Vec::new();
-        for &distance in &distances[..1 + usize::from(is_deep)] {
-            for &place in places {
-                let changed = self.swap(deck, place, (place + distance) % deck.size, token)?;
-                let Some(first) = changed else { continue };
-                let is_same_card = self.is_of_same_card(first, token);
-                let is_dealt_here = self.is_at(first, token)
-                    || (is_same_card && self.player.skill.lore.cards.are_long);
-                if self.has(token)
-                    || (is_dealt_here && self.fetch(deck, place, (first, token), is_deep)?)
-                {
-                    return Ok(Some(place));
-                } else if is_same_card && !is_dealt_here {
-                    of_same_card.push((place, first));
-                }
+        for (rank, &place) in places.iter().enumerate() {
+            let far = |share: usize| (place + deck.size / share + 1) % deck.size;
+            let mut changed = self.swap(deck, place, far(2), token)?;
+            // The two cards may show alike, or the other may be one that was dealt before.
+            if changed.is_none_or(|first| first < token) && (is_deep || rank < TWICE_TRIED) {
+                changed = changed.max(self.swap(deck, place, far(3), token)?);
+            }
+            let Some(first) = changed else { continue };
+            let is_same_card = self.is_of_same_card(first, token);
+            let is_dealt_here =
+                self.is_at(first, token) || (is_same_card && self.player.skill.lore.cards.are_long);
+            if self.has(token)
+                || (is_dealt_here && self.fetch(deck, place, (first, token), is_deep)?)
+            {
+                return Ok(Some(place));
+            } else if is_same_card && !is_dealt_here {
+                of_same_card.push((place, first));
             }
         }
         for (place, first) in of_same_card.into_iter().take(TOKENS_OF_CARD) {

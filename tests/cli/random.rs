@@ -124,3 +124,46 @@ fn a_recorded_win_is_a_win_for_every_way_of_drawing() {
     desk.grade("game class --no-diagnosis")
         .assert_scores(&[("mirrored", 100.0), ("miscounts", 0.0)]);
 }
+
+#[test]
+fn every_common_way_of_shuffling_passes() {
+    let desk = blessed("twenty-one");
+    let sample = desk.read("class/right-fisher-yates.c");
+    let ways = [
+        ("up", "i = 0; i < 51; i++", "i + rand() % (52 - i)"),
+        ("growing", "i = 1; i < 52; i++", "rand() % (i + 1)"),
+        ("down-with-any", "i = 51; i >= 0; i--", "rand() % 52"),
+        (
+            "pairs",
+            "n = 0, i; n < 99 && (i = rand() % 52) < 52; n++",
+            "rand() % 52",
+        ),
+    ];
+    for (name, places, other) in ways {
+        let edits = format!("i = 51; i > 0; i-- => {places}\nrand() % (i + 1) => {other}");
+        desk.write(&format!("ways/{name}.c"), edited(&sample, &edits));
+    }
+    desk.run("grade game ways --no-diagnosis")
+        .ok()
+        .says("4 graded, mean 100. Report");
+}
+
+#[test]
+fn draws_that_cannot_be_chosen_are_checked_with_the_seed_and_that_is_said() {
+    let desk = Desk::new();
+    let die = c_main("srand(time(NULL));\nprintf(\"You rolled %d\\n\", rand() % 6 + 1);");
+    let language = format!(
+        "[[language]]\nname = 'built'\nextensions = ['run']\nrun = {:?}",
+        desk.path("built")
+    );
+    desk.suite("die", &die, &language, &[("once", "")]);
+    desk.write("class/kim.run", "");
+    desk.shell("gcc -w -o built die/solution.c").ok();
+    desk.run("grade die class")
+        .ok()
+        .says("1 graded, mean 100. Report");
+    assert_has(
+        &desk.read("retake-report/report.json"),
+        "draws cannot be chosen in this language",
+    );
+}

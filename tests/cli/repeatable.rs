@@ -37,7 +37,7 @@ fn a_thousand_replays_on_busy_cores_give_one_recording() {
     ] {
         desk.run(&format!("grade suite copies --no-cache --jobs {jobs}"))
             .ok()
-            .says("1001 builds")
+            .says("1000 runs")
             .says("1000 graded, mean 100. The same apart");
         assert_eq!(desk.report().scores(), [Some(100.0); 1000]);
     }

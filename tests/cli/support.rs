@@ -193,6 +193,11 @@ impl Desk {
             &options,
             &[("bingo/321-color", &desk.read("typed.in"))],
         );
+        // With no reference to search, each copy is run just once.
+        desk.edit(
+            "suite/suite.toml",
+            "reference = [\"solution.c\"] => # no reference",
+        );
         (0..copies).for_each(|copy| desk.write(&format!("copies/{copy}.run"), ""));
         desk
     }
