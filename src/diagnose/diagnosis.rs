@@ -6,8 +6,10 @@
 use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use anyhow::Result;
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::causes::Explanation;
@@ -31,6 +33,10 @@ const LARGEST_FILE: usize = 64 << 10;
 const MOST_EDITS: usize = 1500;
 /// A fix of more edits is not small.
 const MOST_IN_SLIP: usize = 3;
+
+/// What C and Java print for a fraction that was divided by zero.
+static NO_NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\b(?:nan|inf|NaN|Infinity)\b").expect("the pattern is valid"));
 
 /// The causes of one outcome's losses, with a run to show for each.
 #[derive(Default, Serialize, Deserialize)]
@@ -236,6 +242,9 @@ impl<'i, 'a> Inquiry<'i, 'a> {
         }
         for probe in lab.probes.iter().filter(|probe| probe.loss.is_some()) {
             hints.has_crashed |= probe.recording().is_some_and(|own| !own.has_ended_well());
+            hints.has_printed_no_number |= probe
+                .recording()
+                .is_some_and(|own| NO_NUMBER.is_match(&own.output()));
             let expected = probe
                 .case
                 .expected

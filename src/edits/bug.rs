@@ -94,6 +94,8 @@ bugs! {
         "gets memory from {} that is used before anything is put there";
     NO_TERMINATOR "missing-terminator" 85 "a string is left without its terminator"
         "fills a string in {} and never ends it";
+    UNGUARDED_DIVISION "unguarded-division" 90 "a division by zero is not guarded against"
+        "divides by zero in {}";
     PRODUCT_FROM_ZERO "product-starts-at-zero" 95 "a product starts at 0"
         "starts a product with {}, so it stays 0";
     EXTREME_START "extreme-starts-wrong" 85 "a largest or smallest value starts at a number that the input need not pass"

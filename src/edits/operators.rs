@@ -133,6 +133,16 @@ impl<'a> Proposer<'_, 'a> {
             }
             _ => {}
         }
+        let may_divide_by_zero = self.hints.has_crashed || self.hints.has_printed_no_number;
+        if may_divide_by_zero && ["/", "//"].contains(&operator.text()) && !right.is_number() {
+            let (divisor, division) = (right.text(), node.text());
+            let guarded = if self.idiom.has_braces {
+                format!("({divisor} == 0 ? 0 : {division})")
+            } else {
+                format!("(0 if {divisor} == 0 else {division})")
+            };
+            self.rewrite(bug::UNGUARDED_DIVISION, node, guarded);
+        }
         if !node
             .operation()
             .is_some_and(|it| it.is_arithmetic() || it.is_logical())

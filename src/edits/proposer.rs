@@ -20,6 +20,8 @@ pub struct Hints {
     /// One of them has more digits than a `float` keeps.
     pub has_long_fraction: bool,
     pub has_crashed: bool,
+    /// A failing case has printed `nan` or `inf`.
+    pub has_printed_no_number: bool,
 }
 
 impl Hints {

@@ -376,3 +376,22 @@ fn other_languages_are_diagnosed_too() {
         );
     }
 }
+
+#[test]
+fn a_mean_of_nothing_is_named_at_its_division() {
+    let desk = Desk::new();
+    let reference = edited(
+        BASKET,
+        "(double)total / count => count ? (double)total / count : 0",
+    );
+    desk.suite(
+        "suite",
+        &reference,
+        "batch = true",
+        &[("none", "0\n"), ("two", "2\n5 10\n")],
+    );
+    desk.write("class/kim.c", BASKET);
+    let report = desk.grade("suite class");
+    assert_eq!(bugs(&report, "kim"), ["unguarded-division:12"]);
+    assert_fix_passes(&desk, &report, "kim", "kim.c");
+}

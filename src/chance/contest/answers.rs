@@ -20,6 +20,9 @@ use crate::recording::Recording;
 use crate::run::Setup;
 use crate::suite::Case;
 
+/// A run that is off by no more than this was paired well enough.
+const FEW_TOKENS: usize = 4;
+
 impl<'a> Contest<'a> {
     pub(super) fn pair_of(
         &self,
@@ -194,8 +197,10 @@ impl<'a> Contest<'a> {
                 }
                 let proven = self.player(side).skill.strategy;
                 // In a game of another length, tokens may be so badly paired that no draw seems to change them.
-                let is_worthwhile =
-                    |pairing: Pairing| nearest.stubborn > 0 || pairing == Pairing::Prefix;
+                let is_worthwhile = |pairing: Pairing| {
+                    nearest.stubborn > 0
+                        || (pairing == Pairing::Prefix && nearest.distance > FEW_TOKENS)
+                };
                 queue = PAIRINGS
                     .map(|pairing| Strategy { pairing, ..proven })
                     .into_iter()
