@@ -58,6 +58,15 @@ impl Plan {
         }
     }
 
+    /// As a search plans a run, so that a library's shuffle moves only what is asked for.
+    pub fn still(forced: Vec<u32>, seed: u32) -> Self {
+        Self {
+            forced,
+            seed,
+            is_still: true,
+        }
+    }
+
     pub fn file(&self) -> Vec<u8> {
         let forced = &self.forced[..self.forced.len().min(MOST_DRAWS)];
         let mut words = vec![forced.len() as u32, self.seed, self.is_still.into(), 0, 0];

@@ -94,14 +94,9 @@ impl Descent<'_, '_> {
                 _ => return Ok(None),
             }
         }
-        let recording = self.player.play(
-            self.target.case,
-            &Plan {
-                forced,
-                seed: self.seed,
-                is_still: true,
-            },
-        )?;
+        let recording = self
+            .player
+            .play(self.target.case, &Plan::still(forced, self.seed))?;
         let tried = self.target.attempt(recording, self.pairing);
         let difference = self.best.reading.first_difference(&tried.reading);
         self.was_blind |=

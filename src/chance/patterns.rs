@@ -68,14 +68,9 @@ impl Descent<'_, '_> {
             forced.truncate(start);
             forced.extend(choices);
             let end = forced.len();
-            let recording = self.player.play(
-                self.target.case,
-                &Plan {
-                    forced,
-                    seed: self.seed,
-                    is_still: true,
-                },
-            )?;
+            let recording = self
+                .player
+                .play(self.target.case, &Plan::still(forced, self.seed))?;
             let tried = self.target.attempt(recording, self.pairing);
             if line.iter().all(|&other| tried.fit.matches[other].is_same())
                 && tried.fit.is_better_than(&self.best.fit, &self.given_up)

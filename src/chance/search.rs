@@ -77,14 +77,7 @@ impl Target<'_> {
         seed: u32,
         deep_from: Option<usize>,
     ) -> Result<Nearest> {
-        let mut recording = player.play(
-            self.case,
-            &Plan {
-                forced: Vec::new(),
-                seed,
-                is_still: true,
-            },
-        )?;
+        let mut recording = player.play(self.case, &Plan::still(Vec::new(), seed))?;
         let count = choices_of(&recording).len() as u32;
         let forced = match strategy.start {
             Start::Random => None,
@@ -106,14 +99,7 @@ impl Target<'_> {
             Start::Zero => Some(vec![0; count as usize]),
         };
         if let Some(forced) = forced {
-            recording = player.play(
-                self.case,
-                &Plan {
-                    forced,
-                    seed,
-                    is_still: true,
-                },
-            )?;
+            recording = player.play(self.case, &Plan::still(forced, seed))?;
         }
         let dealing = Dealing::of(&recording, strategy, &mut player.skill);
         let descent = Descent {

@@ -130,14 +130,7 @@ fn may_shuffle_as(player: &mut Player, case: &Case, start: Start) -> Result<bool
 
 /// Only a library's shuffle can be told to move nothing. `own` is a run with the seed 500.
 fn is_shuffled_by_library(player: &mut Player, case: &Case, own: &Recording) -> Result<bool> {
-    let still = player.play(
-        case,
-        &Plan {
-            forced: Vec::new(),
-            seed: 500,
-            is_still: true,
-        },
-    )?;
+    let still = player.play(case, &Plan::still(Vec::new(), 500))?;
     Ok(choices_of(&still) != choices_of(own))
 }
 

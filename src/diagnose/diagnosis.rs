@@ -6,37 +6,27 @@
 use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::causes::Explanation;
+use super::editable::{editable_texts, parse};
 use super::lab::{Lab, own_place};
 use super::library::Library;
 use super::rig::Rig;
 use super::search::Search;
-use super::weave::DEEPEST;
-use super::{broken, mishaps, symptoms};
+use super::{broken, hints, mishaps, symptoms};
 use crate::cache::Key;
-use crate::compare::numbers;
-use crate::edits::{self, Edit, Hints};
+use crate::edits::{self, Edit};
 use crate::judge::{Bench, Examiner};
 use crate::judgement::{Ability, Cause, Exhibit, Finding, Fix, Judgement};
 use crate::lang::{Flavour, Remark, Sources};
-use crate::syntax::{Effort, Grammar, Parsed};
-
-/// Larger files get places, but no edits.
-const LARGEST_FILE: usize = 64 << 10;
+use crate::syntax::{Effort, Parsed};
 
 const MOST_EDITS: usize = 1500;
 /// A fix of more edits is not small.
 const MOST_IN_SLIP: usize = 3;
-
-/// What C and Java print for a fraction that was divided by zero.
-static NO_NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\b(?:nan|inf|NaN|Infinity)\b").expect("the pattern is valid"));
 
 /// The causes of one outcome's losses, with a run to show for each.
 #[derive(Default, Serialize, Deserialize)]
@@ -112,32 +102,6 @@ pub fn diagnose(
     }
     cache.put(key, &Some(&diagnosis).filter(|_| !has_used_donors.get()));
     Ok(diagnosis)
-}
-
-fn editable_texts(
-    student: &Examiner,
-    sources: &Sources,
-    is_wanted: impl Fn(&str) -> bool,
-) -> Vec<(String, String)> {
-    let paths = sources
-        .units
-        .iter()
-        .filter(|path| is_wanted(path) && sources.files[*path].len() <= LARGEST_FILE);
-    paths
-        .map(|path| (path.clone(), sources.text_of(path, student.part.code_page)))
-        .collect()
-}
-
-fn parse(grammar: Option<Grammar>, texts: &[(String, String)]) -> Result<Vec<Parsed<'_>>> {
-    let mut files = Vec::new();
-    for (grammar, (path, text)) in std::iter::repeat(grammar)
-        .map_while(|grammar| grammar)
-        .zip(texts)
-    {
-        files
-            .extend(Some(Parsed::new(grammar, path, text)?).filter(|file| file.depth() <= DEEPEST));
-    }
-    Ok(files)
 }
 
 impl<'i, 'a> Inquiry<'i, 'a> {
@@ -226,46 +190,9 @@ impl<'i, 'a> Inquiry<'i, 'a> {
         Ok(built.remarks.iter().filter_map(own).collect())
     }
 
-    fn hints(&self, reference: Option<&Sources>) -> Result<Hints> {
-        let (lab, mut hints) = (self.lab, Hints::default());
-        if let Some(reference) = reference {
-            let texts = editable_texts(lab.student, reference, |_| true);
-            for file in &parse(lab.bench.builder.language_of(reference).grammar(), &texts)? {
-                let constants = file
-                    .root()
-                    .descendants()
-                    .filter(|node| node.is_number() || node.is_character());
-                hints
-                    .constants
-                    .extend(constants.map(|constant| constant.text().to_string()));
-            }
-        }
-        for probe in lab.probes.iter().filter(|probe| probe.loss.is_some()) {
-            hints.has_crashed |= probe.recording().is_some_and(|own| !own.has_ended_well());
-            hints.has_printed_no_number |= probe
-                .recording()
-                .is_some_and(|own| NO_NUMBER.is_match(&own.output()));
-            let expected = probe
-                .case
-                .expected
-                .as_ref()
-                .map(|expected| expected.recording.output());
-            let expected = expected.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-            let differing = probe
-                .loss
-                .and_then(|loss| Some(loss.difference.as_ref()?.0.clone()));
-            for number in
-                numbers(&(differing.or(expected).unwrap_or_default() + " " + &probe.case.script))
-            {
-                hints.take_in(number);
-            }
-        }
-        Ok(hints)
-    }
-
     /// Each change once, under its likeliest reason, in the order of the text.
     fn own_edits(&self, reference: Option<&Sources>) -> Result<Vec<Edit<'i>>> {
-        let hints = self.hints(reference)?;
+        let hints = hints::gather(self.lab, reference)?;
         let mut edits: Vec<_> = self
             .files
             .iter()

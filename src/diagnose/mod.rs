@@ -5,6 +5,8 @@ mod broken;
 mod causes;
 mod closeness;
 mod diagnosis;
+mod editable;
+mod hints;
 mod lab;
 mod library;
 mod lines;

@@ -117,6 +117,15 @@ impl Opinion {
 }
 
 impl Assessment {
+    /// For an oracle that has said all that it has to say during the runs.
+    pub fn as_ruled(trials: &[Trial]) -> Self {
+        let mut assessment = Self::default();
+        for trial in trials {
+            assessment.add(trial, Opinion::of(trial.ruling.findings.clone()));
+        }
+        assessment
+    }
+
     /// Adds the opinion of a trial that is evidence for its case's own criterion.
     pub fn add(&mut self, trial: &Trial, opinion: Opinion) {
         self.overall.reach(&trial.setup.case.criterion);

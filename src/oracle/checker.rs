@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::assessment::{Assessment, Opinion, Trial};
+use super::assessment::{Assessment, Trial};
 use super::contract::{Nature, Oracle};
 use super::protocol::Brief;
 use crate::build::{Builder, Program};
@@ -49,11 +49,7 @@ impl Oracle for Checker {
     }
 
     fn assess(&self, trials: &[Trial]) -> Result<Assessment> {
-        let mut assessment = Assessment::default();
-        for trial in trials {
-            assessment.add(trial, Opinion::of(trial.ruling.findings.clone()));
-        }
-        Ok(assessment)
+        Ok(Assessment::as_ruled(trials))
     }
 
     fn run(&self, runner: &Runner, setup: Setup) -> Result<Arc<Run>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::assessment::{Assessment, Opinion, Trial};
+use super::assessment::{Assessment, Trial};
 use super::contract::{Briefing, Nature, Oracle};
 use crate::build::{Builder, Program};
 use crate::cache::Key;
@@ -103,11 +103,7 @@ impl Oracle for Tests {
     }
 
     fn assess(&self, trials: &[Trial]) -> Result<Assessment> {
-        let mut assessment = Assessment::default();
-        for trial in trials {
-            assessment.add(trial, Opinion::of(trial.ruling.findings.clone()));
-        }
-        Ok(assessment)
+        Ok(Assessment::as_ruled(trials))
     }
 
     fn run(&self, runner: &Runner, setup: Setup) -> Result<Arc<Run>> {

@@ -1,0 +1,53 @@
+//! What the reference and the failing cases suggest to the makers of edits.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::bytes::Regex;
+
+use super::editable::{editable_texts, parse};
+use super::lab::Lab;
+use crate::compare::numbers;
+use crate::edits::Hints;
+use crate::lang::Sources;
+
+/// What C and Java print for a fraction that was divided by zero.
+static NO_NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\b(?:nan|inf|NaN|Infinity)\b").expect("the pattern is valid"));
+
+pub fn gather(lab: &Lab, reference: Option<&Sources>) -> Result<Hints> {
+    let mut hints = Hints::default();
+    if let Some(reference) = reference {
+        let texts = editable_texts(lab.student, reference, |_| true);
+        for file in &parse(lab.bench.builder.language_of(reference).grammar(), &texts)? {
+            let constants = file
+                .root()
+                .descendants()
+                .filter(|node| node.is_number() || node.is_character());
+            hints
+                .constants
+                .extend(constants.map(|constant| constant.text().to_string()));
+        }
+    }
+    for probe in lab.probes.iter().filter(|probe| probe.loss.is_some()) {
+        hints.has_crashed |= probe.recording().is_some_and(|own| !own.has_ended_well());
+        hints.has_printed_no_number |= probe
+            .recording()
+            .is_some_and(|own| NO_NUMBER.is_match(&own.output()));
+        let expected = probe
+            .case
+            .expected
+            .as_ref()
+            .map(|expected| expected.recording.output());
+        let expected = expected.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let differing = probe
+            .loss
+            .and_then(|loss| Some(loss.difference.as_ref()?.0.clone()));
+        for number in
+            numbers(&(differing.or(expected).unwrap_or_default() + " " + &probe.case.script))
+        {
+            hints.take_in(number);
+        }
+    }
+    Ok(hints)
+}
