@@ -58,6 +58,14 @@ impl Plan {
         }
     }
 
+    /// With no draw chosen.
+    pub fn seeded(seed: u32) -> Self {
+        Self {
+            seed,
+            ..Self::default()
+        }
+    }
+
     /// As a search plans a run, so that a library's shuffle moves only what is asked for.
     pub fn still(forced: Vec<u32>, seed: u32) -> Self {
         Self {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::bytes::{Captures, Regex};
 
-use super::player::Player;
+use super::player::{Player, draws_of};
 use crate::recording::Recording;
 use crate::suite::Case;
 
@@ -36,10 +36,7 @@ struct Column {
 }
 
 pub fn is_simulation(recording: &Recording) -> bool {
-    recording
-        .drawn
-        .as_ref()
-        .is_some_and(|drawn| drawn.draws.len() >= LEAST_DRAWS)
+    draws_of(recording).len() >= LEAST_DRAWS
 }
 
 pub fn compare(reference: &mut Player, student: &mut Player, case: &Case) -> Result<Likeness> {

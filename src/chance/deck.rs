@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::choices::Cards;
 use super::fit::Pairing;
-use super::player::{Skill, Start, Strategy};
+use super::player::{Skill, Start, Strategy, draws_of};
 use crate::draws::Draw;
 use crate::recording::Recording;
 
@@ -51,7 +51,7 @@ pub struct Dealing {
 impl Dealing {
     /// For a search that begins at the run `first`.
     pub fn of(first: &Recording, Strategy { start, pairing }: Strategy, skill: &mut Skill) -> Self {
-        let draws = first.drawn.as_ref().map_or(&[][..], |drawn| &drawn.draws);
+        let draws = draws_of(first);
         // Only so is a library's shuffle told from many rolls of a die.
         let is_at_rest = |deck: &Deck| {
             start.is_for_shuffles()

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::choices;
 use super::deck::Dealing;
 use super::fit::Pairing;
-use super::player::{Player, choices_of};
+use super::player::{Player, choices_of, draws_of};
 use super::target::{Attempt, Target};
 use crate::draws::{Draw, Plan, TOP};
 use crate::rng::Rng;
@@ -46,11 +46,7 @@ pub struct Descent<'d, 'a> {
 
 impl Descent<'_, '_> {
     pub fn draws(&self) -> &[Draw] {
-        self.best
-            .recording
-            .drawn
-            .as_ref()
-            .map_or(&[], |drawn| &drawn.draws)
+        draws_of(&self.best.recording)
     }
 
     pub fn has(&self, token: usize) -> bool {
@@ -115,11 +111,7 @@ impl Descent<'_, '_> {
             let known = self.reach.entry(draw).or_default();
             *known = known.iter().copied().chain(first).min();
         }
-        let new_draws = tried
-            .recording
-            .drawn
-            .as_ref()
-            .map_or(&[][..], |drawn| &drawn.draws);
+        let new_draws = draws_of(&tried.recording);
         let shown = tried.fit.matches[token].shown;
         if let (Some(shown), Some(&made), [_]) = (shown, new_draws.get(draw), changes)
             && (first == Some(token) || (tried.fit.matches[token].is_same() && !self.has(token)))

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::comparison::Pair;
+use super::player::draws_of;
 use super::verdicts::{Game, Standing};
 use crate::compare::numbers;
 use crate::files::base_name;
@@ -47,11 +48,7 @@ pub fn of_draws(
         line => quoted(line),
     };
     let (wanted, given) = (shown(&expected), shown(&actual));
-    let draws = pair
-        .actual
-        .drawn
-        .as_ref()
-        .map_or(&[][..], |drawn| &drawn.draws);
+    let draws = draws_of(&pair.actual);
     let (name, percent, summary, message) = match side {
         Side::Student if draws.is_empty() => (
             "draws-nothing",

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::choices::Lore;
 use super::fit::Pairing;
 use crate::build::{Builder, Program};
-use crate::draws::{self, Plan};
+use crate::draws::{self, Draw, Plan};
 use crate::recording::{Ending, Recording};
 use crate::run::{RunSpec, ScriptedRun, Setup};
 use crate::suite::{Case, JudgeSpec};
@@ -105,6 +105,10 @@ pub fn is_sound(recording: &Recording) -> bool {
     recording.has_ended_well() || recording.ending == Ending::WantsMoreInput
 }
 
+pub fn draws_of(recording: &Recording) -> &[Draw] {
+    recording.drawn.as_ref().map_or(&[], |drawn| &drawn.draws)
+}
+
 pub fn choices_of(recording: &Recording) -> Vec<u32> {
     recording
         .drawn
@@ -164,13 +168,7 @@ impl<'a> Player<'a> {
 
     /// A run that nothing steers, with the case's own limits.
     pub fn play_in_full(&self, case: &Case, seed: u32) -> Result<Recording> {
-        let case = planted(
-            case,
-            &Plan {
-                seed,
-                ..Plan::default()
-            },
-        );
+        let case = planted(case, &Plan::seeded(seed));
         let run = ScriptedRun::of(Setup::new(self.part, &case, self.seed))
             .run(self.builder, &self.program)?;
         self.builder.runs_made.fetch_add(1, Ordering::Relaxed);

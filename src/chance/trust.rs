@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::deck::{self, SHORTEST_SHUFFLE};
 use super::fit::Pairing;
-use super::player::{Player, Start, Strategy, choices_of};
+use super::player::{Player, Start, Strategy, choices_of, draws_of};
 use super::reading::Vocabulary;
 use super::target::Target;
 use crate::draws::{Draw, Plan};
@@ -13,6 +13,8 @@ use crate::suite::Case;
 
 /// How many of its own outputs a search must find again to be trusted.
 const PROOFS: u32 = 3;
+/// That of the first of those outputs.
+const OWN_SEED: u32 = 500;
 
 /// Looks for a strategy that finds a program's own outputs again, and leaves the player with it.
 pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
@@ -20,13 +22,7 @@ pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
     let own = player.skill.strategy;
     let mut targets = Vec::new();
     for proof in 0..PROOFS {
-        let recording = player.play(
-            case,
-            &Plan {
-                seed: 500 + proof,
-                ..Plan::default()
-            },
-        )?;
+        let recording = player.play(case, &Plan::seeded(OWN_SEED + proof))?;
         targets.push(Target::new(case, &vocabulary, &recording));
     }
     let mut strategies = vec![own];
@@ -70,14 +66,8 @@ pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
 
 /// Readies a player for a program that shuffles. From random draws, each change would move every card.
 pub fn prepare(player: &mut Player, case: &Case) -> Result<()> {
-    let own = player.play(
-        case,
-        &Plan {
-            seed: 500,
-            ..Plan::default()
-        },
-    )?;
-    let draws = own.drawn.as_ref().map_or(&[][..], |drawn| &drawn.draws);
+    let own = player.play(case, &Plan::seeded(OWN_SEED))?;
+    let draws = draws_of(&own);
     let vocabulary = Vocabulary::new(&player.literals, &player.literals, player.part.code_page);
     let (target, plain) = (Target::new(case, &vocabulary, &own), player.skill.strategy);
     let mut starts = starts_that_shuffle_nothing(draws);
@@ -117,20 +107,17 @@ fn may_shuffle_as(player: &mut Player, case: &Case, start: Start) -> Result<bool
     if !start.is_for_shuffles() {
         return Ok(true);
     }
-    let plan = Plan {
-        seed: 500,
-        ..Plan::default()
-    };
+    let plan = Plan::seeded(OWN_SEED);
     let own = player.play(case, &plan)?;
-    let draws = own.drawn.as_ref().map_or(&[][..], |drawn| &drawn.draws);
+    let draws = draws_of(&own);
     let forced = deck::restated(draws, start);
     Ok(forced == choices_of(&own)
         || player.play(case, &Plan { forced, ..plan })?.steps == own.steps)
 }
 
-/// Only a library's shuffle can be told to move nothing. `own` is a run with the seed 500.
+/// Only a library's shuffle can be told to move nothing. `own` is a run with `OWN_SEED`.
 fn is_shuffled_by_library(player: &mut Player, case: &Case, own: &Recording) -> Result<bool> {
-    let still = player.play(case, &Plan::still(Vec::new(), 500))?;
+    let still = player.play(case, &Plan::still(Vec::new(), OWN_SEED))?;
     Ok(choices_of(&still) != choices_of(own))
 }
 

@@ -26,13 +26,15 @@ pub fn editable_texts(
 }
 
 pub fn parse(grammar: Option<Grammar>, texts: &[(String, String)]) -> Result<Vec<Parsed<'_>>> {
+    let Some(grammar) = grammar else {
+        return Ok(Vec::new());
+    };
     let mut files = Vec::new();
-    for (grammar, (path, text)) in std::iter::repeat(grammar)
-        .map_while(|grammar| grammar)
-        .zip(texts)
-    {
-        files
-            .extend(Some(Parsed::new(grammar, path, text)?).filter(|file| file.depth() <= DEEPEST));
+    for (path, text) in texts {
+        let file = Parsed::new(grammar, path, text)?;
+        if file.depth() <= DEEPEST {
+            files.push(file);
+        }
     }
     Ok(files)
 }

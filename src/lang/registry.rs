@@ -7,8 +7,7 @@ use anyhow::Result;
 
 use super::custom::CustomLanguage;
 use super::language::Language;
-use super::source::LanguageId;
-use super::source::SourceFile;
+use super::source::{LanguageId, SourceFile};
 use super::toolchain::{MissingTool, Toolchain};
 use super::{c, cpp, java, python};
 use crate::files::extension;

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::state::{Answer, Contest};
 use crate::chance::comparison::Pair;
-use crate::chance::crowd::{self};
+use crate::chance::crowd;
 use crate::chance::faults::Side;
 use crate::chance::fit::{PAIRINGS, Pairing};
 use crate::chance::player::{Player, Start, Strategy, choices_of, is_sound};

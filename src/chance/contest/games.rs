@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::state::{Answer, Contest};
 use crate::chance::comparison::Pair;
-use crate::chance::crowd::{self};
+use crate::chance::crowd;
 use crate::chance::faults::Side;
 use crate::chance::player::is_sound;
 use crate::chance::reference::{
