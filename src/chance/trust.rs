@@ -20,11 +20,13 @@ const OWN_SEED: u32 = 500;
 pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
     let vocabulary = Vocabulary::new(&player.literals, &player.literals, player.part.code_page);
     let own = player.skill.strategy;
-    let mut targets = Vec::new();
-    for proof in 0..PROOFS {
-        let recording = player.play(case, &Plan::seeded(OWN_SEED + proof))?;
-        targets.push(Target::new(case, &vocabulary, &recording));
-    }
+    let proofs = (0..PROOFS)
+        .map(|proof| player.play(case, &Plan::seeded(OWN_SEED + proof)))
+        .collect::<Result<Vec<_>>>()?;
+    let targets: Vec<_> = proofs
+        .iter()
+        .map(|recording| Target::new(case, &vocabulary, recording))
+        .collect();
     let mut strategies = vec![own];
     for start in [
         Start::Random,
@@ -34,7 +36,7 @@ pub fn calibrate(player: &mut Player, case: &Case) -> Result<bool> {
         Start::Countdown,
         Start::Zero,
     ] {
-        if !may_shuffle_as(player, case, start)? {
+        if !may_shuffle_as(player, case, &proofs[0], start)? {
             continue;
         }
         for pairing in [own.pairing, Pairing::Loose, Pairing::Prefix] {
@@ -75,7 +77,7 @@ pub fn prepare(player: &mut Player, case: &Case) -> Result<()> {
         starts = &[Start::Random];
     }
     for &start in starts {
-        if !may_shuffle_as(player, case, start)? {
+        if !may_shuffle_as(player, case, &own, start)? {
             continue;
         }
         let strategy = Strategy {
@@ -103,16 +105,16 @@ pub fn prepare(player: &mut Player, case: &Case) -> Result<()> {
 }
 
 /// Whether the shuffle that `start` supposes foretells a run: other draws that make the same order must show the same.
-fn may_shuffle_as(player: &mut Player, case: &Case, start: Start) -> Result<bool> {
+/// `own` is a run with `OWN_SEED`.
+fn may_shuffle_as(player: &mut Player, case: &Case, own: &Recording, start: Start) -> Result<bool> {
     if !start.is_for_shuffles() {
         return Ok(true);
     }
-    let plan = Plan::seeded(OWN_SEED);
-    let own = player.play(case, &plan)?;
-    let draws = draws_of(&own);
-    let forced = deck::restated(draws, start);
-    Ok(forced == choices_of(&own)
-        || player.play(case, &Plan { forced, ..plan })?.steps == own.steps)
+    let plan = Plan {
+        forced: deck::restated(draws_of(own), start),
+        ..Plan::seeded(OWN_SEED)
+    };
+    Ok(plan.forced == choices_of(own) || player.play(case, &plan)?.steps == own.steps)
 }
 
 /// Only a library's shuffle can be told to move nothing. `own` is a run with `OWN_SEED`.
