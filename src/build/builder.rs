@@ -89,13 +89,11 @@ impl<'a> Builder<'a> {
     pub fn select(&self, part: &JudgeSpec, handed_in: &Files) -> Selection {
         let selection = self.select_beside(part, handed_in, &part.given);
         // Which of a package's files go with a program depends on its language.
-        match selection
-            .sources
-            .as_ref()
-            .filter(|_| !part.given_by_language.is_empty())
-        {
-            Some(sources) => self.select_beside(part, handed_in, self.given_to(part, sources)),
-            None => selection,
+        match &selection.sources {
+            Some(sources) if !part.given_by_language.is_empty() => {
+                self.select_beside(part, handed_in, self.given_to(part, sources))
+            }
+            _ => selection,
         }
     }
 

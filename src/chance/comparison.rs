@@ -73,11 +73,11 @@ impl<'a> Comparison<'a> {
             .collect();
         let mut objections = Vec::new();
         for (pair, opinion) in pairs.iter().zip(StoredOutputs.assess(&trials)?.opinions) {
+            let is_sure = opinion.questions.is_empty();
             let wrong = opinion
                 .findings
                 .into_iter()
-                .find(|finding| finding.cost == Cost::Case)
-                .filter(|_| opinion.questions.is_empty());
+                .find(|finding| is_sure && finding.cost == Cost::Case);
             objections.push(wrong.or_else(|| other_ending(pair)));
         }
         Ok(objections)

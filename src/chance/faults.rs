@@ -78,16 +78,18 @@ pub fn of_draws(
         ),
     };
     let lines: BTreeSet<_> = draws.iter().map(|draw| draw.line()).collect();
-    let only_line = lines
-        .first()
-        .copied()
-        .flatten()
-        .filter(|_| lines.len() == 1);
-    let line = line.filter(|_| side == Side::Student).or(only_line);
-    let place = line.filter(|_| sources.files.len() == 1).map(|line| Place {
-        file: base_name(sources.main_path()).into(),
-        line,
-    });
+    let line = match (side, line) {
+        (Side::Student, Some(line)) => Some(line),
+        _ if lines.len() == 1 => lines.first().copied().flatten(),
+        _ => None,
+    };
+    let place = match line {
+        Some(line) if sources.files.len() == 1 => Some(Place {
+            file: base_name(sources.main_path()).into(),
+            line,
+        }),
+        _ => None,
+    };
     Finding {
         fault: name.into(),
         cost: Cost::Percent(percent),

@@ -54,7 +54,11 @@ impl Fit {
             let mut pairs = pair(wanted_text, shown_text, pairing);
             pairs.push((shown_text.len(), !shown.is_empty()));
             for (token, (at, is_paired)) in wanted.iter().zip(pairs) {
-                let shown = shown.get(at).copied().filter(|_| is_paired);
+                let shown = if is_paired {
+                    shown.get(at).copied()
+                } else {
+                    None
+                };
                 let miss = match (
                     shown,
                     token.number.zip(shown.and_then(|shown| shown.number)),

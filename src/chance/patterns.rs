@@ -40,9 +40,9 @@ impl Descent<'_, '_> {
             .and_then(|draw| draw.range())
             .map_or(0, |range| range.min(MOST_CHOICES) as usize);
         let rows: Vec<_> = match lore.row {
-            Some(row) => [row.gap]
+            Some(row) => (self.next_row > 0)
+                .then_some(row.gap)
                 .into_iter()
-                .filter(|_| self.next_row > 0)
                 .chain(0..=longest_gap)
                 .map(|gap| Row { gap, ..row })
                 .collect(),

@@ -75,9 +75,12 @@ impl Vocabulary {
         let (mut tokens, mut line) = (Vec::new(), 0);
         for (step, shown) in recording.steps.iter().enumerate() {
             let is_last = step + 1 == recording.steps.len();
-            let files = recording.files.values().filter(|_| is_last);
+            let mut outputs = vec![&shown.output];
+            if is_last {
+                outputs.extend(recording.files.values());
+            }
             let start = tokens.len();
-            for bytes in [&shown.output].into_iter().chain(files) {
+            for bytes in outputs {
                 for text in screen::text_of(bytes, self.code_page)
                     .to_lowercase()
                     .lines()

@@ -161,12 +161,12 @@ impl Descent<'_, '_> {
             }
             searched_deeply.extend(is_deep.then_some(wanted.line));
             self.given_up.insert(token);
-            if let Some(draw) = self.movers(token).first().copied().or(self
-                .last
-                .0
-                .checked_sub(1)
-                .filter(|_| is_in_row))
-            {
+            let last_of_row = if is_in_row {
+                self.last.0.checked_sub(1)
+            } else {
+                None
+            };
+            if let Some(draw) = self.movers(token).first().copied().or(last_of_row) {
                 line = line.or(self.draws().get(draw).and_then(|draw| draw.line()));
 
                 stubborn.push(token);
@@ -280,7 +280,11 @@ impl Descent<'_, '_> {
         let draw = self.draws().get(draw)?;
         let may_be_at_rest =
             draw.choice == 0 && !self.player.skill.strategy.start.is_for_shuffles();
-        Some(draw.range().filter(|_| may_be_at_rest)? - 1)
+        if may_be_at_rest {
+            Some(draw.range()? - 1)
+        } else {
+            None
+        }
     }
 
     fn mend_deeply(&mut self, token: usize) -> Result<bool> {

@@ -127,13 +127,10 @@ pub fn explore(player: &mut Player, cases: &[&Case], runs: usize) -> Result<Vec<
     let (mut known, mut novel, mut counts) = (BTreeSet::new(), Vec::new(), BTreeMap::new());
     let cases = &cases[..cases.len().min(MOST_CASES)];
     for round in 0..runs.max(3 * cases.len()) {
-        let Some(mut case) = cases
-            .get(round % cases.len().max(1))
-            .copied()
-            .filter(|_| !player.is_spent())
-        else {
+        if cases.is_empty() || player.is_spent() {
             break;
-        };
+        }
+        let mut case = cases[round % cases.len()];
         let count: usize = counts.get(&case.name).copied().unwrap_or(0);
         let typed = |less: u32| {
             numbers(&case.script)

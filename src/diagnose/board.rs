@@ -257,7 +257,7 @@ fn home_of<'a>(change: &Change<'a>) -> Option<(Syntax<'a>, Site)> {
             let home = around
                 .find(|it| it.is_function() || it.is_statement() || site_of(*it).is_some())?;
             let site = if home.is_statement() {
-                Some(Site::Statement).filter(|_| can_wrap(home) && !home.is_declaration())
+                (can_wrap(home) && !home.is_declaration()).then_some(Site::Statement)
             } else {
                 site_of(home)
             };
@@ -268,9 +268,10 @@ fn home_of<'a>(change: &Change<'a>) -> Option<(Syntax<'a>, Site)> {
 
 /// For an expression that can be chosen by a `?:`.
 fn site_of(node: Syntax) -> Option<Site> {
-    let parent = node
-        .parent()
-        .filter(|_| node.node.is_named() && !node.is_bracketed() && !node.is_declaration())?;
+    if !node.node.is_named() || node.is_bracketed() || node.is_declaration() {
+        return None;
+    }
+    let parent = node.parent()?;
     if node.decides().is_some() {
         // Java must see that `while (true)` never ends.
         return (!matches!(node.kind(), "true" | "false")).then_some(Site::Test);

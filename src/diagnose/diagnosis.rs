@@ -100,7 +100,7 @@ pub fn diagnose(
     if has_used_donors.get() {
         cache.put(key_with_donors()?, &diagnosis);
     }
-    cache.put(key, &Some(&diagnosis).filter(|_| !has_used_donors.get()));
+    cache.put(key, &(!has_used_donors.get()).then_some(&diagnosis));
     Ok(diagnosis)
 }
 
@@ -333,7 +333,8 @@ impl<'i, 'a> Inquiry<'i, 'a> {
                     .flatten()
                     .find(|known| known.summary.ends_with("in time"))
                     .cloned(),
-                None => like_it.flatten().filter(|_| !loss.fault.is_unexplained()),
+                None if loss.fault.is_unexplained() => None,
+                None => like_it.flatten(),
             };
             by_summary
                 .entry(&loss.summary)
@@ -414,11 +415,10 @@ impl<'i, 'a> Inquiry<'i, 'a> {
         let (found, is_complete) = Search::new(&rig, &fresh_cases, &[])
             .starting_with((0..chosen.len()).collect())?
             .run()?;
-        let Some(first) = found
-            .iter()
-            .find(|&&edit| edit >= chosen.len())
-            .filter(|_| is_complete)
-        else {
+        if !is_complete {
+            return Ok(());
+        }
+        let Some(first) = found.iter().find(|&&edit| edit >= chosen.len()) else {
             return Ok(());
         };
         let mended = lab.verify(&rig.patch(&found))?;

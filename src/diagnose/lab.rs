@@ -122,10 +122,11 @@ impl<'a> Lab<'a> {
             let tried = (!has_hung)
                 .then(|| student.try_without_sanitizer(student.setup(case)))
                 .transpose()?;
-            let expected = case
-                .expected
-                .as_ref()
-                .filter(|_| student.oracle.nature().demands_expected);
+            let expected = if student.oracle.nature().demands_expected {
+                case.expected.as_ref()
+            } else {
+                None
+            };
             probes.push(Probe {
                 case,
                 loss,

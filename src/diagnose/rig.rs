@@ -146,10 +146,8 @@ impl<'r, 'a> Rig<'r, 'a> {
             if probe.loss.is_none() && !lab.passes(index, &observed.run)? {
                 return Ok(false);
             }
-            if let Some(trace) = observed
-                .trace
-                .as_ref()
-                .filter(|_| probe.recording().is_some_and(|own| own.has_ended_well()))
+            if let Some(trace) = &observed.trace
+                && probe.recording().is_some_and(|own| own.has_ended_well())
             {
                 most_steps = most_steps.max(trace.steps);
             }
@@ -222,9 +220,7 @@ impl<'r, 'a> Rig<'r, 'a> {
     }
 
     fn switches_of(&self, edit: usize) -> Option<&[Switch]> {
-        self.switches[edit]
-            .as_deref()
-            .filter(|_| self.woven.is_some())
+        self.woven.as_ref().and(self.switches[edit].as_deref())
     }
 
     pub fn is_switchable(&self, edit: usize) -> bool {
@@ -277,9 +273,11 @@ impl<'r, 'a> Rig<'r, 'a> {
     /// `None` if it does not build.
     pub fn variant(&self, edits: &[usize]) -> Result<Option<Variant<'a>>> {
         let switches: Option<Vec<_>> = edits.iter().map(|&edit| self.switches_of(edit)).collect();
-        match switches.filter(|_| self.woven.is_some()) {
-            Some(switches) => Ok(Some(Variant::Switched(switches.concat()))),
-            None => Ok(self
+        match switches {
+            Some(switches) if self.woven.is_some() => {
+                Ok(Some(Variant::Switched(switches.concat())))
+            }
+            _ => Ok(self
                 .lab
                 .build(&self.patch(edits))?
                 .map(|edited| Variant::Built(Box::new(edited)))),

@@ -115,12 +115,12 @@ impl<'s, 'r, 'a> Search<'s, 'r, 'a> {
         for _ in 0..MOST_ROUNDS {
             let is_open =
                 |probe: &usize| !self.best.passing.contains(probe) && !given_up.contains(probe);
-            let Some(target) = (0..self.rig.lab.probes.len())
-                .find(is_open)
-                .filter(|_| !self.rig.lab.is_spent())
-            else {
+            let Some(target) = (0..self.rig.lab.probes.len()).find(is_open) else {
                 break;
             };
+            if self.rig.lab.is_spent() {
+                break;
+            }
             // Once a case resists, only edits that speak for themselves are worth having.
             let scan = self.scan(target, !given_up.is_empty())?;
             if let Some(repair) = self.best_of(scan.mending)? {
@@ -207,10 +207,11 @@ impl<'s, 'r, 'a> Search<'s, 'r, 'a> {
                 let left = probe
                     .distance_of(&observed.run.recording)
                     .filter(|&left| distance.is_none_or(|before| left < before));
-                scan.nearer.extend(
-                    left.filter(|_| observed.run.recording.has_ended_well() || is_telling)
-                        .map(|left| (edit, left)),
-                );
+                if let Some(left) = left
+                    && (observed.run.recording.has_ended_well() || is_telling)
+                {
+                    scan.nearer.push((edit, left));
+                }
             } else if let Some(repair) = self.evaluate(&variant, edits)? {
                 if (is_telling || self.is_complete(&repair)) && tries_left == usize::MAX {
                     (least_chance, tries_left) = (chance / 2.0, RIVALS);

@@ -108,13 +108,14 @@ fn first_value_for(declarator: Syntax) -> Option<&'static str> {
     let declaration = is_bare.then(|| declarator.parent())??;
     let is_local = declaration.kind() == "local_variable_declaration"
         && !declaration.text().starts_with("final");
-    Some(
-        match declaration.field("type").filter(|_| is_local)?.kind() {
-            "boolean_type" => "false",
-            "integral_type" | "floating_point_type" => "0",
-            _ => "null",
-        },
-    )
+    if !is_local {
+        return None;
+    }
+    Some(match declaration.field("type")?.kind() {
+        "boolean_type" => "false",
+        "integral_type" | "floating_point_type" => "0",
+        _ => "null",
+    })
 }
 
 impl Loom<'_, '_> {

@@ -228,10 +228,10 @@ impl Dossier {
 
     /// Overrides go on being edited, so those that are gone come back as a file in the report's folder.
     pub fn restore_overrides(&mut self, folder: &Path) -> Result<Option<String>> {
-        let Some(original) = self
-            .input(Input::Overrides)
-            .filter(|_| self.lacks_overrides)
-        else {
+        if !self.lacks_overrides {
+            return Ok(None);
+        }
+        let Some(original) = self.input(Input::Overrides) else {
             return Ok(None);
         };
         let own = folder.join(overrides::FILE_NAME);

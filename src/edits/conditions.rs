@@ -47,9 +47,8 @@ impl<'a> Proposer<'_, 'a> {
         {
             self.replace(bug::ASSIGNS_IN_TEST, node, assignment.operator, "==");
         }
-        if let Some(test) = node
-            .test()
-            .filter(|_| node.kind() == "if_statement" || node.is_choice())
+        if (node.kind() == "if_statement" || node.is_choice())
+            && let Some(test) = node.test()
         {
             let inverted = format!("{}({})", self.idiom.not, test.text());
             self.rewrite(bug::INVERTED, test, inverted).mutation = Some("swapped branches");
@@ -196,7 +195,9 @@ impl<'a> Proposer<'_, 'a> {
                     changes.push(Change::Replace(operator, other.into()));
                 }
             }
-            if let Some(first) = first.filter(|_| changes.len() > 1) {
+            if let Some(first) = first
+                && changes.len() > 1
+            {
                 self.add(bug::BOUNDARY, first, changes).weight -= 1;
             }
         }

@@ -80,12 +80,16 @@ impl<'a> Proposer<'_, 'a> {
     }
 
     fn moves(&mut self, node: Syntax<'a>) {
-        let inner = last_inside(node).filter(|_| node.is_loop() || node.kind() == "if_statement");
-        if let Some(last) = inner.filter(|last| {
-            !last.is_declaration()
-                && last.kind() != "break_statement"
-                && last.kind() != "continue_statement"
-        }) {
+        let inner = if node.is_loop() || node.kind() == "if_statement" {
+            last_inside(node)
+        } else {
+            None
+        };
+        if let Some(last) = inner
+            && !last.is_declaration()
+            && last.kind() != "break_statement"
+            && last.kind() != "continue_statement"
+        {
             self.add(
                 bug::INSIDE_BLOCK,
                 head(last),
@@ -170,7 +174,9 @@ impl<'a> Proposer<'_, 'a> {
         let (Some(&first), Some(&last)) = (statements.first(), statements.last()) else {
             return;
         };
-        if let Some(test) = node.test().filter(|_| node.kind() == "while_statement") {
+        if node.kind() == "while_statement"
+            && let Some(test) = node.test()
+        {
             if self.idiom.has_braces && node.text().len() <= LONGEST_MOVED {
                 let body = body
                     .text()

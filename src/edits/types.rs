@@ -25,7 +25,10 @@ impl<'a> Proposer<'_, 'a> {
             });
             self.replace(bug::SMALL_ARRAY, node, size, larger);
         }
-        let Some(written) = node.field("type").filter(|_| node.is_declaration()) else {
+        if !node.is_declaration() {
+            return;
+        }
+        let Some(written) = node.field("type") else {
             return;
         };
         let is_narrow = matches!(
@@ -93,9 +96,8 @@ impl<'a> Proposer<'_, 'a> {
                     .iter()
                     .filter_map(|part| part.setting())
                     .any(|(_, value)| value.call().is_some() && is_affected(value));
-            if let Some(written) = node
-                .field("type")
-                .filter(|_| node.is(declaration) || declares_function || stores_result)
+            if (node.is(declaration) || declares_function || stores_result)
+                && let Some(written) = node.field("type")
             {
                 changes.push(Change::Replace(written, to.into()));
             }

@@ -199,8 +199,10 @@ impl<'a> Proposer<'_, 'a> {
         if role.is_product && number == 0.0 {
             self.replace(bug::PRODUCT_FROM_ZERO, node, value, "1");
         }
-        for extreme in EXTREMES.into_iter().filter(|_| role.is_extreme) {
-            self.replace(bug::EXTREME_START, node, value, extreme);
+        if role.is_extreme {
+            for extreme in EXTREMES {
+                self.replace(bug::EXTREME_START, node, value, extreme);
+            }
         }
         for start in [
             "0".into(),
@@ -236,7 +238,11 @@ impl<'a> Proposer<'_, 'a> {
                 || declaration.text().starts_with("bool")
             {
                 let role = self.role_of(variable);
-                let extremes = EXTREMES.into_iter().filter(|_| role.is_extreme);
+                let extremes = if role.is_extreme {
+                    EXTREMES.to_vec()
+                } else {
+                    Vec::new()
+                };
                 let one =
                     (variable.holds.is_number() || variable.holds == Holds::Unknown).then_some("1");
                 for value in ["0"].into_iter().chain(one).chain(extremes) {

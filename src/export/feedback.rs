@@ -93,7 +93,9 @@ pub fn pack(report: &Report, system: System) -> Result<Upload> {
     let mut names = std::collections::BTreeSet::new();
     for work in report.works() {
         // An LMS hands a team's feedback to each of its members.
-        if let Some(team) = work.team.as_ref().filter(|_| system != System::Plain) {
+        if let Some(team) = &work.team
+            && system != System::Plain
+        {
             let is_alike =
                 |team: SubmissionReport| team.score == work.score && team.comments == work.comments;
             if !report.work(team).is_some_and(is_alike) {

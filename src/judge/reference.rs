@@ -148,10 +148,12 @@ pub fn outputs_of_references(bench: Bench, purpose: Purpose) -> Result<Files> {
                         stamp: Some(part.stamp_of(case)),
                         ..expectation(&reference, recording)
                     };
-                    let kept = earlier.as_ref().filter(|_| purpose == Purpose::Checking);
-                    Expected {
-                        is_random: kept.map_or(fresh.is_random, |earlier| earlier.is_random),
-                        ..fresh
+                    match earlier {
+                        Some(earlier) if purpose == Purpose::Checking => Expected {
+                            is_random: earlier.is_random,
+                            ..fresh
+                        },
+                        _ => fresh,
                     }
                 }
             };

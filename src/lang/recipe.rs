@@ -60,10 +60,12 @@ impl Recipe {
             Some(standard) => standard.contains("++") == is_cpp,
             None => is_cpp || !flag.starts_with("-stdlib"),
         };
-        self.flags
-            .iter()
-            .filter(|_| !self.is_for_javac())
-            .filter(fits)
+        let flags = if self.is_for_javac() {
+            &[]
+        } else {
+            &self.flags[..]
+        };
+        flags.iter().filter(fits)
     }
 
     pub fn jars(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {

@@ -33,9 +33,10 @@ pub fn of(compiled: &Recording) -> Vec<Remark> {
             .lines()
             .take(4)
             .find_map(|line| line.trim().strip_prefix("symbol:"));
-        let symbol = symbol
-            .filter(|_| &found[4] == "cannot find symbol")
-            .map_or(String::new(), |symbol| format!(": {}", symbol.trim()));
+        let symbol = match symbol {
+            Some(symbol) if &found[4] == "cannot find symbol" => format!(": {}", symbol.trim()),
+            _ => String::new(),
+        };
         Some(Remark {
             place: place(&found)?,
             is_error: &found[3] == "error",

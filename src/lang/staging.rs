@@ -43,11 +43,13 @@ impl Staged {
             originals: BTreeMap::new(),
             keeps_warnings: spec.flavour == Flavour::Lint,
         };
-        for path in spec.sources.units.iter().filter(|_| spec.keeps_expanded) {
-            staged.originals.insert(
-                base_name(path).into(),
-                spec.sources.text_of(path, spec.options.code_page),
-            );
+        if spec.keeps_expanded {
+            for path in &spec.sources.units {
+                staged.originals.insert(
+                    base_name(path).into(),
+                    spec.sources.text_of(path, spec.options.code_page),
+                );
+            }
         }
         let mut add = |name: &str, bytes: &[u8]| {
             let decoded = decode(bytes, spec.options.code_page);
@@ -86,10 +88,8 @@ impl Staged {
 
     /// A driver or a test imports the student's file by the name that the suite gives it.
     pub fn name_for_driver(&mut self, spec: &BuildSpec) {
-        if let Some(name) = spec
-            .file_name
-            .as_ref()
-            .filter(|_| spec.driver.is_some() || spec.harness.is_some())
+        if let Some(name) = &spec.file_name
+            && (spec.driver.is_some() || spec.harness.is_some())
         {
             self.files[usize::from(spec.driver.is_some())]
                 .name

@@ -135,10 +135,12 @@ fn changes(recording: &Recording, pieces: &Pieces, tried: &mut BTreeSet<String>)
         let mut offset = 0;
         for line in text.split_inclusive('\n').take(MOST_LINES_SEARCHED) {
             let (mut place, mut end) = (String::new(), 0);
-            for value in compare::worked_out(line, pieces)
-                .into_iter()
-                .filter(|_| !line.contains('\x1b'))
-            {
+            let values = if line.contains('\x1b') {
+                Vec::new()
+            } else {
+                compare::worked_out(line, pieces)
+            };
+            for value in values {
                 place.extend([line[end..value.start].trim(), "#"]);
                 end = value.end;
                 let is_new = tried.len() < MOST_VALUES_CHANGED

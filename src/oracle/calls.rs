@@ -107,15 +107,13 @@ impl Oracle for Calls {
                 .find(|call| matches!(call.outcome, Outcome::Fails(_)))
                 .map(|call| (call, call.outcome.describe()));
             // A run that is given less time, as in an audit, may well end early.
-            let ended = calls
-                .last()
-                .filter(|_| matches!(recording.ending, Ending::Signalled(_)))
-                .map(|call| {
-                    (
-                        call,
-                        format!("fails: the reference {}", recording.ending.explain()),
-                    )
-                });
+            let ended = match (calls.last(), recording.ending) {
+                (Some(call), Ending::Signalled(_)) => Some((
+                    call,
+                    format!("fails: the reference {}", recording.ending.explain()),
+                )),
+                _ => None,
+            };
             if let Some((call, trouble)) = failed.or(ended) {
                 bail!(
                     "{}:{}: `{}` {trouble}",
@@ -284,7 +282,9 @@ fn opinion_of(trial: &Trial, of_printing: Opinion) -> Result<Opinion> {
     let mut opinion = values
         .wrong
         .map_or(of_printing, |finding| Opinion::of(vec![finding]));
-    if let Some(finding) = values.other_brackets.filter(|_| opinion.failure.is_none()) {
+    if let Some(finding) = values.other_brackets
+        && opinion.failure.is_none()
+    {
         let question = Question::new(
             "tuple-or-list",
             "",

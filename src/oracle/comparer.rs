@@ -325,9 +325,10 @@ impl Report {
 
 fn wrong(case: &Case, difference: &Difference, file: Option<&str>) -> Finding {
     // A summary is shown even for a hidden case, so it must not quote that case's messages.
-    let summary = difference.summary.clone().filter(|_| !case.hidden);
-    let mut summary =
-        summary.unwrap_or_else(|| compare::symptom(&difference.expected, &difference.actual));
+    let mut summary = match &difference.summary {
+        Some(summary) if !case.hidden => summary.clone(),
+        _ => compare::symptom(&difference.expected, &difference.actual),
+    };
     if let Some(file) = file {
         summary = format!("in {file}, {summary}");
     }

@@ -136,8 +136,13 @@ impl<'a> Brief<'a> {
             Finding::WHOLE
         };
         let mut ruling = self.rejection(reason);
-        ruling.findings.retain(|_| kept < Finding::WHOLE);
-        for finding in ruling.findings.iter_mut().filter(|_| kept > 0) {
+        if kept == 0 {
+            return Ok(ruling);
+        }
+        if kept >= Finding::WHOLE {
+            ruling.findings.clear();
+        }
+        for finding in &mut ruling.findings {
             (finding.kept, finding.summary) = (kept, "the checker gives a partial score".into());
             finding.message = format!(
                 "the output earns {earned} of {most}{}",

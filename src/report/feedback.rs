@@ -124,14 +124,14 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
         if found.forgiven {
             return wrap(&format!("  {} {}", found.cost(), found.summary), WIDTH, 6) + "\n";
         }
-        let fix = found
-            .fix
-            .as_ref()
-            .filter(|_| report.shows_fixes && !found.fix_is_borrowed);
-        finding(found, with_replay)
-            + &fix.map_or(String::new(), |fix| {
-                format!("      A change that mends it:\n{}", indented(fix))
-            })
+        let mut text = finding(found, with_replay);
+        if let Some(fix) = &found.fix
+            && report.shows_fixes
+            && !found.fix_is_borrowed
+        {
+            text += &format!("      A change that mends it:\n{}", indented(fix));
+        }
+        text
     };
     let mut text = format!("{}\n{}: {}\n", report.title, work.id, work.score_text());
     text.extend(work.late.iter().map(|late| late.describe() + "\n"));

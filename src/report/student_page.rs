@@ -99,9 +99,8 @@ fn source<'a>(path: &'a str, text: &str, work: &'a SubmissionReport) -> Source<'
                 .parse::<usize>()
                 .ok()
                 .and_then(|number| number.checked_sub(1));
-            if let Some(line) = index
-                .filter(|_| is_this_file(file))
-                .and_then(|index| lines.get_mut(index))
+            if is_this_file(file)
+                && let Some(line) = index.and_then(|index| lines.get_mut(index))
             {
                 line.flags.push(&finding.summary);
             }

@@ -150,12 +150,10 @@ fn faults(report: &Report) -> String {
         }
     );
     for group in worth_saying.iter().take(MOST_GROUPS) {
-        let owner = group
-            .id
-            .split('/')
-            .next()
-            .filter(|_| !has_one_criterion || group.cause.is_none());
-        let owner = owner.map_or(String::new(), |owner| format!("{owner}: "));
+        let owner = match group.id.split('/').next() {
+            Some(owner) if !has_one_criterion || group.cause.is_none() => format!("{owner}: "),
+            _ => String::new(),
+        };
         text += &paragraph(
             &format!("{:>5}  {owner}{}", group.submissions.len(), group.summary),
             7,

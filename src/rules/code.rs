@@ -136,9 +136,10 @@ impl<'a> Code<'a> {
     /// The function and, in turn, all that it uses, without entering any of `excluded`.
     pub fn reachable(&self, start: &'a str, excluded: &[&str]) -> Vec<Syntax<'a>> {
         let named = |name: &str| self.functions.get(name).into_iter().flatten().copied();
-        let mut waiting: Vec<_> = named(start)
-            .chain(self.scripts().filter(|_| start == "main"))
-            .collect();
+        let mut waiting: Vec<_> = named(start).collect();
+        if start == "main" {
+            waiting.extend(self.scripts());
+        }
         let (mut seen, mut found) = (BTreeSet::from([start]), Vec::new());
         while let Some(function) = waiting.pop() {
             found.push(function);

@@ -149,9 +149,8 @@ impl<'a> Code<'a> {
                         node.function().is_none()
                     }
                 };
-                node.setting()
-                    .filter(|_| is_constant())
-                    .map(|(name, value)| (name, value.text()))
+                let (name, value) = node.setting()?;
+                is_constant().then(|| (name, value.text()))
             }
         };
         let found = self

@@ -80,7 +80,9 @@ pub fn apply(
                 change_mark(report, made, criterion, *change, is_first);
             }
             Effect::Comment(at) if !made.comment.is_empty() => {
-                if let Some(place) = at.as_ref().filter(|_| made.is_stale) {
+                if let Some(place) = at
+                    && made.is_stale
+                {
                     report.review.push(format!(
                         "the files have changed since the comment on {place}"
                     ));

@@ -111,7 +111,10 @@ fn withhold_dependent_groups(part: &PartRubric, marks: &mut [Mark]) {
 /// One fault costs every criterion: all of it, or `slip_percent` if a small fix mends the program.
 fn forfeit<'a>(part: &'a PartRubric, charge: Charge<'a>) -> Vec<Mark<'a>> {
     let is_slip = charge.cause.is_some_and(|cause| cause.is_slip());
-    let percent = part.slip_percent.filter(|_| is_slip).unwrap_or(100);
+    let percent = match part.slip_percent {
+        Some(percent) if is_slip => percent,
+        _ => 100,
+    };
     let mark_of = |criterion: &'a Criterion| Mark {
         criterion,
         score: criterion.points - criterion.points.percent(percent),

@@ -86,11 +86,9 @@ impl Loader<'_> {
                 args: spec.args.clone(),
                 exit_code: spec.exit_code.map(i32::from),
                 after: spec.after.clone(),
-                worth: spec
-                    .points
-                    .map(Points::as_f64)
-                    .filter(|_| case.worth.is_some())
-                    .or(case.worth),
+                worth: case
+                    .worth
+                    .map(|worth| spec.points.map_or(worth, Points::as_f64)),
                 end_of_input: spec.end_of_input.unwrap_or(case.end_of_input),
                 criterion: spec.criterion.clone().unwrap_or(case.criterion),
                 hidden: spec.hidden,
@@ -193,11 +191,12 @@ impl Loader<'_> {
             (part.judged_by, part.harness, part.batch) =
                 (JudgedBy::Tests, Some(Harness::Tests(names)), true);
             // The tests import the student's file by the name of the reference's.
-            let lone = reference.keys().next().filter(|_| reference.len() == 1);
-            part.file = part
-                .file
-                .take()
-                .or(lone.map(|path| files::base_name(path).into()));
+            if part.file.is_none() && reference.len() == 1 {
+                part.file = reference
+                    .keys()
+                    .next()
+                    .map(|path| files::base_name(path).into());
+            }
         }
         Ok(())
     }

@@ -48,9 +48,10 @@ pub fn score_by_groups(
     let id_of = |folder: &str| folder.strip_prefix("secret/").unwrap_or(folder).to_string();
     part.rubric.criteria.clear();
     for (folder, indices) in &members {
-        let (path, own) = settings(folder)?
-            .filter(|_| folder != SECRET)
-            .unwrap_or((secret_path.clone(), of_secret.clone()));
+        let (path, own) = match settings(folder)? {
+            Some(found) if folder != SECRET => found,
+            _ => (secret_path.clone(), of_secret.clone()),
+        };
         let group = match folder.as_str() {
             SAMPLE => Scored {
                 points: 0.0,

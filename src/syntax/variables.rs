@@ -145,9 +145,10 @@ impl<'a> Variables<'a> {
         if !name.is_name() {
             return None;
         }
-        self.at(name.range().start)
-            .find(|variable| variable.name.text() == name.text())
-            .filter(|_| !is_member())
+        let variable = self
+            .at(name.range().start)
+            .find(|variable| variable.name.text() == name.text())?;
+        (!is_member()).then_some(variable)
     }
 
     /// The variable that an expression such as `&marks[i]` is part of.

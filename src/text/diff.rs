@@ -50,12 +50,10 @@ pub fn locate(texts: [&str; 2], pair: [&str; 2]) -> [Option<usize>; 2] {
             .next()
             .unwrap_or_default()
             .trim_matches(['…', ' ']);
-        let lines = || {
-            texts[side]
-                .lines()
-                .enumerate()
-                .filter(|_| !wanted.is_empty())
-        };
+        if wanted.is_empty() {
+            return Vec::new();
+        }
+        let lines = || texts[side].lines().enumerate();
         let whole: Vec<_> = lines()
             .filter(|(_, line)| line.trim() == wanted)
             .map(|(at, _)| at)

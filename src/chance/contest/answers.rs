@@ -167,7 +167,9 @@ impl<'a> Contest<'a> {
         let (mut distance, mut line, mut is_open) = (usize::MAX, None, false);
         let mut queue = vec![self.player(side).skill.strategy];
         let mut tried = Vec::new();
-        while let Some(strategy) = queue.pop().filter(|_| !self.player(side).is_spent()) {
+        while !self.player(side).is_spent()
+            && let Some(strategy) = queue.pop()
+        {
             // One long search from each start is enough.
             let is_new_start = tried
                 .iter()

@@ -17,10 +17,9 @@ impl<'a> Contest<'a> {
     pub(super) fn game_of(&mut self, side: Side, answer: Answer<'a>) -> Result<Game> {
         let (pair, standing) = match answer {
             Answer::Reached(pair) => {
-                self.comparison.agreed.extend(
-                    Some(pair.clone())
-                        .filter(|_| self.comparison.agreed.len() < 2 * self.part().cases.len()),
-                );
+                if self.comparison.agreed.len() < 2 * self.part().cases.len() {
+                    self.comparison.agreed.push(pair.clone());
+                }
                 (pair, Standing::Compared)
             }
             Answer::Unknown(pair, objection) => {
@@ -65,11 +64,10 @@ impl<'a> Contest<'a> {
 
     /// How a simulation stands, if many runs of it settle that.
     fn by_crowd(&mut self, pair: &Pair<'a>, objection: &Finding) -> Result<Option<Standing>> {
-        let Some(reference) = self
-            .reference
-            .as_mut()
-            .filter(|_| crowd::is_simulation(&pair.actual))
-        else {
+        if !crowd::is_simulation(&pair.actual) {
+            return Ok(None);
+        }
+        let Some(reference) = &mut self.reference else {
             return Ok(None);
         };
         Ok(

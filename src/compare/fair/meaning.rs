@@ -237,9 +237,11 @@ impl Meanings {
             .iter()
             .filter(is_in_order)
             .min_by_key(|&&index| self.gists[index].is_denial != gist.is_denial);
-        best.or(alike.first().filter(|_| is_order_free))
-            .copied()
-            .filter(|_| !is_pronoun)
+        match best {
+            _ if is_pronoun => None,
+            None if is_order_free => alike.first().copied(),
+            best => best.copied(),
+        }
     }
 
     /// The one message whose own concepts the phrase has most of, and whether it has enough.
