@@ -28,7 +28,35 @@ pub struct Comparison<'a> {
     pub agreed: Vec<Pair<'a>>,
 }
 
+/// A line without its values and signs.
+fn words(line: &str) -> String {
+    line.chars()
+        .filter(|letter| letter.is_alphabetic())
+        .collect()
+}
+
+fn lines_said<'r>(runs: impl IntoIterator<Item = &'r Recording>) -> BTreeSet<String> {
+    let mut said = BTreeSet::new();
+    for run in runs {
+        said.extend(String::from_utf8_lossy(&run.console()).lines().map(words));
+    }
+    said
+}
+
 impl<'a> Comparison<'a> {
+    /// Keeps a few pairs as evidence, and each with a new line: an outcome that none shows would pass for wording.
+    pub fn agree(&mut self, pair: &Pair<'a>) {
+        let is_known = self.agreed.iter().any(|known| {
+            known.case.name == pair.case.name && known.actual.steps == pair.actual.steps
+        });
+        let has_room = self.agreed.len() < 2 * self.part.cases.len();
+        let said = lines_said(self.agreed.iter().map(|known| &known.expected.recording));
+        let has_new_line = !lines_said([&pair.expected.recording]).is_subset(&said);
+        if !is_known && (has_room || has_new_line) {
+            self.agreed.push(pair.clone());
+        }
+    }
+
     /// What is surely wrong with each pair, when all are judged together.
     pub fn objections(&self, pairs: &[&Pair<'a>]) -> Result<Vec<Option<Finding>>> {
         let all: Vec<_> = pairs.iter().copied().chain(&self.agreed).collect();
@@ -85,20 +113,8 @@ impl<'a> Comparison<'a> {
 
     /// Where the first thing to differ is a whole message, the values after it are not the point.
     pub fn plainly(&self, pair: &Pair, objection: Finding) -> Finding {
-        let words = |line: &str| {
-            line.chars()
-                .filter(|letter| letter.is_alphabetic())
-                .collect::<String>()
-        };
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let outputs = self
-            .agreed
-            .iter()
-            .chain([pair])
-            .map(|pair| text(&pair.actual.console()));
-        let said: BTreeSet<_> = outputs
-            .flat_map(|output| Vec::from_iter(output.lines().map(words)))
-            .collect();
+        let said = lines_said(self.agreed.iter().chain([pair]).map(|pair| &pair.actual));
         for (step, (wanted, given)) in pair
             .expected
             .recording

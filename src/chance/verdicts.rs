@@ -78,7 +78,13 @@ impl Played {
                 // All the games together may settle what some of them could not.
                 Standing::Failed(_) if has_passed => continue,
                 Standing::Failed(finding) => {
-                    judgement.findings.retain(|other| !is_replaced(other));
+                    // With only these games to go by, the wrong outcome itself may have been taken for a slip.
+                    let is_slip = |other: &Finding| {
+                        other.case.as_ref() == Some(&case.name) && other.cost == Cost::Wording
+                    };
+                    judgement
+                        .findings
+                        .retain(|other| !is_replaced(other) && !is_slip(other));
                     judgement.findings.push(finding.clone().in_case(&case.name));
                     (result.verdict, result.message, result.questions) =
                         (Verdict::Fail, Some(finding.message.clone()), Vec::new());

@@ -167,3 +167,34 @@ fn draws_that_cannot_be_chosen_are_checked_with_the_seed_and_that_is_said() {
         "draws cannot be chosen in this language",
     );
 }
+
+#[test]
+fn an_outcome_that_no_stored_game_shows_is_not_taken_for_wording() {
+    let desk = Desk::new();
+    let jump = c_main(
+        r#"int bar, height;
+        srand(time(NULL));
+        printf("Bar: ");
+        scanf("%d", &bar);
+        height = 8 - rand() % 8;
+        printf("You jump %d\n", height);
+        puts(height >= bar ? "You are over" : "You are out");"#,
+    );
+    desk.suite("jump", &jump, "", &[("low", "2\n"), ("mid", "3\n")]);
+    for case in ["low", "mid"] {
+        assert_has(
+            &desk.read(&format!("jump/expected/{case}/console.txt")),
+            "You are over",
+        );
+    }
+    desk.write(
+        "class/strict.c",
+        edited(&jump, "height >= bar => height > bar"),
+    );
+    desk.write(
+        "class/mirrored.c",
+        edited(&jump, "8 - rand() % 8 => rand() % 8 + 1"),
+    );
+    desk.grade("jump class --no-diagnosis")
+        .assert_scores(&[("strict", 50.0), ("mirrored", 100.0)]);
+}

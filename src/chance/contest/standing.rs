@@ -17,9 +17,7 @@ impl<'a> Contest<'a> {
     pub(super) fn game_of(&mut self, side: Side, answer: Answer<'a>) -> Result<Game> {
         let (pair, standing) = match answer {
             Answer::Reached(pair) => {
-                if self.comparison.agreed.len() < 2 * self.part().cases.len() {
-                    self.comparison.agreed.push(pair.clone());
-                }
+                self.comparison.agree(&pair);
                 (pair, Standing::Compared)
             }
             Answer::Unknown(pair, objection) => {
