@@ -11,7 +11,7 @@ use crate::recording::{Ending, Recording};
 use crate::run::{Ruling, Setup};
 use crate::suite::expected::Expected;
 use crate::suite::{Case, JudgeSpec};
-use crate::text::quoted;
+use crate::text::{letters_of, quoted};
 
 /// A student's run, and the run of the reference that it is held against.
 #[derive(Clone)]
@@ -28,17 +28,14 @@ pub struct Comparison<'a> {
     pub agreed: Vec<Pair<'a>>,
 }
 
-/// A line without its values and signs.
-fn words(line: &str) -> String {
-    line.chars()
-        .filter(|letter| letter.is_alphabetic())
-        .collect()
-}
-
 fn lines_said<'r>(runs: impl IntoIterator<Item = &'r Recording>) -> BTreeSet<String> {
     let mut said = BTreeSet::new();
     for run in runs {
-        said.extend(String::from_utf8_lossy(&run.console()).lines().map(words));
+        said.extend(
+            String::from_utf8_lossy(&run.console())
+                .lines()
+                .map(letters_of),
+        );
     }
     said
 }
@@ -50,11 +47,14 @@ impl<'a> Comparison<'a> {
             known.case.name == pair.case.name && known.actual.steps == pair.actual.steps
         });
         let has_room = self.agreed.len() < 2 * self.part.cases.len();
-        let said = lines_said(self.agreed.iter().map(|known| &known.expected.recording));
-        let has_new_line = !lines_said([&pair.expected.recording]).is_subset(&said);
-        if !is_known && (has_room || has_new_line) {
+        if !is_known && (has_room || self.has_new_line(pair)) {
             self.agreed.push(pair.clone());
         }
+    }
+
+    fn has_new_line(&self, pair: &Pair) -> bool {
+        let said = lines_said(self.agreed.iter().map(|known| &known.expected.recording));
+        !lines_said([&pair.expected.recording]).is_subset(&said)
     }
 
     /// What is surely wrong with each pair, when all are judged together.
@@ -131,7 +131,8 @@ impl<'a> Comparison<'a> {
                 .find(|(wanted, given)| wanted != given)
             {
                 Some((wanted, given))
-                    if words(wanted) != words(given) && said.contains(&words(wanted)) =>
+                    if letters_of(wanted) != letters_of(given)
+                        && said.contains(&letters_of(wanted)) =>
                 {
                     let message = format!(
                         "expected {}, got {}",

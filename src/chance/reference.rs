@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::player::{Player, Skill, is_sound};
+use super::player::{Player, Skill, draws_of, is_sound};
 use super::reading::Vocabulary;
 use super::survey::{self, Sample};
 use super::target::Target;
@@ -169,7 +169,7 @@ pub fn extra_games(effort: Effort) -> usize {
 }
 
 pub fn lone_range(samples: &[Sample]) -> Option<u32> {
-    let range = |sample: &Sample| match sample.recording.drawn.as_ref()?.draws[..] {
+    let range = |sample: &Sample| match draws_of(&sample.recording) {
         [only] => only.range(),
         _ => None,
     };

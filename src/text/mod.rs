@@ -15,6 +15,13 @@ pub use show::{
     with_final_line_end, wrap,
 };
 
+/// A line without its values, signs and spaces, which may change while the message stays the same.
+pub fn letters_of(line: &str) -> String {
+    line.chars()
+        .filter(|letter| letter.is_alphabetic())
+        .collect()
+}
+
 /// The JSON Schema of a type, as a file.
 pub fn schema_text<T: schemars::JsonSchema>() -> anyhow::Result<String> {
     Ok(serde_json::to_string_pretty(&schemars::schema_for!(T))? + "\n")

@@ -14,6 +14,7 @@ use super::wording::{Slips, Wanted, wanted};
 use super::words::WordFile;
 use crate::judgement::{Cost, Finding};
 use crate::recording::Ending;
+use crate::text::letters_of;
 
 pub(super) const WAITS_SILENTLY: &str =
     "the program waits for more input without a prompt, as when a scanf format ends in white space";
@@ -179,7 +180,7 @@ impl<'a> Observer<'a> {
             )),
             Cause::PerhapsPause => {
                 let (_, prompt) = waits::split_last_line(&wait.screen);
-                self.word_prompts.insert(waits::prompt_form(prompt));
+                self.word_prompts.insert(letters_of(prompt));
                 self.follow(&wait.typed, &wait.screen, None);
             }
         }

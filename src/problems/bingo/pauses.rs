@@ -2,7 +2,8 @@
 
 use super::observer::{Observer, Stage};
 use super::read;
-use super::waits::{Cause, asks_for_enter, prompt_form, split_last_line};
+use super::waits::{Cause, asks_for_enter, split_last_line};
+use crate::text::letters_of;
 
 impl Observer<'_> {
     /// What the program waits for, if that is not the next thing in the handout.
@@ -30,7 +31,7 @@ impl Observer<'_> {
     fn ends_move_strangely(&self, screen: &str, last: &str) -> bool {
         let shows_boards = screen.contains("###");
         let is_known = self.word_prompts.iter().any(|known| {
-            let form = prompt_form(last);
+            let form = letters_of(last);
             form == *known || (!known.is_empty() && form.ends_with(known))
         });
         shows_boards

@@ -2,6 +2,7 @@
 
 use super::game::{Boards, Cell, Outcome, Player, WordId};
 use super::words::{LONGEST_WORD, MARK, WordFile};
+use crate::text::letters_of;
 
 /// Longer lines are not searched for words that run together.
 const LONGEST_RUN: usize = 2000;
@@ -251,10 +252,7 @@ pub fn mentions_computer(line: &str) -> bool {
 /// The result that a line announces.
 pub fn outcome(line: &str) -> Option<Outcome> {
     let lower = line.to_lowercase();
-    let spaced_out: String = lower
-        .chars()
-        .filter(|letter| letter.is_alphabetic())
-        .collect();
+    let spaced_out = letters_of(&lower);
     if has_word(
         &lower,
         &["draw", "tie", "tied", "both", "무승부", "비겼", "비김"],

@@ -5,9 +5,8 @@ use super::layout;
 use super::observer::{Observer, Settings, Shown, Stage, WAITS_SILENTLY};
 use super::played::{End, Played};
 use super::read::{self, Item, Reader};
-use super::waits::prompt_form;
 use super::wording::{Wanted, wanted};
-use crate::text::quoted;
+use crate::text::{letters_of, quoted};
 
 impl Observer<'_> {
     /// After a setting that must be refused: an error, and then the menu.
@@ -368,7 +367,7 @@ impl Observer<'_> {
             return self.stage = Stage::Menu;
         }
         let prompt = match reading.items.last() {
-            Some(Item::Text(line)) => prompt_form(line),
+            Some(Item::Text(line)) => letters_of(line),
             _ => String::new(),
         };
         self.word_prompts.insert(prompt);

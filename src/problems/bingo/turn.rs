@@ -4,12 +4,11 @@ use super::game::{Boards, Cell, Game, Outcome, Player, WordId};
 use super::observer::{Observer, Shown, Stage, WAITS_SILENTLY};
 use super::played::{End, Move};
 use super::read::{self, Item, Reader, Reading};
-use super::waits::prompt_form;
 use super::wording::wanted;
 use super::words::{MARK, WordFile};
 use super::{layout, model};
 use crate::recording::Ending;
-use crate::text::quoted;
+use crate::text::{letters_of, quoted};
 
 const MOST_REFUSALS: usize = 6;
 
@@ -162,7 +161,7 @@ impl Observer<'_> {
             }
         } else if texts
             .iter()
-            .all(|text| self.word_prompts.contains(&prompt_form(text)))
+            .all(|text| self.word_prompts.contains(&letters_of(text)))
         {
             self.fault(
                 "user-turn",

@@ -43,13 +43,6 @@ impl Wait {
     }
 }
 
-/// A prompt apart from the numbers that may change in it.
-pub fn prompt_form(line: &str) -> String {
-    line.chars()
-        .filter(|letter| letter.is_alphabetic())
-        .collect()
-}
-
 /// All but the last line, and the last line.
 pub fn split_last_line(screen: &str) -> (&str, &str) {
     screen
