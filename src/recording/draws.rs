@@ -23,8 +23,18 @@ pub struct Plan {
     pub forced: Vec<u32>,
     /// Decides the draws after those, so that a loop which draws until it is content does end.
     pub seed: u32,
-    /// A library's shuffle leaves in place what is not forced.
-    pub is_still: bool,
+    pub unforced: Unforced,
+}
+
+/// Where the draws come from that are not forced.
+#[derive(Clone, Copy, Default, Serialize)]
+pub enum Unforced {
+    #[default]
+    Seeded,
+    /// The same, but a library's shuffle leaves them in place.
+    Still,
+    /// From the program's own generator, where its draws can be told as choices.
+    Own,
 }
 
 /// One draw that a program made.
@@ -71,13 +81,13 @@ impl Plan {
         Self {
             forced,
             seed,
-            is_still: true,
+            unforced: Unforced::Still,
         }
     }
 
     pub fn file(&self) -> Vec<u8> {
         let forced = &self.forced[..self.forced.len().min(MOST_DRAWS)];
-        let mut words = vec![forced.len() as u32, self.seed, self.is_still.into(), 0, 0];
+        let mut words = vec![forced.len() as u32, self.seed, self.unforced as u32, 0, 0];
         words.extend(forced.iter().flat_map(|&choice| [choice, 0, 0, 0]));
         let mut file: Vec<_> = words.into_iter().flat_map(u32::to_ne_bytes).collect();
         file.resize(4 * (HEADER_WORDS + 4 * MOST_DRAWS), 0);

@@ -16,9 +16,10 @@ import java.util.concurrent.ThreadLocalRandom;
  * retake's file, they are Java's own. Keep the layout in step with draws.rs.
  */
 public class RetakeRandom extends Random {
-    static final int FORCED = 0, SEED = 1, IS_STILL = 2, MADE = 3, HEADER = 5, MOST_DRAWS = 1024;
+    static final int FORCED = 0, SEED = 1, UNFORCED = 2, MADE = 3, HEADER = 5, STILL = 1, OWN = 2, MOST_DRAWS = 1024;
     static final int TOP = 0x7fffffff, NEARLY_TOP = TOP - 0x10000, FRACTION = -1;
     static final IntBuffer sheet = open();
+    private boolean isAskingItself;
 
     public RetakeRandom() {}
 
@@ -56,7 +57,7 @@ public class RetakeRandom extends Random {
         sheet.put(MADE, index + 1);
         int choice = mixed(mixed(sheet.get(SEED)) + index) >>> 1;
         if (index < sheet.get(FORCED)) choice = sheet.get(start);
-        else if (unplaced != null) choice = sheet.get(IS_STILL) != 0 ? 0 : unplaced.get(choice % unplaced.size()) + 1;
+        else if (unplaced != null) choice = sheet.get(UNFORCED) == STILL ? 0 : unplaced.get(choice % unplaced.size()) + 1;
         if (range == FRACTION) choice = Math.min(choice, NEARLY_TOP);
         else choice = choice == TOP ? range - 1 : choice % range;
         if (index < MOST_DRAWS) {
@@ -65,7 +66,16 @@ public class RetakeRandom extends Random {
         return choice;
     }
 
+    static boolean isOwn() {
+        return sheet != null && sheet.get(UNFORCED) == OWN && sheet.get(MADE) < MOST_DRAWS;
+    }
+
+    static void forceNext(int choice) {
+        sheet.put(HEADER + 4 * sheet.get(MADE), choice).put(FORCED, sheet.get(MADE) + 1);
+    }
+
     public static double fraction() {
+        if (isOwn()) forceNext((int) (Math.random() * (TOP + 1.0)));
         return sheet == null ? Math.random() : draw(FRACTION, 0, null) / (TOP + 1.0);
     }
 
@@ -96,13 +106,18 @@ public class RetakeRandom extends Random {
     }
 
     @Override protected int next(int bits) {
-        if (sheet == null) return super.next(bits);
+        if (sheet == null || isAskingItself) return super.next(bits);
         if (bits == 1) return draw(2, 0, null);
         int choice = draw(FRACTION, 0, null);
         return choice < 0x8000 ? choice : choice << 1 >>> 32 - bits;
     }
 
     @Override public int nextInt(int bound) {
+        if (isOwn() && bound > 0) {
+            isAskingItself = true;
+            forceNext(super.nextInt(bound));
+            isAskingItself = false;
+        }
         return sheet == null || bound <= 0 ? super.nextInt(bound) : draw(bound, 0, null);
     }
 

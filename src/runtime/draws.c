@@ -12,6 +12,8 @@
 #define NEARLY_TOP (TOP - 0x10000u)
 #define FRACTION 0xffffffffu
 #define BY_ADDRESS 0x80000000u
+#define STILL 1
+#define OWN 2
 #define UNSEEDED 1
 #define RESEEDED 2
 
@@ -21,7 +23,7 @@ struct draw {
 };
 
 static struct sheet {
-    uint32_t forced, seed, is_still, made, habits;
+    uint32_t forced, seed, unforced, made, habits;
     struct draw draws[MOST_DRAWS];
 } *sheet;
 
@@ -51,7 +53,7 @@ static uint32_t mixed(uint32_t value) {
 uint32_t retake_draw(uint32_t range, uint32_t site, int32_t low, const uint32_t *unplaced, uint32_t count) {
     uint32_t index = sheet->made++, choice = mixed(mixed(sheet->seed) + index) >> 1;
     if (index < sheet->forced) choice = sheet->draws[index].choice;
-    else if (count) choice = sheet->is_still ? 0 : unplaced[choice % count] + 1;
+    else if (count) choice = sheet->unforced == STILL ? 0 : unplaced[choice % count] + 1;
     was_top = choice == TOP;
     if (range && range != FRACTION) choice = was_top ? range - 1 : choice % range;
     /* A program that is wrong only at RAND_MAX itself is let be. */
@@ -89,21 +91,28 @@ int retake_modulo(long range, unsigned long value, int line) {
     return rest;
 }
 
-#define CONTROL(type, name, value)                                                                 \
+static void force_next(uint32_t choice) {
+    if (sheet->made >= MOST_DRAWS) return;
+    sheet->draws[sheet->made].choice = choice;
+    sheet->forced = sheet->made + 1;
+}
+
+#define CONTROL(type, name, scale, value)                                                          \
     type __real_##name(void) __attribute__((weak));                                                \
     type __wrap_##name(void) {                                                                     \
         if (!retake_is_drawing()) return __real_##name();                                          \
+        if (sheet->unforced == OWN) force_next((uint32_t)(__real_##name() * (scale)));             \
         void *caller = __builtin_return_address(0);                                                \
         return value;                                                                              \
     }
 
 static long within_15_bits(uint32_t choice) { return choice < 0x8000 ? choice : choice >> 16; }
 
-CONTROL(int, rand, (int)(last_value = draw_raw(0, caller)))
-CONTROL(long, random, last_value = draw_raw(0, caller))
-CONTROL(long, lrand48, last_value = draw_raw(0, caller))
-CONTROL(double, drand48, draw_raw(FRACTION, caller) / (TOP + 1.0))
-CONTROL(int, retake_msvc_rand, (int)(last_value = within_15_bits(draw_raw(0, caller))))
+CONTROL(int, rand, 1, (int)(last_value = draw_raw(0, caller)))
+CONTROL(long, random, 1, last_value = draw_raw(0, caller))
+CONTROL(long, lrand48, 1, last_value = draw_raw(0, caller))
+CONTROL(double, drand48, TOP + 1.0, draw_raw(FRACTION, caller) / (TOP + 1.0))
+CONTROL(int, retake_msvc_rand, 1, (int)(last_value = within_15_bits(draw_raw(0, caller))))
 
 #define WATCH_SEED(name, type)                                                                     \
     void __real_##name(type) __attribute__((weak));                                                \

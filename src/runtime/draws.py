@@ -10,7 +10,8 @@ import sys
 from collections.abc import Callable, MutableSequence, Sequence
 from typing import Any
 
-FORCED, SEED, IS_STILL, MADE, HEADER = 0, 1, 2, 3, 5
+FORCED, SEED, UNFORCED, MADE, HEADER = 0, 1, 2, 3, 5
+STILL, OWN = 1, 2
 MOST_DRAWS = 1024
 TOP = 0x7FFFFFFF
 NEARLY_TOP = TOP - 0x10000
@@ -89,7 +90,9 @@ def shuffle(_: object, items: MutableSequence[Any]) -> None:
     order = list(range(len(items)))
 
     def any_unplaced(number: int) -> int:
-        return 0 if sheets[0][IS_STILL] else order[place + number % (len(order) - place)] + 1
+        if sheets[0][UNFORCED] == STILL:
+            return 0
+        return order[place + number % (len(order) - place)] + 1
 
     for place in range(len(items)):
         choice = draw(len(items) + 1, unforced=any_unplaced)
@@ -119,11 +122,37 @@ def sample(generator: object, population: Sequence[Any], k: int) -> list[Any]:
     return [items[index] for index in taken]
 
 
+def own_choices(name: str, own: Callable[..., Any], generator: object, *given: Any) -> list[int]:
+    """The choices that give what the generator itself would."""
+    if name == "shuffle":
+        order = list(range(1, len(given[0]) + 1))
+        own(generator, order)
+        return order
+    if name == "sample":
+        return list(own(generator, range(len(given[0])), *given[1:]))
+    value = own(generator, *given)
+    if name == "random":
+        return [int(value * (TOP + 1))]
+    return [value - given[0] if name == "randint" else value]
+
+
+def force_own(name: str, own: Callable[..., Any], arguments: Sequence[Any]) -> None:
+    sheet, sheets[0] = sheets[0], None
+    try:
+        choices = own_choices(name, own, *arguments)
+    finally:
+        sheets[0] = sheet
+    for index, choice in zip(range(sheet[MADE], MOST_DRAWS), choices):
+        sheet[HEADER + 4 * index], sheet[FORCED] = choice & TOP, index + 1
+
+
 def control(kind: type, name: str, chosen: Callable[..., Any]) -> None:
     own = getattr(kind, name)
 
     def method(*arguments: Any, **named: Any) -> Any:
         is_ours = is_drawing() and "counts" not in named
+        if is_ours and sheets[0][UNFORCED] == OWN and not named:
+            force_own(name, own, arguments)
         return (chosen if is_ours else own)(*arguments, **named)
 
     setattr(kind, name, method)

@@ -112,17 +112,22 @@ impl<'a> GameComparison<'a> {
         Ok(self.opinions(&[pair])?[0].failure.is_none())
     }
 
+    /// The same for pairs that are judged together, and must also end alike.
+    pub fn all_pass(&self, pairs: &[&RunPair<'a>]) -> Result<bool> {
+        let opinions = self.opinions(pairs)?;
+        Ok(opinions.iter().all(|it| it.failure.is_none())
+            && pairs.iter().all(|it| other_ending(it).is_none()))
+    }
+
     fn opinions(&self, pairs: &[&RunPair<'a>]) -> Result<Vec<Opinion>> {
         let all: Vec<_> = pairs.iter().copied().chain(&self.agreed).collect();
         let (mut games, mut uses) = (Vec::new(), BTreeMap::new());
         for pair in &all {
-            let (mut expected, mut actual) = (pair.expected.clone(), pair.actual.clone());
-            // Two dialogues that the script's end cuts short are compared as far as they go.
-            for recording in [&mut expected.recording, &mut actual]
-                .into_iter()
-                .filter(|it| it.ending == Ending::WantsMoreInput)
-            {
-                recording.ending = Ending::default();
+            let (expected, mut actual) = (pair.expected.clone(), pair.actual.clone());
+            // A dialogue that the script's end cuts short is compared as far as it goes.
+            if actual.ending == Ending::WantsMoreInput {
+                actual.has_parted = expected.recording.ending == actual.ending;
+                actual.ending = Ending::default();
             }
             let used: &mut usize = uses.entry(&pair.case.name).or_default();
             let name = if *used == 0 {

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::choices::DrawHints;
 use super::fit::TokenPairing;
 use crate::base::cache::Key;
-use crate::recording::draws::{self, Draw, Plan};
+use crate::base::rng::DEFAULT_SEED;
+use crate::recording::draws::{self, Draw, Plan, Unforced};
 use crate::recording::{Ending, Recording};
 use crate::run::build::{Builder, Program};
 use crate::run::{Run, RunSpec, ScriptedRun, Setup};
@@ -222,6 +223,17 @@ impl<'a> Steerer<'a> {
         Ok(self
             .make(&ScriptedRun::of(Setup::new(self.part, &case, self.seed)))?
             .recording)
+    }
+
+    /// What the program draws by itself, as when its outputs were stored.
+    pub fn own_draws(&self, case: &Case) -> Result<Vec<u32>> {
+        let plan = Plan {
+            unforced: Unforced::Own,
+            ..Plan::default()
+        };
+        let case = Choices::of(case).drawing(&plan).as_case();
+        let run = self.make(&ScriptedRun::of(Setup::new(self.part, &case, DEFAULT_SEED)))?;
+        Ok(choices_of(&run.recording))
     }
 
     /// Does something that may well lead nowhere, with no more than so many of the runs that are left.

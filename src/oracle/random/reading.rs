@@ -50,7 +50,7 @@ fn id_of(value: impl Hash) -> u64 {
 
 fn words_of<'a>(literals: impl IntoIterator<Item = &'a String>) -> BTreeSet<String> {
     static NOT_TEXT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\\.|%[-0-9.l]*[a-z]|\{[^{}'"]*\}"#).expect("the pattern is valid")
+        Regex::new(r#"(\x1b|\\(0?33|x1[bB]|e|u001[bB]))\[[0-9;]*[A-Za-z]|\\.|%[-0-9.l]*[a-z]|\{[^{}'"]*\}"#).expect("the pattern is valid")
     });
     let mut words = BTreeSet::new();
     for literal in literals {

@@ -15,7 +15,7 @@ use super::{simulation, trust};
 use crate::base::cache::Key;
 use crate::base::files::Files;
 use crate::oracle::random::odds;
-use crate::recording::draws::Draw;
+use crate::recording::draws::{Draw, Plan};
 use crate::run::Runner;
 use crate::source::syntax::{Effort, Grammar};
 use crate::suite::{Case, JudgeSpec};
@@ -115,9 +115,12 @@ impl ReferenceSurvey {
         );
         for (case, game) in cases.iter().zip(&stored).filter(|_| varies(&samples)) {
             let target = Target::new(case, &vocabulary, game);
-            let nearest = reference.within(share, |player| target.approach(player, 1))?;
-            if nearest.distance == 0 {
-                stored_draws.insert(case.name.clone(), draws_of(&nearest.recording).to_vec());
+            let mut found = reference.play(case, &Plan::of(reference.own_draws(case)?))?;
+            if !target.is_shown_by(&found) {
+                found = (reference.within(share, |player| target.approach(player, 1))?).recording;
+            }
+            if target.is_shown_by(&found) {
+                stored_draws.insert(case.name.clone(), draws_of(&found).to_vec());
             }
         }
         Ok(Self {

@@ -88,6 +88,9 @@ fn features(recording: &Recording, extremes: &Extremes, code_page: CodePage) -> 
             );
         }
         for (place, value) in values.iter().enumerate() {
+            if values[..place].contains(value) {
+                features.insert(format!("{template} repeats"), NEW_LINE);
+            }
             if extremes
                 .get(&(template.clone(), place))
                 .is_some_and(|ends| ends.contains(value))
@@ -124,13 +127,15 @@ struct Exploring<'e, 'c> {
 type DrawPass = fn(&mut Exploring) -> Vec<u32>;
 
 /// Each case gets these in turn, and then the others over and over.
-const FIRST_PASSES: [DrawPass; 6] = [
+const FIRST_PASSES: [DrawPass; 8] = [
     at_random,
     lowest_draws,
     highest_draws,
     typed_numbers_less_one,
     at_random,
     typed_numbers,
+    last_typed_first::<1>,
+    last_typed_first::<0>,
 ];
 const FURTHER_PASSES: [DrawPass; 4] = [equal_draws, one_draw_changed, at_random, at_random];
 
@@ -160,6 +165,14 @@ fn typed_numbers(exploring: &mut Exploring) -> Vec<u32> {
 fn typed_numbers_less_one(exploring: &mut Exploring) -> Vec<u32> {
     let typed = typed_numbers(exploring).into_iter();
     typed.filter_map(|number| number.checked_sub(1)).collect()
+}
+
+/// A win at the very last try, in a range that starts at `LEAST`.
+fn last_typed_first<const LEAST: u32>(exploring: &mut Exploring) -> Vec<u32> {
+    let typed = typed_numbers(exploring).into_iter().rev();
+    typed
+        .filter_map(|number| number.checked_sub(LEAST))
+        .collect()
 }
 
 /// A rare outcome often lies one draw away from another.
@@ -223,7 +236,7 @@ pub fn explore(player: &mut Steerer, cases: &[&Case], runs: usize) -> Result<Vec
             &Plan {
                 forced,
                 seed: round as u32 + 1000,
-                is_still: false,
+                ..Plan::default()
             },
         )?;
         counts
@@ -288,6 +301,9 @@ pub fn variations(samples: &[SampleRun], most: usize, code_page: CodePage) -> Ve
         let turns = lines
             .windows(2)
             .map(|pair| (pair[0].1.clone(), template_of(&pair[1].1)));
+        // An ending may go wrong only after so many turns.
+        let length = sample.recording.steps.len().to_string();
+        let turns = turns.chain(lines.last().map(|last| (length, template_of(&last.1))));
         if turns.filter(|turn| seen.insert(turn.clone())).count() > 0 && chosen.len() < most {
             chosen.push(sample.clone());
         }

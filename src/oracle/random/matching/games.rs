@@ -125,7 +125,7 @@ impl<'a> Matching<'a> {
     fn echo_stored(
         &mut self,
         survey: Option<&ReferenceSurvey>,
-        pairs: &mut [RunPair],
+        pairs: &mut [RunPair<'a>],
     ) -> Result<Vec<usize>> {
         let (mut open, mut echoes) = (Vec::new(), Vec::new());
         let (mut is_in_step, mut changes) = (true, 0);
@@ -158,8 +158,16 @@ impl<'a> Matching<'a> {
             }
         }
         self.shares_draws = is_in_step && changes >= FEWEST_SHARED_DRAWS;
-        for (at, echo) in echoes.into_iter().filter(|_| self.shares_draws) {
-            pairs[at].actual = echo;
+        let mut echoed = pairs.to_vec();
+        for (at, echo) in &echoes {
+            echoed[*at].actual = echo.clone();
+        }
+        // Its own words may hide from the search that these are the same games.
+        if echoes.len() == open.len() && self.comparison.all_pass(&Vec::from_iter(&echoed))? {
+            open.clear();
+        }
+        if self.shares_draws || open.is_empty() {
+            pairs.clone_from_slice(&echoed);
         }
         Ok(open)
     }
@@ -244,7 +252,7 @@ impl<'a> Matching<'a> {
         Ok(())
     }
 
-    /// Says whether the game was reached. If not, it stands for its case.
+    /// Says whether the game was reached, or nothing speaks against it. If not, it stands for its case.
     fn is_kept_up(
         &mut self,
         side: SearchedSide,
@@ -254,6 +262,7 @@ impl<'a> Matching<'a> {
     ) -> Result<bool> {
         let is_reached = answer.is_found();
         let game = self.game_of(side, answer)?;
+        let is_reached = is_reached || game.standing == Standing::Excused;
         if !is_reached
             && let Some(index) = self
                 .part()

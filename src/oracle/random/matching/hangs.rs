@@ -28,7 +28,8 @@ impl Matching<'_> {
                 continue;
             };
             let is_fragile = survey.is_some_and(|survey| survey.fragile.contains(&case.name));
-            let is_needed = !has_fault || matches!(game.standing, Standing::Unsure(..));
+            let is_needed =
+                !has_fault || matches!(game.standing, Standing::Unsure(..) | Standing::Excused);
             if is_fragile || !is_needed || tried == MOST_TRIED {
                 continue;
             }

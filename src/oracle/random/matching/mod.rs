@@ -1,13 +1,15 @@
 //! The two questions: can the student do what the reference did, and the reference what the student did?
 //!
 //! A search that fails proves nothing by itself. It counts only if the same search finds the
-//! program's own outputs again; otherwise the case is unsure.
+//! program's own outputs again; otherwise the game that the student played instead is judged.
 
 mod answers;
 mod games;
 mod hangs;
 mod standing;
 mod state;
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
@@ -20,6 +22,7 @@ use super::reference::{case_of, effort_of, reference_of};
 use super::verdicts::{CaseGame, PlayedGames};
 use crate::base::cache::Key;
 use crate::base::files::Files;
+use crate::base::text::list;
 use crate::run::Runner;
 use crate::suite::JudgeSpec;
 
@@ -82,6 +85,7 @@ pub fn play(
         has_fault: false,
         draws_alike: false,
         shares_draws: false,
+        unreached: BTreeSet::new(),
         seed: 0,
     };
     for sample in survey
@@ -100,6 +104,12 @@ pub fn play(
         None => played.overall.notes.push(WITHOUT_REFERENCE.into()),
     }
     matching.play_hangs(survey.as_deref(), &mut played)?;
+    if !matching.unreached.is_empty() {
+        played.overall.notes.push(format!(
+            "in {}, the program was judged on another game than the reference played",
+            list(&matching.unreached)
+        ));
+    }
     faults::charge_once(&mut played.games);
     Ok(played)
 }

@@ -13,6 +13,7 @@ use crate::oracle::random::player::{choices_of, draws_of};
 use crate::oracle::random::reading::SharedTokens;
 use crate::oracle::random::simulation::{self, Resemblance};
 use crate::oracle::random::verdicts::CaseGame;
+use crate::output::side_by_side;
 use crate::recording::Recording;
 use crate::run::Standing;
 use crate::search::End;
@@ -21,11 +22,10 @@ impl<'a> Matching<'a> {
     /// Where one side cannot do what the other did, the other tries what it did instead. If that is
     /// possible, the logic agrees, and only the draws differ.
     pub(super) fn game_of(&mut self, side: SearchedSide, answer: Reach<'a>) -> Result<CaseGame> {
-        let prompts = Prompts::of(self.comparison.agreed.iter().map(|pair| &pair.actual));
         let answer = match answer {
             // What it does with a script that no longer fits shows only that the search got no nearer.
             End::Exhausted(miss)
-                if !is_sound(&miss.pair.actual) && prompts.is_astray(&miss.pair.actual) =>
+                if !is_sound(&miss.pair.actual) && self.is_astray(&miss.pair.actual) =>
             {
                 End::OutOfBudget(miss)
             }
@@ -41,20 +41,25 @@ impl<'a> Matching<'a> {
             }) => {
                 let standing = match self.by_simulation(&pair, &objection)? {
                     Some(standing) => standing,
-                    None => {
-                        // The game that the student played instead may be one that the reference cannot.
-                        if side == SearchedSide::Student
-                            && self.reference.is_some()
-                            && !self.has_fault
-                            && is_sound(&pair.actual)
-                            && !prompts.is_astray(&pair.actual)
-                            && let answer @ End::Exhausted(_) =
-                                self.seek(SearchedSide::Reference, pair.case, &pair.actual)?
-                        {
+                    None if side == SearchedSide::Reference => self.unsure(&pair, objection),
+                    None => match self.own_game_on_reference(&pair)? {
+                        Some(answer @ End::Exhausted(_)) => {
                             return self.game_of(SearchedSide::Reference, answer);
                         }
-                        self.unsure(side, &pair, objection)
-                    }
+                        Some(End::OutOfBudget(miss)) => self.unsure(&miss.pair, objection),
+                        // A game that stops short of the ending says nothing of the ending.
+                        Some(End::Found(own))
+                            if own.actual.has_ended_well()
+                                || !pair.expected.recording.has_ended_well() =>
+                        {
+                            self.unreached.insert(pair.case.name.clone());
+                            Standing::Excused
+                        }
+                        Some(End::Found(_)) | None if is_stored(&pair) => {
+                            self.unsure(&pair, objection)
+                        }
+                        Some(End::Found(_)) | None => Standing::Excused,
+                    },
                 };
                 (pair, standing)
             }
@@ -107,6 +112,19 @@ impl<'a> Matching<'a> {
         })
     }
 
+    fn is_astray(&self, run: &Recording) -> bool {
+        Prompts::of(self.comparison.agreed.iter().map(|pair| &pair.actual)).is_astray(run)
+    }
+
+    /// Whether the reference can play the game that the student played instead. `None` if that would tell nothing.
+    fn own_game_on_reference(&mut self, pair: &RunPair<'a>) -> Result<Option<Reach<'a>>> {
+        let own = &pair.actual;
+        if self.reference.is_none() || self.has_fault || !is_sound(own) || self.is_astray(own) {
+            return Ok(None);
+        }
+        self.seek(SearchedSide::Reference, pair.case, own).map(Some)
+    }
+
     /// A game that the student cannot play for lack of a name. One of their own shows whether the rest is right.
     fn without_name(
         &mut self,
@@ -114,12 +132,10 @@ impl<'a> Matching<'a> {
         objection: Finding,
         name: &str,
     ) -> Result<CaseGame> {
-        if !std::mem::replace(&mut self.has_fault, true)
-            && let answer @ End::Exhausted(_) =
-                self.seek(SearchedSide::Reference, pair.case, &pair.actual)?
-        {
+        if let Some(answer @ End::Exhausted(_)) = self.own_game_on_reference(&pair)? {
             return self.game_of(SearchedSide::Reference, answer);
         }
+        self.has_fault = true;
         let fault = faults::of_draws(
             SearchedSide::Student,
             &pair,
@@ -214,37 +230,33 @@ impl<'a> Matching<'a> {
         )
     }
 
-    fn unsure(&self, side: SearchedSide, pair: &RunPair, objection: Finding) -> Standing {
-        let (expected, actual) = objection.difference.clone().unwrap_or_default();
-        let (name, line) = (
-            &pair.case.name,
-            if side == SearchedSide::Student {
-                expected
-            } else {
-                actual
-            },
+    /// A game of the student's that the reference was not seen to play. A person can tell from its screen.
+    fn unsure(&self, pair: &RunPair, objection: Finding) -> Standing {
+        let runs = [&pair.expected.recording, &pair.actual];
+        let name = &pair.case.name;
+        let example = match objection.difference.as_ref().map(|(_, own)| own.trim()) {
+            Some(line) if line.contains(char::is_alphanumeric) => {
+                format!("{} in case {name}", quoted(line))
+            }
+            _ => format!("case {name}"),
+        };
+        let text = format!(
+            "Is this program's game right, with {example}? The nearest game of yours is beside it."
         );
-        let what = if line.is_empty() {
-            "the same game".into()
-        } else {
-            quoted(line.trim())
-        };
-        let text = match side {
-            SearchedSide::Student => format!(
-                "Can this program come to {what} in case {name}? Your solution can; this one was not seen to."
-            ),
-            SearchedSide::Reference => format!(
-                "Is it right that this program can come to {what} in case {name}? Your solution was not seen to."
-            ),
-        };
         let code = self
             .runner
             .sources()
             .files
             .values()
             .map(|bytes| String::from_utf8_lossy(bytes));
-        let question = Question::new(OutputRule::Draws, &code.collect::<String>(), text)
-            .of_a_kind(format!("{what} in case {name}"));
+        let question = Question {
+            screens: Some(side_by_side(runs, self.part().output_code_page)),
+            ..Question::new(OutputRule::Draws, &code.collect::<String>(), text).of_a_kind(example)
+        };
         Standing::Unsure(question, Box::new(objection))
     }
+}
+
+fn is_stored(pair: &RunPair) -> bool {
+    (pair.case.expected.as_ref()).is_some_and(|it| it.recording == pair.expected.recording)
 }

@@ -1,5 +1,7 @@
 //! What a matching holds while it is played.
 
+use std::collections::BTreeSet;
+
 use crate::findings::Finding;
 use crate::oracle;
 use crate::oracle::random::comparison::{GameComparison, RunPair};
@@ -48,6 +50,8 @@ pub struct Matching<'a> {
     pub draws_alike: bool,
     /// On the reference's draws, the student shows the same but for a few values.
     pub shares_draws: bool,
+    /// The cases with a game that the search did not find, though nothing is known against the program.
+    pub unreached: BTreeSet<String>,
     pub seed: u32,
 }
 
