@@ -29,9 +29,13 @@ pub struct Difference {
 }
 
 impl Consequence {
+    /// A question that fails its case is not asked with those of its kind that pass, since one "yes" would pass it too.
     pub fn until(question: Question, passes_meanwhile: bool) -> Self {
         match passes_meanwhile {
             true => Self::PassesUntil(question),
+            false if question.example.is_some() => {
+                Self::FailsUntil(question.among(OutputRule::Doubtful))
+            }
             false => Self::FailsUntil(question),
         }
     }

@@ -12,7 +12,9 @@ mod tokens;
 
 pub use bytes::{ByteOutcome, binary_share, compare_bytes, is_binary_file, is_stray};
 pub use difference::{Consequence, Difference};
-pub use fair::{CaseOutputs, Pieces, outline, pieces_of, pieces_shown, worked_out};
+pub use fair::{
+    CaseOutputs, Pieces, offers_to_stop, outline, pieces_of, pieces_shown, turns_down, worked_out,
+};
 pub use modes::{compare, is_weighed};
 pub use returned::{Returned, ValueMatch};
 pub use screen::screens;

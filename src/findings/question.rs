@@ -21,6 +21,9 @@ pub struct Question {
     /// This student's difference in a few words, for a question about all of its kind.
     #[serde(default)]
     pub example: Option<String>,
+    /// The kind that it is asked with, where that is not its own rule.
+    #[serde(default)]
+    pub kind: Option<OutputRule>,
     /// The ends of the reference's screen and the student's, where the difference shows.
     #[serde(default)]
     pub screens: Option<[String; 2]>,
@@ -39,6 +42,7 @@ impl Question {
             text,
             rule,
             example: None,
+            kind: None,
             screens: None,
         }
     }
@@ -51,17 +55,21 @@ impl Question {
         }
     }
 
-    /// Keeps an answer about its kind from settling it.
-    pub fn by_itself(self) -> Self {
+    /// Has it asked with the questions of another rule, which ask much the same.
+    pub fn among(self, kind: OutputRule) -> Self {
         Self {
-            example: None,
+            kind: Some(kind),
             ..self
         }
     }
 
+    pub fn kind(&self) -> OutputRule {
+        self.kind.unwrap_or(self.rule)
+    }
+
     /// An answer to this very question goes before one about its kind.
     pub fn answer_in(&self, answers: &Answers) -> Option<bool> {
-        let of_kind = || self.example.as_ref().and(answers.get(self.rule.id()));
+        let of_kind = || self.example.as_ref().and(answers.get(self.kind().id()));
         answers.get(&self.id).or_else(of_kind).copied()
     }
 }

@@ -12,7 +12,7 @@ use crate::base::interrupt;
 use crate::base::text::{list, shorten, signature};
 use crate::compare::{self, ByteOutcome, CaseOutputs, Consequence, Difference, Pieces};
 use crate::findings::{Answers, Cost, Doubt, Fault, Finding, OutputRule, Question};
-use crate::recording::{Recording, Step};
+use crate::recording::{Ending, Recording, Step};
 use crate::suite::expected::Expected;
 use crate::suite::spec::{Comparison, Mode};
 use crate::suite::{Case, JudgeSpec};
@@ -126,6 +126,8 @@ pub fn gather<'a>(
             0.0
         };
         let other = compared.actual.filter(|it| it.steps != wanted.steps);
+        let parted =
+            (compared.actual).filter(|it| it.has_parted && it.steps.len() <= wanted.steps.len());
         if how.mode == Mode::Ignore {
         } else if let Some(actual) = other
             && compare::binary_share(&wanted.output(), part.output_code_page) > most_binary
@@ -136,7 +138,7 @@ pub fn gather<'a>(
                 with_name_of_reference(actual, wanted)
                     .map_or(Cow::Borrowed(&actual.steps[..]), Cow::Owned)
             };
-            let screen = ComparedText {
+            let mut screen = ComparedText {
                 index,
                 compared,
                 file: None,
@@ -144,9 +146,19 @@ pub fn gather<'a>(
                 wanted: wanted.steps[..].into(),
                 given: compared.actual.map(renamed),
             };
+            let end_after =
+                |steps: &[Step], count| Cow::Owned(Recording::first_steps(steps, count));
+            if let Some(actual) = parted {
+                screen.wanted = end_after(&wanted.steps, actual.steps.len());
+            } else if wanted.ending == Ending::WantsMoreInput {
+                screen.wanted = end_after(&wanted.steps, wanted.steps.len());
+            }
+            if let Some(given) = screen.given.as_mut().filter(|_| parted.is_some()) {
+                *given = end_after(given, given.len());
+            }
             by_name.entry(None).or_default().push(screen);
         }
-        for (name, bytes) in &wanted.files {
+        for (name, bytes) in wanted.files.iter().filter(|_| parted.is_none()) {
             let how = part.compare_files.get(name).unwrap_or(how);
             let written = compared.written(name);
             let is_free = !part.compare_files.contains_key(name)

@@ -7,5 +7,5 @@ mod token;
 
 pub use choices::{Choice, choices};
 pub use number::{Notation, canonical, decimals, rounded};
-pub use screen::{Screenful, lines, screens};
+pub use screen::{Screenful, lines, screens, side_by_side};
 pub use token::{Lexeme, TokenKind, lexemes, next_token, numbers, replace_numbers, values};

@@ -1,9 +1,11 @@
 //! A recording as text: decoded with the part's code page, and as a terminal would show it.
 
 use crate::base::text::screen::{render, text_of};
-use crate::base::text::{CodePage, decode_output};
+use crate::base::text::{CodePage, decode_output, shorten};
 use crate::recording::{Recording, Step};
 
+const MOST_LINES_SHOWN: usize = 12;
+const LONGEST_LINE_SHOWN: usize = 100;
 const CLEARING: [&str; 4] = ["\x1b[2J", "\x1b[H", "\x1b[J", "\x1b[1;1H"];
 
 /// What was shown before a line was typed.
@@ -55,4 +57,14 @@ pub fn lines(recording: &Recording, code_page: CodePage) -> impl Iterator<Item =
                 is_in_file,
             })
         })
+}
+
+/// The last lines of two runs, as far as they can be read at a glance.
+pub fn side_by_side(runs: [&Recording; 2], code_page: CodePage) -> [String; 2] {
+    runs.map(|run| {
+        let console = text_of(&run.console(), code_page);
+        let lines = console.lines().filter(|line| !line.trim().is_empty());
+        let lines = Vec::from_iter(lines.map(|line| shorten(line, LONGEST_LINE_SHOWN)));
+        lines[lines.len().saturating_sub(MOST_LINES_SHOWN)..].join("\n")
+    })
 }

@@ -32,6 +32,9 @@ pub struct Recording {
     pub own_name: String,
     /// `None` unless retake chose its draws.
     pub drawn: Option<Drawn>,
+    /// The script fits no further than its last step, so only so much of the case is judged.
+    #[serde(default)]
+    pub has_parted: bool,
     /// `None` unless it was observed.
     pub events: Option<Vec<Event>>,
 }
@@ -133,6 +136,16 @@ impl Recording {
             }],
             ..Self::default()
         }
+    }
+
+    /// Its first steps, as a run of their own. A line is typed after the last, so that its prompt stays one.
+    pub fn first_steps(steps: &[Step], count: usize) -> Vec<Step> {
+        let mut steps = steps[..count].to_vec();
+        if let Some(last) = steps.last_mut() {
+            last.typed = Some(Typed::Line(String::new()));
+        }
+        steps.push(Step::default());
+        steps
     }
 
     /// What a person at the terminal would have seen.

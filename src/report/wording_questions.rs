@@ -43,29 +43,29 @@ pub fn of<'a>(class: impl Iterator<Item = &'a PackedMarks>) -> Vec<ClassQuestion
     for (_, asked) in &all {
         if let Some(example) = &asked.example {
             *kinds
-                .entry(asked.rule)
+                .entry(asked.kind())
                 .or_default()
                 .entry(example)
                 .or_default() += 1;
-            ids.entry(asked.rule).or_default().insert(&asked.id);
+            ids.entry(asked.kind()).or_default().insert(&asked.id);
         }
     }
     let is_pooled = |asked: &Question| {
         asked.example.is_some()
-            && kinds[&asked.rule].len() >= FEWEST_POOLED
-            && (ids[&asked.rule].len() >= FEWEST_POOLED || asked.id == asked.rule.id())
+            && (ids[&asked.kind()].len() >= FEWEST_POOLED
+                || (asked.id == asked.kind().id() && kinds[&asked.kind()].len() >= FEWEST_POOLED))
     };
     let mut by_id: BTreeMap<&str, ClassQuestion> = BTreeMap::new();
     for (student, asked) in all {
         let id = if is_pooled(asked) {
-            asked.rule.id()
+            asked.kind().id()
         } else {
             &asked.id
         };
         let question = by_id.entry(id).or_insert_with(|| ClassQuestion {
             id: id.into(),
             question: match is_pooled(asked) {
-                true => about_the_kind(asked.rule, &kinds[&asked.rule]),
+                true => about_the_kind(asked.kind(), &kinds[&asked.kind()]),
                 false => asked.text.clone(),
             },
             submissions: Vec::new(),
@@ -86,12 +86,16 @@ fn about_the_kind(rule: OutputRule, examples: &BTreeMap<&str, usize>) -> String 
             "May a message be put in other words, if it comes just where yours does?"
         }
         OutputRule::Omission => {
-            "May a message be left out, if the rest of the screen tells the same?"
+            "May a message be left out or added, if the rest of the screen tells the same?"
         }
         OutputRule::Dialogue => {
             "May a program with right results lead its dialogue otherwise than yours?"
         }
-        _ => "Are these programs right, though a rare result was seen from only one side?",
+        OutputRule::Retry => "After a refusal, may a program go on where yours asks again?",
+        OutputRule::Doubtful => {
+            "These look like faults, and fail for now. Are they all right after all?"
+        }
+        _ => "Are these games right? Each student's page has one, beside the nearest of yours.",
     };
     let mut commonest = Vec::from_iter(examples);
     commonest.sort_by_key(|(_, students)| std::cmp::Reverse(**students));

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anyhow::Result;
 
 use super::typist::Typist;
-use crate::recording::adaptation::{Adaptation, Reply, prompt_key};
+use crate::recording::adaptation::{Adaptation, Reply, prompt_key, screen_key};
 use crate::recording::{Ending, Recording, Step, Typed};
 
 /// Stops a program that asks the same extra question for ever.
@@ -56,6 +56,8 @@ impl<'a> AdaptedTypist<'a> {
     /// The run with the script's own lines, so that its steps are the reference's.
     pub fn into_scripted(self, mut recording: Recording) -> Recording {
         let (mut given, mut output) = (self.given.into_iter(), Vec::new());
+        recording.has_parted = (recording.steps.last())
+            .is_some_and(|step| self.adaptation.partings.contains(&screen_key(&step.output)));
         for (index, step) in std::mem::take(&mut recording.steps).into_iter().enumerate() {
             output.extend(step.output);
             if step.typed.is_some() && self.fillers.contains(&index) {
@@ -81,7 +83,15 @@ impl Typist for AdaptedTypist<'_> {
         if matches!(reply, Some(Reply::Once(_))) && std::mem::replace(&mut self.has_started, true) {
             reply = Some(&Reply::Stop);
         }
-        let typed = match reply {
+        if adaptation.partings.contains(&screen_key(screen)) {
+            reply = Some(&Reply::Stop);
+        }
+        let opening = adaptation
+            .opening
+            .clone()
+            .filter(|_| self.answers == 0)
+            .map(Reply::Filler);
+        let typed = match opening.as_ref().or(reply) {
             Some(Reply::Stop) => None,
             Some(Reply::Filler(line) | Reply::Once(line)) if self.fillers.len() < MOST_FILLERS => {
                 self.fillers.push(self.answers);

@@ -65,7 +65,7 @@ pub enum Standing {
     Failed(Box<Finding>),
     /// The search gave no answer. It passes, unless a person says no; then it fails for this reason.
     Unsure(Question, Box<Finding>),
-    /// Many runs of a simulation have shown that the program is right.
+    /// Other runs stand in for it: many of a simulation, or another game.
     Excused,
 }
 

@@ -69,6 +69,14 @@ fn harmless_dialogues_are_followed_and_are_one_question() {
             "    do { => printf(\"Your name: \"); scanf(\"%8s\", again); do {",
         ),
         (
+            "turned",
+            "Another sale (yes/no) => Quit (yes/no)\n\"yes\" => \"no\"",
+        ),
+        (
+            "offers",
+            "    do { => printf(\"Is there a sale (yes/no)? \"); scanf(\"%8s\", again); if (again[0] == 'y') do {",
+        ),
+        (
             "encore",
             "    return 0; => printf(\"Print a receipt? \"); scanf(\"%8s\", again); return 0;",
         ),
@@ -88,7 +96,11 @@ fn harmless_dialogues_are_followed_and_are_one_question() {
         ],
         &[
             &harmless[..],
-            &[("wrong", &wrong), ("never-stops", "== 0) => != 7)")],
+            &[
+                ("wrong", &wrong),
+                ("never-stops", "== 0) => != 7)"),
+                ("reversed", "\"yes\" => \"no\""),
+            ],
         ]
         .concat(),
     );
@@ -98,7 +110,7 @@ fn harmless_dialogues_are_followed_and_are_one_question() {
         assert!(passes(&report, id), "{id}: {}", report.reasons(id));
     }
     assert_has(&report.reasons("wrong"), "pay is 296, not 304");
-    assert!(!passes(&report, "never-stops"));
+    assert!(!passes(&report, "never-stops") && !passes(&report, "reversed"));
     desk.run("replay suite two --submission class/letters.c --adapted")
         .ok()
         .says("To pay: 701");
@@ -229,4 +241,55 @@ fn a_script_that_no_longer_fits_the_draws_fails_nobody() {
     desk.run("check suite --bless").ok();
     desk.grade("suite class --no-diagnosis")
         .assert_scores(&[("trusting", 100.0)]);
+}
+
+const TIMBER: &str = r#"#include <stdio.h>
+int main(void) {
+    int choice, length;
+    for (;;) {
+        printf("1. Plank\n2. Beam\n3. Leave\nChoice: ");
+        scanf("%d", &choice);
+        if (choice == 3) return 0;
+        printf("Length: ");
+        scanf("%d", &length);
+        if (length < 1) { puts("Invalid length."); continue; }
+        printf("Price: %d\n", length * (choice + 6));
+    }
+}
+"#;
+
+#[test]
+fn a_case_is_judged_as_far_as_a_refusal_after_which_one_program_asks_again() {
+    let insists = r#"if (length < 1) { puts("Invalid length."); continue; } => while (length < 1) { printf("That cannot be. Length: "); scanf("%d", &length); }"#;
+    let cases = |refused| {
+        [
+            ("plank", "1\n4\n3\n"),
+            ("both", "2\n5\n1\n9\n3\n"),
+            ("refused", refused),
+        ]
+    };
+    let wrong = format!("{insists}\nchoice + 6 => 7");
+    let students = [
+        ("insists", insists),
+        ("wrong", &wrong),
+        ("accepts", "length < 1 => 0"),
+    ];
+    let desk = class_of(TIMBER, "", &cases("2\n3\n1\n-2\n2\n8\n3\n"), &students);
+    let report = desk.grade("suite class --no-diagnosis");
+    assert_eq!(column(&report.0["questions"], "id"), ["dialogue"]);
+    assert!(passes(&report, "insists"), "{}", report.reasons("insists"));
+    assert_eq!(report.verdicts("wrong")[2], "fail");
+    assert!(!passes(&report, "accepts"));
+
+    let goes_on = r#"while (length < 1) { printf("That cannot be. Length: "); scanf("%d", &length); } => if (length < 1) { puts("Invalid length."); continue; }"#;
+    let desk = class_of(
+        &edited(TIMBER, insists),
+        "",
+        &cases("1\n-2\n8\n3\n"),
+        &[("goes-on", goes_on)],
+    );
+    let report = desk.grade("suite class --no-diagnosis");
+    assert_eq!(column(&report.0["questions"], "id"), ["retry"]);
+    assert!(passes(&report, "goes-on"), "{}", report.reasons("goes-on"));
+    assert!(!passes(&answer(&desk, "retry", false), "goes-on"));
 }

@@ -234,12 +234,21 @@ impl<'a> Book<'a> {
         }
         for line in self.runs.iter_mut().flat_map(|run| &mut run.lines) {
             let mut known = ("", false);
+            let request = line
+                .tokens
+                .last()
+                .filter(|it| line.is_prompt && it.origin == Origin::Spelt);
+            let request = request
+                .map(|it| it.piece)
+                .filter(|it| it.contains(char::is_alphabetic));
             for at in 0..line.tokens.len() {
                 let text = stretch(line, &line.tokens[at]);
                 if !std::ptr::eq(text, known.0) {
                     known = (text, fixed.contains(text));
                 }
-                line.tokens[at].is_fixed = known.1;
+                let is_in_request = line.tokens[at].kind == TokenKind::Number
+                    && request.is_some_and(|it| std::ptr::eq(it, text));
+                line.tokens[at].is_fixed = known.1 || OutputRule::PromptText.when(is_in_request);
             }
         }
     }

@@ -9,6 +9,7 @@ use super::number::{self, Likeness};
 use super::outcomes::Outcomes;
 use super::punctuation::Punctuation;
 use super::reading::{CaseOutputs, ParsedRuns};
+use super::rearranged;
 use super::token::{self, Origin, Term};
 use super::wording::WordingDifferences;
 use crate::compare::difference::{Consequence, Difference, cite, settle};
@@ -26,23 +27,31 @@ pub fn judge(
     let alignment = reading.alignment();
     let drawings = Drawings::of(&alignment);
     let outcomes = Outcomes::of(&alignment, drawings.are_judged());
-    let messages = Messages::of(&alignment, &outcomes, answers);
+    let hows = Vec::from_iter(samples.iter().map(|sample| sample.how));
+    let runs = 0..alignment.student.runs.len();
+    let in_order = Vec::from_iter(runs.map(|run| alignment.check_values(run, hows[run])));
+    let (of_values, is_rearranged) = match drawings.are_judged() {
+        true => (in_order, false),
+        false => rearranged::check(&alignment, &hows, in_order),
+    };
+    let messages = Messages::of(&alignment, &outcomes, answers, is_rearranged);
     let punctuation = Punctuation::of(&alignment);
     let names = Names::of(&alignment);
     let is_mute = alignment.student.lines().next().is_none();
     let mut wording = WordingDifferences::default();
-    let judge_run = |run: usize| {
+    let judge_run = |(run, mut found): (usize, Vec<Difference>)| {
         let [expected, actual] =
             [alignment.reference, alignment.student].map(|book| &book.runs[run]);
         let [wanted, given] = [expected, actual].map(|run| run.lines.iter().map(|line| line.text));
         if wanted.eq(given) {
             return settle(Vec::from_iter(alignment.lag(run)), answers);
         }
-        let mut found = alignment.check_values(run, samples[run].how);
         if !found.iter().any(Difference::is_sure) {
-            found.extend(alignment.lag(run));
-            found.extend(drawings.check(&alignment, run));
-            found.extend(punctuation.check(run));
+            if !is_rearranged {
+                found.extend(alignment.lag(run));
+                found.extend(drawings.check(&alignment, run));
+                found.extend(punctuation.check(run));
+            }
             found.extend(messages.check(run));
             found.extend(names.check(expected, actual));
         }
@@ -63,7 +72,7 @@ pub fn judge(
         }
         found
     };
-    (0..alignment.student.runs.len()).map(judge_run).collect()
+    of_values.into_iter().enumerate().map(judge_run).collect()
 }
 
 /// Bytes that are no text and that no literal holds come from memory that was never set.

@@ -11,6 +11,7 @@ use crate::compare::difference::{Consequence, Difference, cite};
 use crate::findings::{OutputRule, Question};
 
 const SHORTEST_RULER: usize = 3;
+const SHORTEST_FRAME: usize = 20;
 
 /// A line of a drawing or a grid.
 #[derive(Clone, Copy)]
@@ -28,6 +29,14 @@ pub struct Drawings<'a> {
     student: Vec<Vec<DrawnRow<'a>>>,
     /// The reference sets its values out in rows and columns.
     has_grid: bool,
+}
+
+impl DrawnRow<'_> {
+    /// A literal holds all of it, so the program did not work it out.
+    fn is_written_out(&self) -> bool {
+        let piece = self.line.tokens.last().map_or("", |token| token.piece);
+        (SHORTEST_RULER..=piece.len()).contains(&self.text.len())
+    }
 }
 
 /// The line as a row, if it has no words but those of a prompt at its start.
@@ -85,12 +94,20 @@ fn drawn<'a>(book: &'a Book<'a>) -> Vec<Vec<DrawnRow<'a>>> {
             stacked.extend([pair[0].text, pair[1].text]);
         }
     }
+    let openings = book.tally(|line| line.is_opening.then_some(line.text));
+    let frames_a_menu = |row: &DrawnRow| {
+        let is_plain = BTreeSet::from_iter(row.text.chars()).len() == 1;
+        is_plain
+            && openings
+                .get(row.line.text)
+                .is_some_and(|it| it.runs() == book.runs.len())
+    };
     let is_decoration = |row: &DrawnRow| {
         let symbols = || row.text.chars().filter(|symbol| !symbol.is_whitespace());
-        let piece = row.line.tokens.last().map_or("", |token| token.piece);
-        let is_written_out = (SHORTEST_RULER..=piece.len()).contains(&row.text.len());
+        let is_written_out = row.is_written_out();
         let is_banner = (is_constant(row) && symbols().any(|it| !varying.contains_key(&it)))
-            || (is_written_out && (is_constant(row) || row.line.is_opening));
+            || (is_written_out && (is_constant(row) || row.line.is_opening))
+            || (frames_a_menu(row) && (is_written_out || row.text.len() >= SHORTEST_FRAME));
         let has_one_length = symbols().all(|it| varying.get(&it).is_none_or(|all| all.len() == 1));
         let is_ruler = row.text.len() >= SHORTEST_RULER
             && !stacked.contains(row.text)
@@ -160,6 +177,15 @@ impl<'a> Drawings<'a> {
         let mut wrong = wrong_row(OutputRule::Drawing, wanted, given, at);
         if is_shifted(wanted, given) {
             wrong.consequence = Consequence::FailsUntil(shift_question());
+        } else if self.student.iter().all(Vec::is_empty)
+            && wanted.iter().all(DrawnRow::is_written_out)
+        {
+            let question = Question::new(
+                OutputRule::Pictures,
+                "",
+                "May the pictures be left out?".into(),
+            );
+            wrong.consequence = Consequence::until(question.of_a_kind("no pictures".into()), false);
         }
         Some(wrong)
     }

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::findings::OutputRule;
+use crate::output::lexemes;
 
 /// Each row lists rival results, parted by `|`; words between two bars mean the same.
 const RIVALS: [&str; 22] = [
@@ -43,6 +44,8 @@ const REFUSALS: &str =
 /// These can stand for a refusal, but are none by themselves.
 const REGRETS: &str = "sorry bad lack only empty 부족 불가";
 const RULES: &str = "cannot must should";
+const STOPS: &str = "quit exit stop end finish finished done leave 종료 그만";
+const GOES_ON: &str = "again continue another more play 계속 다시";
 /// The id of a wording difference is made without these, so the list is fixed.
 pub const FILLERS: [&str; 12] = [
     "a", "an", "the", "is", "are", "was", "of", "to", "s", "it", "be", "has",
@@ -117,6 +120,23 @@ pub fn is_regret(lower: &str) -> bool {
 
 pub fn is_rule(lower: &str) -> bool {
     is_among(RULES, lower)
+}
+
+/// Whether a screen seems to turn input down.
+pub fn turns_down(screen: &str) -> bool {
+    let lower = screen.to_lowercase();
+    lexemes(&lower).any(|word| {
+        is_refusal(word.text)
+            || is_rule(word.text)
+            || ["valid", "negative", "positive"].contains(&word.text)
+    })
+}
+
+/// Whether a "yes" to a prompt seems to end the program.
+pub fn offers_to_stop(prompt: &str) -> bool {
+    let lower = prompt.to_lowercase();
+    let has = |words: &str| lexemes(&lower).any(|word| is_among(words, word.text));
+    has(STOPS) && !has(GOES_ON)
 }
 
 /// Whether a word shows that its language is one whose denials are known here.

@@ -15,6 +15,8 @@ pub struct Gist {
     pub is_denial: bool,
     /// It says that something is wrong or invalid.
     pub is_refusal: bool,
+    /// It asks for something to be typed, as "Please enter a number" does.
+    pub is_request: bool,
     is_regret: bool,
     /// It says what cannot or must be.
     is_rule: bool,
@@ -47,7 +49,8 @@ impl Gist {
         let (mut has_not, mut is_flipped) = (false, false);
         for word in words {
             gist.is_refusal |= lexicon::is_refusal(word);
-            gist.is_regret |= lexicon::is_regret(word);
+            // "Bad" alone is a grade.
+            gist.is_regret |= lexicon::is_regret(word) && words != ["bad"];
             gist.is_rule |= lexicon::is_rule(word);
             gist.is_comparative |= ["go", "aim"].contains(&word.as_str())
                 || word.ends_with("er")
@@ -65,6 +68,8 @@ impl Gist {
         let asks_for_better = OutputRule::Request.when(
             has(&["valid", "correct"]) && has(&["please", "enter"]) && !has_not && !is_flipped,
         );
+        gist.is_request = OutputRule::Request
+            .when(has(&["please"]) && has(&["enter", "choose", "select", "type", "input"]));
         gist.is_refusal |= asks_for_better;
         gist.is_denial = has_not != is_flipped || asks_for_better;
         gist.take_the_users_side();
@@ -101,6 +106,12 @@ impl Gist {
 
     pub fn is_yes_or_no(&self) -> bool {
         self.concepts == ["yes"]
+    }
+
+    /// An everyday result, but not the "more" or "less" of a rule.
+    pub fn names_an_outcome(&self) -> bool {
+        let mut senses = self.concepts.iter().filter_map(|it| lexicon::sense(it));
+        senses.any(|sense| !["you", "high"].contains(&sense.row))
     }
 
     pub fn has_everyday_result(&self) -> bool {
@@ -217,6 +228,7 @@ impl Meanings {
             OutputRule::SoftRefusal.when((it.is_refusal || it.is_regret) && !it.is_denial)
         };
         let has_same_sign = gist.is_denial == wanted.is_denial
+            || (gist.is_rule && wanted.is_rule && twin.is_none())
             || (gist.is_negative() && wanted.is_negative() && (is_soft(gist) || is_soft(wanted)));
         let has_own_words = gist
             .concepts
@@ -273,9 +285,16 @@ impl Meanings {
                 .filter(|own| gist.concepts.contains(own) && *own != "you")
                 .count()
         };
-        let best = (0..self.gists.len()).max_by_key(|&index| hits(index))?;
+        // "Your guess is too low" has all of "Too low", and only a word of "Guess again".
+        let is_whole = |index: usize| {
+            let wanted = &self.gists[index];
+            OutputRule::WholeResult
+                .when(wanted.has_everyday_result() && wanted.set().is_subset(&gist.set()))
+        };
+        let best = (0..self.gists.len()).max_by_key(|&index| (hits(index), is_whole(index)))?;
         let is_rival = |index: usize| {
             self.gists[index].set() != self.gists[best].set()
+                && !(is_whole(best) && !self.gists[index].names_a_result())
                 && hits(index) > 0
                 && 2 * hits(index) >= hits(best)
         };

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::meaning::{Gist, Interpretation};
+use super::menus::repeats_the_choice;
 use super::outcomes::{Need, Outcomes};
 use super::pairing::Side;
 use super::phrases::{Phrases, Saying};
@@ -15,6 +16,9 @@ use crate::findings::{Answers, OutputRule, Question};
 /// A message may stand this many values away from its place.
 const FARTHEST_FROM_ITS_VALUES: usize = 3;
 
+/// In words that tell something. A longer sentence has an "unable" by chance.
+const LONGEST_COMPLAINT: usize = 8;
+
 /// The reference's messages, and what the student's phrases were found to mean.
 pub struct Messages<'a> {
     alignment: &'a Alignment<'a>,
@@ -24,6 +28,8 @@ pub struct Messages<'a> {
     /// The messages that the student's program has a phrase for.
     spoken: BTreeSet<usize>,
     redundancy: Redundancy,
+    /// The student's values are not in the reference's order, so they place no message.
+    is_rearranged: bool,
 }
 
 /// One printing of a message by the reference.
@@ -34,7 +40,12 @@ struct DueMessage<'a> {
 }
 
 impl<'a> Messages<'a> {
-    pub fn of(alignment: &'a Alignment<'a>, outcomes: &'a Outcomes<'a>, answers: &Answers) -> Self {
+    pub fn of(
+        alignment: &'a Alignment<'a>,
+        outcomes: &'a Outcomes<'a>,
+        answers: &Answers,
+        is_rearranged: bool,
+    ) -> Self {
         let phrases = Phrases::of(alignment, Some(&outcomes.phrases));
         let (senses, redundancy) = translate(alignment, outcomes, &phrases, answers);
         let spoken = BTreeSet::from_iter(senses.iter().flat_map(|it| &it.messages).copied());
@@ -45,6 +56,7 @@ impl<'a> Messages<'a> {
             senses,
             spoken,
             redundancy,
+            is_rearranged,
         }
     }
 
@@ -64,31 +76,50 @@ impl<'a> Messages<'a> {
                     .all(|it| !std::ptr::eq(it.line, one.saying.line))
         };
         let said = self.said_in(run);
+        let refused = self.refused_in(run, &all, &said);
         for line in all.chunk_by(|a, b| std::ptr::eq(a.saying.line, b.saying.line)) {
-            let said = said.get(&self.moment(run, line[0].saying));
+            let moment = self.moment(run, line[0].saying);
+            let said = said.get(&moment);
             let refuses = line.iter().any(|one| self.outcomes.is_refusal(one.message));
             for &one in line.iter().filter(is_due) {
                 let is_left_out = said.is_some_and(|said| !said.contains(&one.message));
-                if OutputRule::BesideRefusal
-                    .when(refuses && is_left_out && !self.outcomes.is_refusal(one.message))
+                let is_refusal = self.outcomes.is_refusal(one.message);
+                let phrase = self.outcomes.phrase(one.message);
+                if (is_refusal && refused.contains(&moment))
+                    || OutputRule::BesideRefusal.when(refuses && is_left_out && !is_refusal)
+                    || (phrase.labels_a_result
+                        && !self.spoken.contains(&one.message)
+                        && repeats_the_choice(self.alignment, phrase))
                 {
                     continue;
                 }
-                match self.omission(one, is_left_out && line.len() > 1) {
+                let is_excusable = (is_left_out && self.is_too_late(one, &all))
+                    || (is_refusal && self.has_sign_for(run, one));
+                match self.omission(one, is_left_out && line.len() > 1, is_excusable) {
                     None => wanted.push(one),
                     Some(doubt) if found.len() < 5 => found.push(doubt),
                     Some(_) => {}
                 }
             }
         }
-        found.extend(self.follow(run, &wanted));
+        found.extend(self.follow(run, &wanted, &refused));
         found.extend(self.misplaced_courtesy(run, &all));
         found.extend(self.needless_refusal(run, &all));
         found
     }
 
     fn is_result(&self, message: usize) -> bool {
-        self.outcomes.is_needed(message) && !self.redundancy.courtesies.contains(&message)
+        let is_mere_label = self.is_rearranged
+            && self.outcomes.phrase(message).labels_a_result
+            && !self
+                .outcomes
+                .meanings
+                .gists
+                .get(message)
+                .is_some_and(Gist::names_a_result);
+        !is_mere_label
+            && self.outcomes.is_needed(message)
+            && !self.redundancy.courtesies.contains(&message)
     }
 
     /// It follows from the rest of the screen, and its words name no result.
@@ -101,6 +132,8 @@ impl<'a> Messages<'a> {
         let example = cite(self.phrases.all[saying.phrase].example);
         let text = format!("May {example} also be printed where your solution does not print it?");
         Question::new(OutputRule::Misplaced, "", text)
+            .of_a_kind(format!("{example} added"))
+            .among(OutputRule::Omission)
     }
 
     /// A run whose steps do not answer to each other is one moment.
@@ -122,13 +155,85 @@ impl<'a> Messages<'a> {
         said
     }
 
+    /// The moments at which both programs refuse. One with a sentence of its own for each refusal must not mix them up.
+    fn refused_in(
+        &self,
+        run: usize,
+        all: &[DueMessage],
+        said: &BTreeMap<Option<usize>, BTreeSet<usize>>,
+    ) -> BTreeSet<Option<usize>> {
+        let is_named = |message: &usize| {
+            self.senses
+                .iter()
+                .any(|it| it.reading == Interpretation::Is(*message))
+        };
+        let mut due: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for one in all
+            .iter()
+            .filter(|one| self.outcomes.is_refusal(one.message))
+        {
+            due.entry(self.moment(run, one.saying))
+                .or_default()
+                .insert(one.message);
+        }
+        due.retain(|moment, due| {
+            let said = said.get(moment).into_iter().flatten().copied();
+            let said = BTreeSet::from_iter(said.filter(|&it| self.outcomes.is_refusal(it)));
+            let is_mixed_up =
+                said.difference(due).any(is_named) && due.difference(&said).any(is_named);
+            OutputRule::WholeRefusal
+                .when(moment.is_some_and(|step| step > 0) && !said.is_empty() && !is_mixed_up)
+        });
+        due.into_keys().collect()
+    }
+
+    /// The student answers that line with symbols alone, such as `[]` or `???`, which are no ruler.
+    fn has_sign_for(&self, run: usize, due: DueMessage) -> bool {
+        let [own, theirs] = [self.alignment.student, self.alignment.reference];
+        let is_new = |text: &str| {
+            own.runs
+                .iter()
+                .any(|run| run.lines.iter().all(|it| it.text != text))
+                && theirs.lines().all(|it| it.text != text)
+        };
+        let mut lines = own.runs[run]
+            .lines
+            .iter()
+            .filter(|line| line.step == due.saying.line.step);
+        OutputRule::SignOfRefusal.when(lines.any(|line| line.is_all_symbols() && is_new(line.text)))
+    }
+
+    /// It mostly guides the next line typed, as "Too high." does, and here another result ends the run.
+    fn is_too_late(&self, due: DueMessage, all: &[DueMessage]) -> bool {
+        let is_last =
+            |run: usize, step: usize| step + 1 == self.alignment.reference.runs[run].steps;
+        let moments = self.outcomes.phrase(due.message).moments.keys();
+        let (last, earlier): (Vec<_>, Vec<&(_, _)>) = moments.partition(|it| is_last(it.0, it.1));
+        let step = due.saying.line.step;
+        let is_ending = |other: &DueMessage| {
+            let mut moments = self.outcomes.phrase(other.message).moments.keys();
+            other.saying.line.step == step
+                && self.spoken.contains(&other.message)
+                && moments.all(|it| is_last(it.0, it.1))
+        };
+        OutputRule::TooLate.when(earlier.len() > 2 * last.len() && all.iter().any(is_ending))
+    }
+
     /// The question, if a message might be done without. One that the program has elsewhere must be
-    /// `a_sentence_short` of a line that is otherwise answered.
-    fn omission(&self, due: DueMessage, a_sentence_short: bool) -> Option<Difference> {
+    /// `a_sentence_short` of a line that is otherwise answered, or be excusable here.
+    fn omission(
+        &self,
+        due: DueMessage,
+        a_sentence_short: bool,
+        is_excusable: bool,
+    ) -> Option<Difference> {
         let message = due.message;
         let is_implied = self.redundancy.implied.contains(&message);
         let is_idle = self.is_idle(message);
-        if self.spoken.contains(&message) && !OutputRule::Detail.when(is_idle && a_sentence_short) {
+        if self.spoken.contains(&message)
+            && !is_excusable
+            && !OutputRule::Detail.when(is_idle && a_sentence_short)
+        {
             return None;
         }
         let is_perhaps = self.outcomes.messages[message].need == Need::Perhaps
@@ -137,7 +242,8 @@ impl<'a> Messages<'a> {
                     && self.outcomes.are_alternatives(message, other)
             });
         let is_spoken = |other| self.spoken.contains(&other);
-        let is_detail = OutputRule::Detail.when(self.outcomes.is_detail(message, is_spoken));
+        let is_detail =
+            is_excusable || OutputRule::Detail.when(self.outcomes.is_detail(message, is_spoken));
         let passes =
             is_perhaps || is_idle || is_detail || (is_implied && self.outcomes.is_refusal(message));
         let phrase = self.outcomes.phrase(message);
@@ -149,12 +255,8 @@ impl<'a> Messages<'a> {
             Question::new(OutputRule::Unlabelled, "", text)
         } else {
             let text = format!("May {example} be left out?");
-            let question = Question::new(OutputRule::Omission, &phrase.words.join(" "), text);
-            if passes {
-                question.of_a_kind(example)
-            } else {
-                question
-            }
+            Question::new(OutputRule::Omission, &phrase.words.join(" "), text)
+                .of_a_kind(format!("{example} left out"))
         };
         (is_implied || is_perhaps || is_detail)
             .then(|| self.missing(due).so(Consequence::until(question, passes)))
@@ -171,7 +273,9 @@ impl<'a> Messages<'a> {
             !sense.is_loose
                 && !sense.is_free
                 && meant(saying).is_some_and(|it| {
-                    self.redundancy.courtesies.contains(&it) && !due.contains(&(place(saying), it))
+                    !self.outcomes.is_refusal(it)
+                        && self.redundancy.courtesies.contains(&it)
+                        && !due.contains(&(place(saying), it))
                 })
         };
         let saying = given.iter().find(is_misplaced)?;
@@ -195,13 +299,32 @@ impl<'a> Messages<'a> {
     }
 
     /// Walks through the student's phrases, which must give the wanted messages in order and no others.
-    fn follow(&self, run: usize, wanted: &[DueMessage]) -> Vec<Difference> {
+    fn follow(
+        &self,
+        run: usize,
+        wanted: &[DueMessage],
+        refused: &BTreeSet<Option<usize>>,
+    ) -> Vec<Difference> {
         let mut found: Vec<Difference> = Vec::new();
         let mut next = 0;
         let mut last: Option<&Saying> = None;
         for saying in &self.phrases.runs[run] {
             let sense = &self.senses[saying.phrase];
             if !sense.messages.iter().any(|&it| self.is_result(it)) {
+                continue;
+            }
+            if refused.contains(&self.moment(run, saying))
+                && sense
+                    .messages
+                    .iter()
+                    .all(|&it| self.outcomes.is_refusal(it))
+            {
+                found.extend(
+                    sense
+                        .doubt
+                        .clone()
+                        .map(|doubt| self.wrong(None, saying).so(doubt)),
+                );
                 continue;
             }
             if let Some(&one) = wanted.get(next)
@@ -230,7 +353,7 @@ impl<'a> Messages<'a> {
                 let doubt = sense.doubt.as_ref().and_then(Consequence::question);
                 found.push(wrong.so(match (doubt, self.reordering(run, wanted)) {
                     (_, Some(question)) => Consequence::PassesUntil(question),
-                    (Some(question), _) => Consequence::FailsUntil(question.clone().by_itself()),
+                    (Some(question), _) => Consequence::until(question.clone(), false),
                     _ => Consequence::Fails,
                 }));
                 return found;
@@ -266,7 +389,8 @@ impl<'a> Messages<'a> {
         } else {
             a.start < b.end && b.start < a.end
         };
-        !OutputRule::InStep.when(!is_in_step) && !OutputRule::ByItsValues.when(!is_by_its_values)
+        !OutputRule::InStep.when(!is_in_step)
+            && !OutputRule::ByItsValues.when(!is_by_its_values && !self.is_rearranged)
     }
 
     /// The question, if a run has the right messages in another order and none is an alternative to another.
@@ -305,7 +429,8 @@ impl<'a> Messages<'a> {
             {
                 return None;
             }
-            let is_denied = |&(&message, _): &(&usize, &DueMessage)| {
+            let is_denied = |one: &&DueMessage| {
+                let message = one.message;
                 let is_constant = self.outcomes.messages[message].is_constant;
                 let gist = self.outcomes.meanings.gists.get(message);
                 let is_rival = |gist: &Gist| {
@@ -315,11 +440,15 @@ impl<'a> Messages<'a> {
                 };
                 // What is printed whatever the input contradicts only what is expected whatever the input.
                 let counts = !sense.is_loose || (is_constant && !self.spoken.contains(&message));
+                let is_about_it = !self.outcomes.is_refusal(message)
+                    || (sense.gist.has_everyday_result()
+                        && self.moment(run, saying) == self.moment(run, one.saying));
                 counts
+                    && is_about_it
                     && (sense.reading == Interpretation::Denies(message)
                         || gist.is_some_and(is_rival))
             };
-            let mut wrong = self.wrong(Some(*expected.iter().find(is_denied)?.1), saying);
+            let mut wrong = self.wrong(Some(*expected.values().find(is_denied)?), saying);
             wrong.rule = OutputRule::Contradiction;
             Some(wrong)
         })
@@ -328,7 +457,10 @@ impl<'a> Messages<'a> {
     /// An error message where the reference has none.
     fn needless_refusal(&self, run: usize, all: &[DueMessage]) -> Option<Difference> {
         let gists = &self.outcomes.meanings.gists;
-        let is_negative = |one: &DueMessage| gists.get(one.message).is_none_or(Gist::is_negative);
+        let is_negative = |one: &DueMessage| {
+            self.outcomes.is_refusal(one.message)
+                || gists.get(one.message).is_none_or(Gist::is_negative)
+        };
         if all.iter().any(is_negative) {
             return None;
         }
@@ -336,9 +468,24 @@ impl<'a> Messages<'a> {
             self.outcomes.is_needed(one.message) && !self.spoken.contains(&one.message)
         });
         let unspoken = BTreeSet::from_iter(unspoken.map(|one| self.moment(run, one.saying)));
+        let shown = self
+            .alignment
+            .kept(Side::Reference, run)
+            .into_iter()
+            .map(|it| it.line);
+        let shown = BTreeSet::from_iter(
+            shown
+                .chain(all.iter().map(|one| one.saying.line))
+                .map(|line| line.step),
+        );
         let is_refusal = |saying: &&Saying| {
             let sense = &self.senses[saying.phrase];
+            let is_ignored = self
+                .moment(run, saying)
+                .is_some_and(|step| step > 0 && !shown.contains(&step));
             sense.gist.is_refusal
+                && !OutputRule::SilentRefusal.when(is_ignored)
+                && !OutputRule::Story.when(sense.gist.concepts.len() > LONGEST_COMPLAINT)
                 && !unspoken.contains(&self.moment(run, saying))
                 && !sense.is_loose
                 && sense.messages.is_empty()
@@ -349,8 +496,12 @@ impl<'a> Messages<'a> {
         let line = cite(saying.line.text);
         let text =
             format!("May a program complain of input that it handles rightly, as with {line}?");
-        let until = Consequence::FailsUntil(Question::new(OutputRule::Complaint, "", text));
-        Some(self.wrong(None, saying).so(until))
+        let question = Question::new(OutputRule::Complaint, "", text)
+            .of_a_kind(format!("{line} beside a right answer"));
+        Some(
+            self.wrong(None, saying)
+                .so(Consequence::until(question, false)),
+        )
     }
 
     fn wrong(&self, wanted: Option<DueMessage>, given: &Saying) -> Difference {

@@ -6,11 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::book::Book;
 use super::lexicon;
 use super::meaning::Meanings;
-use super::pairing::Side;
+use super::menus::farewells;
 use super::phrases::{Phrase, Phrases};
 use super::slots::SlotRole;
 use super::values::Alignment;
-use crate::output::choices;
 
 /// Beyond this many, the rarest messages are recognised only by their very words.
 pub const MOST_MESSAGES_READ: usize = 200;
@@ -47,6 +46,7 @@ pub struct Outcomes<'a> {
     pub message_of: Vec<Option<usize>>,
     /// How often two messages share a line.
     meetings: BTreeMap<(usize, usize), usize>,
+    refusals: BTreeSet<usize>,
 }
 
 impl<'a> Outcomes<'a> {
@@ -67,7 +67,13 @@ impl<'a> Outcomes<'a> {
         let varies = |phrase: &Phrase| !phrase.is_prompt && !phrase.is_constant(runs);
         let mut labels_after: BTreeMap<Option<usize>, usize> = BTreeMap::new();
         for (phrase, before) in phrases.all.iter().zip(&predecessors) {
-            if varies(phrase) && phrase.is_label {
+            if varies(phrase)
+                && phrase.is_label
+                && !phrase
+                    .words
+                    .iter()
+                    .any(|it| lexicon::is_denial(it) && !phrase.labels_a_result)
+            {
                 for &predecessor in before {
                     *labels_after.entry(predecessor).or_default() += 1;
                 }
@@ -135,13 +141,16 @@ impl<'a> Outcomes<'a> {
                 need => need,
             };
         }
-        Self {
+        let mut outcomes = Self {
             meetings: meetings(&phrases, &message_of),
             phrases,
             messages,
             meanings,
             message_of,
-        }
+            refusals: BTreeSet::new(),
+        };
+        outcomes.refusals = super::refusals::of(&outcomes);
+        outcomes
     }
 
     pub fn phrase(&self, message: usize) -> &Phrase<'a> {
@@ -186,12 +195,9 @@ impl<'a> Outcomes<'a> {
         gist.is_some_and(|it| !it.has_everyday_result()) && self.beside(message).any(is_spoken)
     }
 
-    /// It turns input down, and the reference has no "yes" that it is the "no" to.
+    /// It is part of what is said when input is turned down.
     pub fn is_refusal(&self, message: usize) -> bool {
-        self.meanings
-            .gists
-            .get(message)
-            .is_some_and(|gist| gist.turns_down() && self.meanings.twin_of(message).is_none())
+        self.refusals.contains(&message)
     }
 }
 
@@ -206,53 +212,6 @@ fn meetings(phrases: &Phrases, message_of: &[Option<usize>]) -> BTreeMap<(usize,
         }
     }
     meetings
-}
-
-/// The text that answers the one listed choice that does nothing else, if that is the menu's last.
-fn farewells(alignment: &Alignment, phrases: &Phrases) -> BTreeSet<usize> {
-    let mut answers: BTreeMap<&str, (bool, BTreeSet<usize>)> = BTreeMap::new();
-    for (index, (run, sayings)) in alignment
-        .reference
-        .runs
-        .iter()
-        .zip(&phrases.runs)
-        .enumerate()
-    {
-        let (Some(step), Some(typed)) = (run.steps.checked_sub(2), run.script.lines().next_back())
-        else {
-            continue;
-        };
-        let shown = Vec::from_iter(
-            run.lines
-                .iter()
-                .filter(|line| line.step == step)
-                .map(|line| line.text),
-        );
-        let menu = choices(&shown.join("\n"));
-        let has_value = alignment
-            .kept(Side::Reference, index)
-            .iter()
-            .any(|it| it.line.step > step);
-        if let Some(place) = menu
-            .iter()
-            .position(|choice| choice.key == typed.trim())
-            .filter(|_| !has_value)
-        {
-            let said = sayings
-                .iter()
-                .filter(|it| it.line.step > step)
-                .map(|it| it.phrase);
-            let is_exit = menu.len() > 2 && (place + 1 == menu.len() || typed.trim() == "0");
-            let (_, known) = answers
-                .entry(typed.trim())
-                .or_insert_with(|| (is_exit, said.clone().collect()));
-            known.retain(|&phrase| said.clone().any(|it| it == phrase));
-        }
-    }
-    match answers.pop_first() {
-        Some((_, (true, said))) if OutputRule::Farewell.when(answers.is_empty()) => said,
-        _ => BTreeSet::new(),
-    }
 }
 
 /// In a batch, a prompt that ends its line shows only by coming once for each thing that is read.

@@ -61,7 +61,7 @@ impl<'a> Sides<'a> {
     }
 
     /// The reference's values that only repeat what a reader knows already.
-    fn is_optional(self, slot: &ValueSlot) -> bool {
+    pub fn is_optional(self, slot: &ValueSlot) -> bool {
         let is_result = |slot: &ValueSlot| slot.role >= SlotRole::Picked;
         let mut neighbours = slot.neighbours.iter().map(|&at| &self.reference.all[at]);
         let is_beside_result = OutputRule::BesideResult.when(neighbours.any(is_result));

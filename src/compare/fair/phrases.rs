@@ -1,7 +1,7 @@
 //! The text of a program's runs, cut into phrases, and how each is used.
 
 use crate::findings::OutputRule;
-use crate::output::TokenKind;
+use crate::output::{TokenKind, choices};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
@@ -15,6 +15,8 @@ use super::values::{Alignment, Placed};
 /// As the stars of "**Game over**".
 const MOST_ORNAMENTS: usize = 6;
 const MOST_LONE_LETTERS: usize = 4;
+/// In typed lines.
+const MOST_ECHOED: usize = 4;
 const MOST_PROMPTS: usize = 100;
 /// In tokens.
 const LONGEST_CUT_AGAIN: usize = 24;
@@ -38,7 +40,7 @@ pub struct Phrase<'a> {
     is_list_item: bool,
     /// The runs that show it before anything is typed.
     openings: RunCounts,
-    /// It always follows a number that is written out, as a menu's choices do.
+    /// It always follows a key that is written out, as a menu's choices do.
     is_choice: bool,
 }
 
@@ -154,7 +156,10 @@ fn words_of(tokens: &[Term], is_constant: impl Fn(usize) -> bool) -> Vec<String>
         token.is_prose() || (token.kind == TokenKind::Word && is_constant(at))
     };
     for (at, token) in tokens.iter().enumerate().filter(is_word) {
-        let is_article = at == 0 && tokens.get(1).is_some_and(Term::is_prose) && tokens.len() > 3;
+        let is_article = at == 0
+            && token.text == "A"
+            && tokens.get(1).is_some_and(Term::is_prose)
+            && tokens.len() > 3;
         let is_name = token.text.len() == 1 && token.text != token.lower() && !is_article;
         words.push(if OutputRule::Capital.when(is_name) {
             token.text.into()
@@ -221,7 +226,10 @@ impl<'a> Phrases<'a> {
                     })
                 };
                 for stretch in cut_alike(cut(&line.tokens), &theirs, &words_in) {
-                    let words = words_in(stretch.clone());
+                    let words = without_echo(
+                        words_in(stretch.clone()),
+                        &run.input[..line.step.min(run.input.len())],
+                    );
                     if words.is_empty() {
                         continue;
                     }
@@ -233,16 +241,17 @@ impl<'a> Phrases<'a> {
                     let is_menu = menu.contains_key(line.text);
                     let is_apart =
                         OutputRule::AlsoInMenu.when(stands_out && !line.is_prompt && !is_menu);
-                    let key = (is_apart && in_menu.contains(&words), words);
+                    let asks = OutputRule::AlsoAPrompt
+                        .when(line.is_prompt && stretch.end == line.tokens.len());
+                    let key = (is_apart && in_menu.contains(&words), words, asks);
                     in_menu.extend((is_menu && on_line.is_empty()).then(|| key.1.clone()));
-                    let phrase = *known.entry(key).or_insert_with_key(|(_, words)| {
+                    let phrase = *known.entry(key).or_insert_with_key(|(_, words, _)| {
                         phrases.all.push(Phrase::new(words.clone(), line, &stretch));
                         phrases.all.len() - 1
                     });
                     phrases.all[phrase].note(run_index, line, &stretch, own_values);
                     phrases.all[phrase].is_list_item |= is_list_item;
-                    phrases.all[phrase].is_choice &=
-                        on_line.is_empty() && starts_with_a_choice(line);
+                    phrases.all[phrase].is_choice &= on_line.is_empty() && lists_a_choice(line);
                     sayings.push(Saying {
                         is_list_item,
                         phrase,
@@ -277,14 +286,33 @@ impl<'a> Phrases<'a> {
     }
 }
 
-fn starts_with_a_choice(line: &TokenLine) -> bool {
+fn lists_a_choice(line: &TokenLine) -> bool {
     let first = line
         .tokens
         .iter()
         .find(|token| token.kind != TokenKind::Symbol);
-    first.is_some_and(|token| {
-        token.kind == TokenKind::Number && (token.is_fixed || token.piece.len() > token.text.len())
+    first.is_some_and(|token| match token.kind {
+        TokenKind::Number => token.is_fixed || token.piece.len() > token.text.len(),
+        _ => {
+            token.text.len() == 1
+                && choices(line.text)
+                    .first()
+                    .is_some_and(|it| it.key == token.text)
+        }
     })
+}
+
+/// A program may spell out what was typed, in a sentence of its own for each order.
+fn without_echo(mut words: Vec<String>, input: &[Vec<String>]) -> Vec<String> {
+    let recent = input.iter().rev().take(MOST_ECHOED).rev().flatten();
+    let typed = Vec::from_iter(recent.filter(|it| it.len() > 1).map(|it| it.to_lowercase()));
+    let echoed = Vec::from_iter(words.iter().filter(|word| typed.contains(word)).cloned());
+    if OutputRule::SpeltEcho
+        .when(echoed.len() > 1 && echoed.len() < words.len() && typed.ends_with(&echoed))
+    {
+        words.retain(|word| !echoed.contains(word));
+    }
+    words
 }
 
 impl<'a> Phrase<'a> {
@@ -319,7 +347,7 @@ impl<'a> Phrase<'a> {
             self.openings.add(run);
         }
         self.is_prompt &= asks || line.is_opening || (line.is_prompt && ends_its_line);
-        self.is_label &= !values.is_empty();
+        self.is_label &= values.iter().any(|it| it.slot.role > SlotRole::Constant);
         self.labels_a_result |= values.iter().any(|it| it.slot.role == SlotRole::Result);
     }
 }

@@ -61,6 +61,7 @@ impl<'a> Punctuation<'a> {
             self.other_brackets(run, &wanted, &given),
             wrong_marks(&wanted, &given, script),
             wrong_gap(&wanted, &given, script),
+            wrong_operator(&wanted, &given),
         ];
         found.into_iter().flatten().collect()
     }
@@ -97,6 +98,28 @@ impl<'a> Punctuation<'a> {
         (own_least > most || own_most < least)
             .then(|| Difference::of(OutputRule::ListCount, lines, "brackets").summed_up(GROUPING))
     }
+}
+
+/// As in `6 + 2 = 3` for `6 / 2 = 3`.
+fn wrong_operator(wanted: &[Placed], given: &[Placed]) -> Option<Difference> {
+    let after = |two: &[Placed]| {
+        let is_sum = two[0].value.line == two[1].value.line
+            && two[0].value.token + 2 == two[1].value.token
+            && !two[0].slot.has_prose;
+        let sign = two[0].line.tokens.get(two[0].value.token + 1)?;
+        let is_spaced = is_sum && two[0].line.stands_alone(sign);
+        ["+", "-−", "*×", "/÷"]
+            .iter()
+            .position(|signs| is_spaced && sign.is_one_of(signs))
+    };
+    let mut both = wanted.windows(2).zip(given.windows(2));
+    let (one, other) =
+        both.find(|(one, other)| after(one).zip(after(other)).is_some_and(|(a, b)| a != b))?;
+    let lines = [one[0].line, other[0].line].map(Some);
+    Some(
+        Difference::of(OutputRule::Operator, lines, "operator")
+            .summed_up("a sum is shown with the wrong sign"),
+    )
 }
 
 /// The marks on lines of worked-out words. A list that a language printed is no such line.

@@ -90,6 +90,14 @@ pub fn mark_student(book: &mut Book, reference: &Book) {
                     TokenKind::Symbol => false,
                 };
             }
+            for at in 1..line.tokens.len() {
+                let is_unit = data.is_empty()
+                    && line.tokens[at - 1].kind == TokenKind::Number
+                    && line.tokens[at].kind == TokenKind::Word
+                    && line.tokens[at].text.len() == 1;
+                line.tokens[at].is_value &=
+                    !OutputRule::Unit.when(is_unit && !typed.contains(line.tokens[at].text));
+            }
             mark_lone_symbols(line, is_value);
         }
         mark_written_out(run, wanted);

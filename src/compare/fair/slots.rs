@@ -58,7 +58,7 @@ pub struct Value {
     pub line: usize,
     pub token: usize,
     /// It is the next item of the same list as the value before it.
-    goes_on: bool,
+    pub goes_on: bool,
     /// As `comparable` gives it.
     pub form: String,
 }

@@ -663,13 +663,106 @@ pub const TABLE: &[(&str, &[&str])] = &[
     ),
     (
         "tea, milk: <<1>>Here is your{ }tea | tea, milk: <<2>>Here is your{ }milk",
-        &["tea, milk: <<1>>Here is your{ }milk | tea, milk: <<2>>Here is your{ }milk = F."],
+        &["tea, milk: <<1>>Here is your{ }tea | tea, milk: <<2>>Here is your{ }tea = .F"],
+    ),
+    (
+        "tea, milk, ale\n<<1>>You get{ }tea\nI get{ }milk | tea, milk, ale\n<<2>>You get{ }milk\nI get{ }ale",
+        &[
+            "tea, milk, ale\n<<1>>You get{ }milk\nI get{ }tea | tea, milk, ale\n<<2>>You get{ }milk\nI get{ }ale = F.",
+        ],
     ),
     // Wording differences are counted once.
     (
         "1 ⇒ Length of side {2}\nLength of edge {5} | 2 ⇒ Length of side {4}\nLength of edge {10}",
         &[
             "Lenght of side {2}\nLenght of edge {5} | Lenght of side {4}\nLenght of edge {10} = ww 1",
+        ],
+    ),
+    // A refusal is one thing, however many sentences it has.
+    (
+        "Cups? <<2>>Grams? <<30>>Strength: {15} | Cups? <<0>>Invalid count.\nStart anew. | Cups? <<4>>Grams? <<-1>>Error in the weight.\nStart anew. | Cups? <<1>>Grams? <<9>>Strength: {9} | Cups? <<5>>Grams? <<20>>Strength: {4}",
+        &[
+            "Cups? <<2>>Grams? <<30>>Strength: {15} | Cups? <<0>>From one up, friend | Cups? <<4>>Grams? <<-1>>Coffee has weight | Cups? <<1>>Grams? <<9>>Strength: {9} | Cups? <<5>>Grams? <<20>>Strength: {4} = .ww..",
+            "Cups? <<2>>Grams? <<30>>Strength: {15} | Cups? <<0>>Invalid count.\nStart anew. | Cups? <<4>>Grams? <<-1>>Error in the weight. | Cups? <<1>>Grams? <<9>>Strength: {9} | Cups? <<5>>Grams? <<20>>Strength: {4} = ..w..",
+            "Cups? <<2>>Grams? <<30>>Strength: {15} | Cups? <<0>>Invalid count.\nStart anew. | Cups? <<4>>Grams? <<-1>>??? | Cups? <<1>>Grams? <<9>>Strength: {9} | Cups? <<5>>Grams? <<20>>Strength: {4} = ..?..",
+            "Cups? <<2>>Grams? <<30>>Strength: {15} | Cups? <<0>>Invalid count.\nStart anew. | Cups? <<4>>Grams? <<-1>> | Cups? <<1>>Grams? <<9>>Strength: {9} | Cups? <<5>>Grams? <<20>>Strength: {4} = ..F..",
+            "Cups? <<2>>Grams? <<30>>Strength: {15} {g} | Cups? <<0>>Invalid count.\nStart anew. | Cups? <<4>>Grams? <<-1>>Error in the weight.\nStart anew. | Cups? <<1>>Grams? <<9>>Strength: {9} {g} | Cups? <<5>>Grams? <<20>>Strength: {4} {g} = w..ww",
+        ],
+    ),
+    // The numbers in a request are examples, and those in a menu are keys.
+    (
+        "n? <<x>>A number, such as 12: <<3>>Twice: {6} | n? <<4>>Twice: {8} | n? <<y>>A number, such as 12: <<7>>Twice: {14}",
+        &[
+            "n? <<x>>A number, such as 25: <<3>>Twice: {6} | n? <<4>>Twice: {8} | n? <<y>>A number, such as 25: <<7>>Twice: {14} = w.w",
+            "n? <<x>>7: retry\n3: help\nA number, such as 12: <<3>>Twice: {6} | n? <<4>>Twice: {8} | n? <<y>>7: retry\n3: help\nA number, such as 12: <<7>>Twice: {14} = w.w",
+        ],
+    ),
+    // A label may leave out the choice that was typed, but not name another.
+    (
+        "1. Walk\n2. Ride\n> <<1>>km? <<3>>To walk takes {45} | 1. Walk\n2. Ride\n> <<2>>km? <<5>>To ride takes {20} | 1. Walk\n2. Ride\n> <<1>>km? <<2>>To walk takes {30}",
+        &[
+            "1. Walk\n2. Ride\n> <<1>>km? <<3>>Minutes: {45} | 1. Walk\n2. Ride\n> <<2>>km? <<5>>Minutes: {20} | 1. Walk\n2. Ride\n> <<1>>km? <<2>>Minutes: {30} = www",
+            "1. Walk\n2. Ride\n> <<1>>km? <<3>>To ride takes {45} | 1. Walk\n2. Ride\n> <<2>>km? <<5>>To walk takes {20} | 1. Walk\n2. Ride\n> <<1>>km? <<2>>To ride takes {30} = FFF",
+        ],
+    ),
+    // What the reference ignores may be complained of.
+    (
+        "> <<5>>> <<z>>> <<end>>Sum: {5} | > <<2>>> <<4>>> <<end>>Sum: {6} | > <<8>>> <<1>>> <<end>>Sum: {9}",
+        &[
+            "> <<5>>> <<z>>Invalid!\n> <<end>>Sum: {5} | > <<2>>> <<4>>> <<end>>Sum: {6} | > <<8>>> <<1>>> <<end>>Sum: {9} = w..",
+        ],
+    ),
+    // A sum has its sign, and a name is no amount.
+    (
+        "8 2 ⇒ {8} / {2} = {4} | 9 3 ⇒ {9} / {3} = {3}",
+        &[
+            "{8} + {2} = {4} | {9} + {3} = {3} = FF",
+            "{8} ÷ {2} = {4} | {9} ÷ {3} = {3} = ww",
+        ],
+    ),
+    (
+        "Ann 5 Bo 3 ⇒ Winner: {Ann}, points: {15} | Cy 1 Di 4 ⇒ Winner: {Di}, points: {12}",
+        &["Most points go to {Ann}, who has {15} | Most points go to {Di}, who has {12} = ww"],
+    ),
+    // Hints, and the requests that follow them.
+    (
+        "Guess: <<1>>Too low.\nGuess on.\nGuess: <<9>>Too high.\nGuess on.\nGuess: <<5>>You win | Guess: <<2>>Too low.\nGuess on.\nGuess: <<3>>Too low.\nGuess on.\nGuess: <<4>>Too low.\nYou lose | Guess: <<5>>You win",
+        &[
+            "Guess: <<1>>Your guess is too low.\nGuess: <<9>>Your guess is too high.\nGuess: <<5>>You win | Guess: <<2>>Your guess is too low.\nGuess: <<3>>Your guess is too low.\nGuess: <<4>>Your guess is too low.\nYou lose | Guess: <<5>>You win = ww.",
+            "Guess: <<1>>Too low.\nGuess: <<9>>Too high.\nGuess: <<5>>You win | Guess: <<2>>Too low.\nGuess: <<3>>Too low.\nGuess: <<4>>You lose | Guess: <<5>>You win = w?.",
+            "Guess on, then.\n<<1>>Too low.\nGuess on, then.\n<<9>>Too high.\nGuess on, then.\n<<5>>You win | Guess on, then.\n<<2>>Too low.\nGuess on, then.\n<<3>>Too low.\nGuess on, then.\n<<4>>Too low.\nYou lose | Guess on, then.\n<<5>>You win = www",
+        ],
+    ),
+    // Ready-made pictures.
+    (
+        "n? <<1>>(^.^)\n(###)\nYou win | n? <<2>>(-.-)\n(***)\nYou lose | n? <<3>>(^.^)\n(###)\nYou win",
+        &["n? <<1>>You win | n? <<2>>You lose | n? <<3>>You win = !!!"],
+    ),
+    // A bill in a layout of its own.
+    (
+        "3 4 ⇒ Goods: {12}\nTax: {1.2}\nTo pay: {13.2} | 5 2 ⇒ Goods: {10}\nTax: {1}\nTo pay: {11} | 7 3 ⇒ Goods: {21}\nTax: {2.1}\nTo pay: {23.1}",
+        &[
+            "Pay {13.2} for {3} things, with a levy of {1.2} on {12} | Pay {11} for {5} things, with a levy of {1} on {10} | Pay {23.1} for {7} things, with a levy of {2.1} on {21} = ???",
+            "Pay {13.2} for {3} things, with a levy of {1.2} on {12} | Pay {17} for {5} things, with a levy of {1} on {10} | Pay {23.1} for {7} things, with a levy of {2.1} on {21} = ?F?",
+            "Tax: {1.2}\nTo pay: {13.2} | Tax: {1}\nTo pay: {11} | Tax: {2.1}\nTo pay: {23.1} = FFF",
+            "Levy {1.2}, in all {13.2} | Levy {1}, in all {11} | Levy {2.1}, in all {23.1} = !!!",
+            "Levy {1.2}, in all {13.2}, on {3} at {4.4} each | Levy {1}, in all {11}, on {5} at {2.2} each | Levy {2.1}, in all {23.1}, on {7} at {3.3} each = !!!",
+            "Net: {14}\nTax: {1.2}\nTo pay: {13.2} | Net: {19}\nTax: {1}\nTo pay: {11} | Net: {25}\nTax: {2.1}\nTo pay: {23.1} = FFF",
+        ],
+    ),
+    // What was typed may be spelt out in either order.
+    (
+        "<<salt>><<ice>>Salt on ice makes brine | <<ice>><<salt>>Ice on salt makes brine | <<ice>><<fire>>Ice on fire makes steam",
+        &[
+            "<<salt>><<ice>>That makes brine | <<ice>><<salt>>That makes brine | <<ice>><<fire>>That makes steam = www",
+            "<<salt>><<ice>>That makes brine | <<ice>><<salt>>That makes steam | <<ice>><<fire>>That makes steam = wFw",
+        ],
+    ),
+    // A prompt's words may also label a result.
+    (
+        "> <<put>>Code: <<x7>>> <<get>>Code: {kx7} | > <<put>>Code: <<b2>>> <<get>>Code: {kb2}\n> <<get>>Code: {kkb2}",
+        &[
+            "> <<put>>Code: <<x7>>> <<get>>{kx7} | > <<put>>Code: <<b2>>> <<get>>{kb2}\n> <<get>>{kkb2} = ww",
         ],
     ),
 ];

@@ -130,6 +130,8 @@ fn each_rule_has_a_row_that_fails_without_it() {
         InPlace,
         Draws,
         Dialogue,
+        Retry,
+        Doubtful,
     ];
     let mut idle =
         BTreeSet::from_iter(OutputRule::all().filter(|it| !of_other_comparisons.contains(it)));

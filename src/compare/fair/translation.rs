@@ -138,7 +138,10 @@ impl Translator<'_> {
             };
             let names_its_result =
                 gist.has_everyday_result() && meanings.gists[message].has_everyday_result();
-            let is_scrap = !meanings.has_all_own_words(&gist, message) && !names_its_result;
+            let is_an_addition = self.outcomes.companions(message).next().is_some()
+                && meanings.gists[message] != gist;
+            let is_scrap = (is_an_addition || !meanings.has_all_own_words(&gist, message))
+                && !names_its_result;
             let lacks_value = theirs.labels_a_result && !phrase.is_label;
             let is_enough = !OutputRule::ConstantPhrase.when(is_constant)
                 || wanted.is_constant
@@ -193,28 +196,13 @@ impl Translator<'_> {
         }
     }
 
-    /// One that the words or the moments speak against is asked by itself.
-    fn question(
-        &self,
-        sense: &PhraseSense,
-        phrase: usize,
-        message: usize,
-        is_likely: bool,
-    ) -> Question {
+    fn question(&self, sense: &PhraseSense, phrase: usize, message: usize) -> Question {
         let own = cite(self.phrases.all[phrase].example);
         let theirs = cite(self.outcomes.phrase(message).example);
         let wanted = &self.outcomes.meanings.gists[message];
         let subject = format!("{}\n{}", sense.gist.key(), wanted.key());
-        let question = Question::new(
-            OutputRule::Meaning,
-            &subject,
-            format!("Does {own} mean {theirs}?"),
-        );
-        if is_likely {
-            question.of_a_kind(format!("{own} for {theirs}"))
-        } else {
-            question
-        }
+        let text = format!("Does {own} mean {theirs}?");
+        Question::new(OutputRule::Meaning, &subject, text).of_a_kind(format!("{own} for {theirs}"))
     }
 
     fn by_answers(&self, senses: &mut [PhraseSense]) {
@@ -223,9 +211,7 @@ impl Translator<'_> {
         }
         for (phrase, sense) in senses.iter_mut().enumerate().filter(|it| it.1.is_free) {
             let is_confirmed = |&message: &usize| {
-                self.question(sense, phrase, message, false)
-                    .answer_in(self.answers)
-                    == Some(true)
+                self.answers.get(&self.question(sense, phrase, message).id) == Some(&true)
             };
             let confirmed: Vec<_> = (0..self.outcomes.meanings.gists.len())
                 .filter(is_confirmed)
@@ -269,6 +255,21 @@ impl Translator<'_> {
                         .and_modify(|times| *times = times.saturating_sub(printed));
                 }
             }
+        }
+        // One sentence of refusal does for all that are due with it.
+        let refusing = senses
+            .iter()
+            .zip(&self.phrases.all)
+            .filter(|it| it.0.messages.iter().any(|&it| self.outcomes.is_refusal(it)));
+        let refusing =
+            refusing.filter(|(_, phrase)| phrase.moments.keys().all(|(_, step)| *step > 0));
+        let refused =
+            BTreeSet::from_iter(refusing.flat_map(|(_, phrase)| self.moments(phrase).into_keys()));
+        for (_, due) in lacking
+            .iter_mut()
+            .filter(|it| self.outcomes.is_refusal(*it.0))
+        {
+            due.retain(|moment, _| !OutputRule::WholeRefusal.when(refused.contains(moment)));
         }
         lacking.retain(|_, due| due.values().any(|&times| times > 0));
         lacking
@@ -382,7 +383,7 @@ impl Translator<'_> {
         let fails = OutputRule::Inconsistent.when(is_inconsistent)
             || OutputRule::Opposed.when(is_opposed)
             || has_own_phrase;
-        let question = self.question(sense, phrase, message, !fails && fit.excess == 0);
+        let question = self.question(sense, phrase, message);
         let leans_elsewhere = matches!(sense.reading, Interpretation::Leans(other) if other != message)
             && fit.excess > 0
             && !is_placed;
@@ -391,7 +392,9 @@ impl Translator<'_> {
             || OutputRule::LeansElsewhere.when(leans_elsewhere)
             || is_second_sense
             || OutputRule::Detail.when(
-                fit.excess > 0 && !sense.gist.names_a_result() && self.is_detail(senses, message),
+                fit.excess > 0
+                    && !sense.gist.has_everyday_result()
+                    && self.is_detail(senses, message),
             )
             || OutputRule::OnlyALabel.when(sense.is_loose && fit.excess > 0)
             || OutputRule::SecondPhrase.when(has_own_phrase && !is_supported)
@@ -408,6 +411,10 @@ impl Translator<'_> {
             && !senses.iter().any(|it| it.gist.is_denial && it.is_free);
         let is_sure = OutputRule::LabelInPlace.when(is_label)
             || (is_supported && sense.is_free && !OutputRule::BareClaim.when(is_bare_claim));
+        let question = match fit.excess {
+            0 => question,
+            _ => question.among(OutputRule::Doubtful),
+        };
         let sense = &mut senses[phrase];
         sense.messages.push(message);
         sense.doubt = (!is_sure).then(|| Consequence::until(question, !fails));

@@ -64,6 +64,11 @@ impl<'a> Alignment<'a> {
         }
     }
 
+    pub fn all(&self, side: Side, run: usize) -> Vec<Placed<'a>> {
+        let values = self.sides.of(side).values[run].iter();
+        values.map(|value| self.place(side, run, value)).collect()
+    }
+
     /// The values of one run that are compared.
     pub fn kept(&self, side: Side, run: usize) -> Vec<Placed<'a>> {
         let kept = self.pairing.kept(self.sides, side, run).into_iter();
@@ -108,7 +113,13 @@ impl<'a> Alignment<'a> {
                 "May a line be left out that only shows a 0 or counts the turns, as {}?",
                 cite(first.line.text)
             );
-            let until = Consequence::PassesUntil(Question::new(OutputRule::Nought, "", text));
+            let question = Question::new(OutputRule::Nought, "", text)
+                .of_a_kind(format!("{} left out", cite(first.line.text)));
+            // At the end it is likelier to be the result itself.
+            let is_mid_dialogue = noughts
+                .iter()
+                .all(|it| it.line.step + 1 < self.reference.runs[run].steps);
+            let until = Consequence::until(question.among(OutputRule::Omission), is_mid_dialogue);
             let at = wanted
                 .iter()
                 .position(|one| std::ptr::eq(first.value, one.value));
@@ -138,7 +149,12 @@ impl<'a> Alignment<'a> {
             let step = one.line.step;
             (one.value.form == "0" || one.slot.role == SlotRole::Incidental)
                 && one.slot.has_prose
-                && step + 1 < self.reference.runs[run].steps
+                && step > 0
+                && (step + 1 < self.reference.runs[run].steps
+                    || self.student.runs[run]
+                        .lines
+                        .last()
+                        .is_some_and(|it| it.step == step))
                 && !shown.contains(&step)
         };
         let is_ever_shown = self
@@ -334,7 +350,7 @@ impl<'a> Alignment<'a> {
             })
     }
 
-    fn likeness(&self, wanted: Placed, given: Placed, how: &Comparison) -> Likeness {
+    pub fn likeness(&self, wanted: Placed, given: Placed, how: &Comparison) -> Likeness {
         if wanted.token.text == given.token.text {
             return Likeness::Same;
         }
@@ -363,10 +379,17 @@ impl<'a> Alignment<'a> {
     fn misnamed(&self, wanted: &[Placed], given: &[Placed]) -> Option<Difference> {
         let mut seen = BTreeSet::new();
         let mut taken = BTreeMap::new();
+        let is_of_other_kind = |slot: usize, one: Placed| {
+            wanted
+                .iter()
+                .any(|it| it.value.slot == slot && it.token.kind != one.token.kind)
+        };
         for (&one, &other) in wanted.iter().zip(given) {
             if seen.insert((one.value.slot, other.value.slot)) && !one.slot.is_conditional {
                 match self.labels.naming(one.value.slot, other.slot) {
                     Naming::Harmless => {}
+                    Naming::Other(rival)
+                        if OutputRule::OtherKind.when(is_of_other_kind(rival, one)) => {}
                     naming => drop(taken.insert(one.value.slot, (naming, one, other))),
                 }
             }
@@ -389,8 +412,9 @@ impl<'a> Alignment<'a> {
             if matches!(naming, Naming::Other(rival) if !taken.contains_key(&rival)) {
                 let subject = format!("{own}\n{theirs}").to_lowercase();
                 let text = format!("Does the label {own} mean {theirs}?");
-                wrong.consequence =
-                    Consequence::FailsUntil(Question::new(OutputRule::Label, &subject, text));
+                let question = Question::new(OutputRule::Label, &subject, text)
+                    .of_a_kind(format!("the label {own} for {theirs}"));
+                wrong.consequence = Consequence::until(question, false);
             }
             return Some(wrong);
         }
@@ -407,7 +431,10 @@ impl<'a> Alignment<'a> {
             .all(|(one, other)| labels::likeness(one.slot, other.slot) > 0);
         let is_unexplained = |value: &&Value| {
             let has_label = !self.sides.student.all[value.slot].label.is_empty();
+            let placed = self.place(Side::Student, run, value);
+            let is_in_text = placed.token.origin == Origin::Spelt && placed.slot.has_prose;
             self.pairing.is_aside(Side::Student, value.slot)
+                && !OutputRule::SpeltExtra.when(is_in_text)
                 && !OutputRule::LabelledExtra.when(are_named && has_label)
                 && !OutputRule::Restated.when(restated.contains(&value.form))
                 && !self.sides.is_harmless(&self.sides.student.all[value.slot])

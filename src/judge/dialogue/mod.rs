@@ -3,6 +3,7 @@
 //! A change of the scripts needs evidence in the prompts, so that it cannot hide a fault in logic.
 //! It is kept only if the cases then get further, and the teacher is asked about it.
 
+mod parting;
 mod proposals;
 mod spelling;
 
@@ -10,21 +11,25 @@ use anyhow::Result;
 
 use super::examiner::Examiner;
 use crate::base::cache::Key;
-use crate::findings::{Judgement, OutputRule, PartOutcome, Question, Verdict};
+use crate::findings::{CaseResult, Judgement, OutputRule, PartOutcome, Question, Verdict};
 use crate::lang::Sources;
+use crate::output::side_by_side;
 use crate::recording::Recording;
 use crate::recording::adaptation::Adaptation;
+use crate::suite::expected::Expected;
 use crate::suite::{Case, CaseKind};
-use proposals::{Change, Dialogues};
+use proposals::{Change, Dialogues, Evidence};
 
 const MOST_CASES: usize = 10;
 const MOST_TRIALS: usize = 12;
 
+/// Each completes "The program …", and belongs to the question of its rule.
+type Reasons = Vec<(OutputRule, String)>;
+
 /// An adaptation, with what it makes of the cases that it is tried on.
 struct Attempt {
     adaptation: Adaptation,
-    /// Each completes "The program …".
-    reasons: Vec<String>,
+    reasons: Reasons,
     runs: Vec<Recording>,
     /// How many runs pass, and how many come to their end.
     merit: (usize, usize),
@@ -33,10 +38,10 @@ struct Attempt {
 /// A program's judgement, with the examiner that follows its dialogue.
 pub fn judge(plain: Examiner, jobs: usize) -> Result<(Examiner, PartOutcome)> {
     let outcome = plain.outcome(jobs)?;
-    let mut question = Question::new(OutputRule::Dialogue, "", String::new());
-    let answer = question.answer_in(plain.answers);
+    let mut allowed = vec![OutputRule::Dialogue, OutputRule::Retry];
+    allowed.retain(|rule| plain.answers.get(rule.id()) != Some(&false));
     let cases = cases_to_try(&plain, &outcome.judgement);
-    if answer == Some(false) || cases.is_empty() {
+    if allowed.is_empty() || cases.is_empty() {
         return Ok((plain, outcome));
     }
     let (cache, key) = (
@@ -44,7 +49,7 @@ pub fn judge(plain: Examiner, jobs: usize) -> Result<(Examiner, PartOutcome)> {
         Key::of(&("adaptation", plain.key())),
     );
     let (adaptation, reasons) = cache.get_or_make(key, || {
-        let best = discover(&plain, &cases)?;
+        let best = discover(&plain, &cases, &allowed)?;
         Ok((best.adaptation, best.reasons))
     })?;
     if reasons.is_empty() {
@@ -55,33 +60,65 @@ pub fn judge(plain: Examiner, jobs: usize) -> Result<(Examiner, PartOutcome)> {
     if progress(&followed.judgement) <= progress(&outcome.judgement) {
         return Ok((plain, outcome));
     }
-    let reason = format!("the program {}", reasons.join(", and "));
-    question.text = format!(
-        "May a program with right results lead its dialogue otherwise than yours? Here {reason}."
-    );
-    question.example = Some(reason.clone());
-    for (case, before) in followed
-        .judgement
-        .cases
-        .iter_mut()
-        .zip(&outcome.judgement.cases)
-    {
-        if answer.is_none() && case.verdict == Verdict::Pass && before.verdict != Verdict::Pass {
-            case.questions.push(question.clone());
+    for rule in allowed {
+        let own = reasons
+            .iter()
+            .filter(|it| it.0 == rule)
+            .map(|it| it.1.as_str());
+        let own = Vec::from_iter(own);
+        if own.is_empty() {
+            continue;
         }
+        let reason = format!("the program {}", own.join(", and "));
+        let lead = match rule {
+            OutputRule::Retry => "After a refusal, may a program go on where yours asks again?",
+            _ => "May a program with right results lead its dialogue otherwise than yours?",
+        };
+        let question =
+            Question::new(rule, "", format!("{lead} Here {reason}.")).of_a_kind(reason.clone());
+        let is_open = question.answer_in(plain.answers).is_none();
+        for (case, before) in followed
+            .judgement
+            .cases
+            .iter_mut()
+            .zip(&outcome.judgement.cases)
+        {
+            if is_open && case.verdict == Verdict::Pass && !is_played(before) {
+                case.questions.push(Question {
+                    screens: screens(&plain, &case.name)?,
+                    ..question.clone()
+                });
+            }
+        }
+        followed
+            .accommodations
+            .insert(format!("followed the dialogue, since {reason}"));
     }
-    followed
-        .accommodations
-        .insert(format!("followed the dialogue, since {reason}"));
     followed.adaptation = Some(adaptation);
     Ok((examiner, followed))
+}
+
+/// The reference's screen and the program's, when both are typed the same lines.
+fn screens(plain: &Examiner, name: &str) -> Result<Option<[String; 2]>> {
+    let Some(case) = plain.part.case(name) else {
+        return Ok(None);
+    };
+    let own = plain.try_without_sanitizer(plain.setup(case))?.run;
+    let shown =
+        |it: &Expected| side_by_side([&it.recording, &own.recording], plain.part.output_code_page);
+    Ok(case.expected.as_ref().map(shown))
+}
+
+/// It passes, and not only because no game was found that would show more.
+fn is_played(case: &CaseResult) -> bool {
+    case.verdict == Verdict::Pass && case.questions.iter().all(|it| it.rule != OutputRule::Draws)
 }
 
 fn passes(judgement: &Judgement) -> usize {
     judgement
         .cases
         .iter()
-        .filter(|case| case.verdict == Verdict::Pass)
+        .filter(|case| is_played(case))
         .count()
 }
 
@@ -120,7 +157,7 @@ fn adapted<'a>(plain: &Examiner<'a>, adaptation: &Adaptation) -> Result<Examiner
     })
 }
 
-fn attempt(examiner: &Examiner, cases: &[&Case], reasons: Vec<String>) -> Result<Attempt> {
+fn attempt(examiner: &Examiner, cases: &[&Case], reasons: Reasons) -> Result<Attempt> {
     let tried = cases
         .iter()
         .map(|case| examiner.try_without_sanitizer(examiner.setup(case)));
@@ -143,7 +180,7 @@ fn attempt(examiner: &Examiner, cases: &[&Case], reasons: Vec<String>) -> Result
 }
 
 /// Makes one change after another, since each lets the dialogue get further.
-fn discover(plain: &Examiner, cases: &[&Case]) -> Result<Attempt> {
+fn discover(plain: &Examiner, cases: &[&Case], allowed: &[OutputRule]) -> Result<Attempt> {
     let (literals, mut tried) = (plain.runner.literals(plain.part), Vec::new());
     let is_random = plain.oracle.nature().has_many_right_outputs;
     let mut best = attempt(plain, cases, Vec::new())?;
@@ -156,9 +193,11 @@ fn discover(plain: &Examiner, cases: &[&Case]) -> Result<Attempt> {
         );
         let mut alternatives = dialogues.proposals(&literals).into_iter();
         let is_new = |changes: &Vec<Change>| {
-            changes
-                .first()
-                .is_some_and(|change| !tried.contains(change))
+            changes.first().is_some_and(|change| {
+                // Only a program that plays other cases through can be seen to part at a refusal.
+                let is_too_soon = !change.adaptation.partings.is_empty() && best.merit.0 == 0;
+                allowed.contains(&change.rule) && !tried.contains(change) && !is_too_soon
+            })
         };
         let Some(changes) = alternatives
             .find(is_new)
@@ -166,21 +205,17 @@ fn discover(plain: &Examiner, cases: &[&Case]) -> Result<Attempt> {
         else {
             return Ok(best);
         };
-        let least = match changes[0].is_a_guess {
-            true => best.merit.0 + 1,
+        let least = match changes[0].evidence {
+            Evidence::None => best.merit.0 + 1,
             // Under its own draws, a random program passes only by luck.
-            false if is_random => 0,
-            false => best.merit.0,
+            Evidence::Prompt if !is_random => best.merit.0,
+            Evidence::Prompt | Evidence::Source => 0,
         };
         let mut attempts = Vec::new();
         for change in changes {
             let (mut adaptation, mut reasons) = (best.adaptation.clone(), best.reasons.clone());
-            adaptation.replies.extend(change.adaptation.replies.clone());
-            adaptation
-                .last_prompts
-                .extend(change.adaptation.last_prompts.clone());
-            adaptation.stops_at_end |= change.adaptation.stops_at_end;
-            reasons.push(change.reason.clone());
+            adaptation.add(&change.adaptation);
+            reasons.push((change.rule, change.reason.clone()));
             attempts.push(attempt(&adapted(plain, &adaptation)?, cases, reasons)?);
             tried.push(change);
         }

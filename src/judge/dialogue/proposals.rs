@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::parting;
 use super::spelling::{self, resemblance};
 use crate::base::text::screen::text_of;
 use crate::base::text::{CodePage, quoted};
+use crate::compare::offers_to_stop;
+use crate::findings::OutputRule;
 use crate::output::{Choice, choices};
 use crate::recording::adaptation::{Adaptation, Reply, prompt_key, prompt_of};
 use crate::recording::{Ending, Recording, Step};
@@ -19,10 +22,22 @@ const FILLERS: [&str; 3] = ["Sam", "", "1"];
 #[derive(PartialEq)]
 pub struct Change {
     pub adaptation: Adaptation,
+    /// That of the question which it raises.
+    pub rule: OutputRule,
     /// Completes "The program …".
     pub reason: String,
-    /// No prompt suggests it, so it must make more cases pass at once.
-    pub is_a_guess: bool,
+    pub evidence: Evidence,
+}
+
+/// What speaks for a change, and so what it must do for the cases to be kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Evidence {
+    /// More must pass.
+    None,
+    /// No fewer must.
+    Prompt,
+    /// The program tests for the very words that it shows. Cases that passed without them did so by luck.
+    Source,
 }
 
 /// The reference's runs and a program's, case by case.
@@ -41,21 +56,22 @@ impl Change {
                 replies,
                 ..Adaptation::default()
             },
+            rule: OutputRule::Dialogue,
             reason,
-            is_a_guess: false,
+            evidence: Evidence::Prompt,
         }
     }
 }
 
-fn cited(step: &Step) -> String {
+pub fn cited(step: &Step) -> String {
     quoted(&prompt_of(&step.output))
 }
 
-fn likeness(one: &Step, other: &Step) -> usize {
+pub fn likeness(one: &Step, other: &Step) -> usize {
     resemblance(&prompt_of(&one.output), &prompt_of(&other.output))
 }
 
-fn answered(run: &Recording) -> &[Step] {
+pub fn answered(run: &Recording) -> &[Step] {
     &run.steps[..run.typed_lines().count().min(MOST_STEPS)]
 }
 
@@ -88,6 +104,9 @@ impl<'a> Dialogues<'a> {
     /// Sets of alternatives, those with the plainest evidence first.
     pub fn proposals(&self, literals: &[String]) -> Vec<Vec<Change>> {
         let mut all = Vec::from([self.no_end(), self.other_order()].map(Vec::from_iter));
+        if let Some([_, given]) = self.pairs.first().filter(|_| !all[1].is_empty()) {
+            all[1].extend(self.offer_first(&given.steps[0]));
+        }
         let mut seen = BTreeSet::from_iter(self.adaptation.replies.keys().cloned());
         for [wanted, given] in &self.pairs {
             for (at, (theirs, own)) in answered(wanted).iter().zip(answered(given)).enumerate() {
@@ -97,11 +116,18 @@ impl<'a> Dialogues<'a> {
                         next.is_some_and(|it| likeness(theirs, it) > likeness(theirs, own));
                     all.push(Vec::from_iter(self.other_spelling(theirs, own, literals)));
                     let place = all.len() - usize::from(is_due_next);
-                    all.insert(place, self.extra_question(theirs, own, is_due_next, at));
+                    let mut extra = self.extra_question(theirs, own, is_due_next, at);
+                    extra.extend(self.offer_first(own).filter(|_| at == 0));
+                    all.insert(place, extra);
                 }
             }
         }
         all.push(Vec::from_iter(self.later_ending()));
+        all.extend(
+            parting::proposals(&self.pairs)
+                .into_iter()
+                .map(|it| vec![it]),
+        );
         all
     }
 
@@ -125,8 +151,9 @@ impl<'a> Dialogues<'a> {
                     stops_at_end: true,
                     ..Adaptation::default()
                 },
+                rule: OutputRule::Dialogue,
                 reason: "does not expect its input to end".into(),
-                is_a_guess: false,
+                evidence: Evidence::Prompt,
             })
     }
 
@@ -169,13 +196,28 @@ impl<'a> Dialogues<'a> {
         let alike = steps.filter(|step| prompt_key(&step.output) == prompt_key(&theirs.output));
         let typed = BTreeSet::from_iter(alike.filter_map(Step::line).map(str::trim));
         let mut listed = spelling::in_other_capitals(&typed, &prompt_of(&own.output), literals);
+        let evidence = if listed.is_empty() {
+            Evidence::Prompt
+        } else {
+            Evidence::Source
+        };
         if listed.is_empty() {
             listed = self.menu(1, own).to_vec();
         }
-        let spellings = spelling::of(&typed, self.menu(0, theirs), &listed, literals);
+        let mut spellings = spelling::of(&typed, self.menu(0, theirs), &listed, literals);
+        // Only the words tell "Quit?" from an "Again?" whose condition is reversed.
+        let [wanted, given] = [theirs, own].map(|it| offers_to_stop(&prompt_of(&it.output)));
+        if wanted != given
+            && let Some(turned) = spelling::turned_round(&typed, &spellings, &listed)
+        {
+            spellings = turned;
+        }
         let (word, spelt) = spellings.first_key_value()?;
         let reason = format!("wants {} for {}", quoted(spelt), quoted(word));
-        Some(Change::at(own, Reply::Spelt(spellings), reason))
+        Some(Change {
+            evidence,
+            ..Change::at(own, Reply::Spelt(spellings), reason)
+        })
     }
 
     /// A question that the reference does not ask, as for a name or for another round.
@@ -208,10 +250,34 @@ impl<'a> Dialogues<'a> {
             .filter(|_| (is_due_next || never_ends) && !is_asked_by_reference);
         fillers
             .map(|&line| Change {
-                is_a_guess: !is_due_next,
+                evidence: if is_due_next {
+                    Evidence::Prompt
+                } else {
+                    Evidence::None
+                },
                 ..change(Reply::Filler(line.into()))
             })
             .collect()
+    }
+
+    /// The reference offers each further round, and the program offers the first too.
+    fn offer_first(&self, own: &Step) -> Option<Change> {
+        let mut typed = self
+            .pairs
+            .iter()
+            .flat_map(|pair| pair[0].typed_lines().skip(1));
+        let yes = typed.find(|line| ["y", "yes"].contains(&line.to_lowercase().as_str()))?;
+        let is_new = self.adaptation.opening.is_none()
+            && !self.menus[0].contains_key(&prompt_key(&own.output));
+        is_new.then(|| Change {
+            adaptation: Adaptation {
+                opening: Some(self.menu(1, own).first().map_or(yes, |it| &it.key).into()),
+                ..Adaptation::default()
+            },
+            rule: OutputRule::Dialogue,
+            reason: format!("starts by asking {}", cited(own)),
+            evidence: Evidence::None,
+        })
     }
 
     /// The program waits where the reference has ended. That is a fault only if the reference
@@ -253,8 +319,9 @@ impl<'a> Dialogues<'a> {
         }
         Some(Change {
             adaptation,
+            rule: OutputRule::Dialogue,
             reason: reason?,
-            is_a_guess: false,
+            evidence: Evidence::Prompt,
         })
     }
 }

@@ -68,6 +68,32 @@ pub fn of(
         .collect()
 }
 
+/// Yes for no and no for yes, in the program's own spelling. `None` unless those are the only choices.
+pub fn turned_round(
+    typed: &BTreeSet<&str>,
+    spellings: &BTreeMap<String, String>,
+    own: &[Choice],
+) -> Option<BTreeMap<String, String>> {
+    let spelt = |line: &str| spellings.get(line).cloned().unwrap_or(line.into());
+    let mut keys = BTreeSet::from_iter(typed.iter().map(|line| spelt(line)));
+    keys.extend(own.iter().map(|choice| choice.key.clone()));
+    let is_pair = keys.len() == 2
+        && ["yes", "no"]
+            .iter()
+            .all(|word| keys.iter().any(|key| abbreviates(key, word)));
+    let other = |&line: &&str| {
+        Some((
+            line.into(),
+            keys.iter().find(|&key| *key != spelt(line))?.clone(),
+        ))
+    };
+    typed
+        .iter()
+        .map(other)
+        .collect::<Option<_>>()
+        .filter(|_| is_pair)
+}
+
 fn own_spelling<'a>(
     line: &str,
     theirs: &[Choice],
