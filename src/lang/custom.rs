@@ -129,6 +129,7 @@ impl Language for CustomLanguage {
         let runner = &program.tools.toolchain.runner;
         let runs_itself = runner.as_os_str().is_empty();
         Ok(StartCommand {
+            rerun_arguments: Vec::new(),
             executable: if runs_itself {
                 PathBuf::from(&arguments[0])
             } else {

@@ -18,7 +18,7 @@ use super::spec::{BuildSpec, Built, Flavour};
 use super::staging::Staged;
 use super::toolchain::{Toolchain, Tools, ask, on_path};
 use super::warm_javac::WarmJavac;
-use super::{java_compact, java_draws, java_harness, remarks};
+use super::{java_compact, java_draws, java_harness, java_reruns, remarks};
 use crate::base::files::{Files, base_name};
 use crate::findings::Ability;
 use crate::recording::{Ending, Place, Recording};
@@ -275,7 +275,7 @@ impl Language for Java {
             }
             None => Built {
                 entry,
-                ..compile(staged, &libraries)?.0
+                ..self.compile_program(staged, spec, tools, &libraries, is_controlled)?
             },
         };
         if is_controlled && built.failure.is_some() {
@@ -327,11 +327,19 @@ impl Language for Java {
         arguments.extend([
             "-cp".into(),
             class_path(&program.path_of(""), program.libraries),
-            program.entry.into(),
         ]);
+        // A new JVM seldom runs long enough to drop an exception's trace.
+        let rerunner = [
+            "-XX:-OmitStackTraceInFastThrow",
+            java_reruns::CLASS,
+            program.entry,
+        ];
+        let rerun_arguments = [&arguments[..], &rerunner.map(String::from)].concat();
+        arguments.push(program.entry.into());
         Ok(StartCommand {
             executable: runner.clone(),
             arguments,
+            rerun_arguments,
             environment: vec!["RETAKE_JVM=1".into()],
 
             allowance: Allowance {
@@ -370,6 +378,41 @@ impl Language for Java {
 }
 
 impl Java {
+    /// So that one JVM can make all its runs, where that changes nothing.
+    fn compile_program(
+        &self,
+        staged: Staged,
+        spec: &BuildSpec,
+        tools: Tools,
+        libraries: &[String],
+        has_chosen_draws: bool,
+    ) -> Result<Built> {
+        if libraries.is_empty()
+            && spec.flavour != Flavour::Lint
+            && spec.recipe.flags_of_javac().is_empty()
+        {
+            let mut prepared = staged.clone();
+            let has_renamed = java_reruns::prepare(&mut prepared);
+            let mut built = self.compile(prepared, spec, tools, libraries)?.0;
+            // The compiler must quote the student's own lines, and none of ours.
+            if built
+                .failure
+                .as_ref()
+                .is_none_or(|said| !has_renamed && !said.contains("Rerun"))
+            {
+                let tokens = Vec::from_iter(
+                    staged
+                        .files
+                        .iter()
+                        .flat_map(|file| self.essence(&file.text)),
+                );
+                built.reruns = java_reruns::of(&built, &tokens, has_chosen_draws);
+                return Ok(built);
+            }
+        }
+        Ok(self.compile(staged, spec, tools, libraries)?.0)
+    }
+
     fn compile(
         &self,
         staged: Staged,

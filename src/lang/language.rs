@@ -151,6 +151,8 @@ pub struct StartCommand {
     pub executable: PathBuf,
     /// Starts with the name that the program sees as its own.
     pub arguments: Vec<String>,
+    /// Those for a process that makes run after run, in a language that has one.
+    pub rerun_arguments: Vec<String>,
     pub environment: Vec<String>,
     pub allowance: Allowance,
 }

@@ -14,6 +14,7 @@ mod java_draws;
 mod java_harness;
 mod java_newer;
 mod java_outline;
+mod java_reruns;
 mod lack;
 mod language;
 mod native;
@@ -44,7 +45,7 @@ pub use remarks::Remark;
 pub use source::{
     Gathering, LanguageId, SourceFile, earlier_names, is_data, is_named, original_name, rank,
 };
-pub use spec::{BuildSpec, Built, Flavour, Options, Rand, Sources};
+pub use spec::{BuildSpec, Built, Flavour, Options, Rand, Reruns, Sources};
 pub use toolchain::{MissingTool, Toolchain, Tools};
 
 /// For tests, the grammar of a file in one of the built-in languages.

@@ -281,6 +281,7 @@ impl Language for Python {
             environment.push(format!("PYTHONPATH={}", program.path_of(HOOKS)));
         }
         Ok(StartCommand {
+            rerun_arguments: Vec::new(),
             executable: interpreter.clone(),
             arguments: arguments.into(),
             environment,

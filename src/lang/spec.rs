@@ -114,11 +114,21 @@ pub struct Built {
     pub is_in_run_folder: bool,
     /// Its runs may be forks of one process: none of its code runs before they part, and it cannot tell.
     pub is_forkable: bool,
+    /// One process may make its runs one after another.
+    pub reruns: Option<Reruns>,
     /// The code page of its string literals, unless they are in UTF-8.
     pub prints_in: Option<CodePage>,
     pub accommodations: BTreeSet<String>,
     /// The student's own lines after preprocessing, by file.
     pub expanded: BTreeMap<String, String>,
+}
+
+/// Which of a program's runs its language can make again, as good as new, in a process that stays.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Reruns {
+    Always,
+    /// Its own generator would go on where the last run left it.
+    WithChosenDraws,
 }
 
 impl Built {

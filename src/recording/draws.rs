@@ -95,6 +95,14 @@ impl Plan {
     }
 }
 
+/// Whether a plan's file leaves nothing to the program's own generator.
+pub fn are_all_chosen(file: &[u8]) -> bool {
+    file.as_chunks()
+        .0
+        .get(2)
+        .is_some_and(|&word| u32::from_ne_bytes(word) != Unforced::Own as u32)
+}
+
 impl Draw {
     /// How many choices it has, where that is known.
     pub fn range(self) -> Option<u32> {

@@ -222,6 +222,16 @@ impl<'a> Conditions<'a> {
                 result => return self.explain(builder, program, result?),
             }
         }
+        if let Some(rerunners) = program.rerunners_for(&files) {
+            match converse(
+                Session::rerun(builder.sandbox, &launch, rerunners)?,
+                typist,
+                &mut answers,
+            ) {
+                Err(error) if error.is::<NeedsOwnProcess>() => rerunners.note_setback(),
+                result => return self.explain(builder, program, result?),
+            }
+        }
         let finished = converse(
             Session::start(builder.sandbox, &launch)?,
             typist,

@@ -75,6 +75,18 @@ pub struct Pins {
     pub clock: u64,
 }
 
+impl Wiring<'_> {
+    /// For a process that is given each run's input later.
+    pub(super) fn without_input(self) -> Wiring<'static> {
+        match self {
+            Self::Terminal => Wiring::Terminal,
+            Self::TerminalWithoutErrors => Wiring::TerminalWithoutErrors,
+            Self::Interactive => Wiring::Interactive,
+            Self::Batch(_) => Wiring::Batch(b""),
+        }
+    }
+}
+
 impl Pins {
     /// Of a fixed width, so that they never move the stack, and a fork can overwrite them.
     pub(super) fn digits(self) -> [String; 2] {

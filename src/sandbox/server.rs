@@ -137,15 +137,9 @@ impl Forks {
 
 impl Shape {
     fn of(launch: &Launch) -> Self {
-        let wiring = match launch.wiring {
-            Wiring::Terminal => Wiring::Terminal,
-            Wiring::TerminalWithoutErrors => Wiring::TerminalWithoutErrors,
-            Wiring::Interactive => Wiring::Interactive,
-            Wiring::Batch(_) => Wiring::Batch(b""),
-        };
         Self {
             arguments: launch.arguments.clone(),
-            wiring: discriminant(&wiring),
+            wiring: discriminant(&launch.wiring.without_input()),
             limits: launch.limits,
         }
     }
@@ -163,10 +157,7 @@ impl ForkServer {
 
         // Nothing of the first run may stay in the server.
         let neutral = Launch {
-            wiring: match launch.wiring {
-                Wiring::Batch(_) => Wiring::Batch(b""),
-                wiring => wiring,
-            },
+            wiring: launch.wiring.without_input(),
             pins: Some(Pins { seed: 0, clock: 0 }),
             ..launch.clone()
         };

@@ -10,11 +10,11 @@ use rustix::event::PollFlags;
 
 use super::filter;
 use super::launch::{FLOOD_PATIENCE, Launch, Limits};
-use super::process::{Confinement, Process, Started};
+use super::process::Started;
+use super::rerun::{self, Rerun, Rerunners};
 use super::scratch::Sandbox;
 use super::server::{ForkServer, Forks, NeedsOwnProcess};
-use super::streams::{Stream, Streams};
-use super::sys::{self, Listener, Trap};
+use super::sys::{self, Listener, Reaped, Trap};
 use super::terminal;
 use super::trouble;
 use super::watch::ProcessGroup;
@@ -41,19 +41,20 @@ pub struct Finished {
     pub notes: Vec<u8>,
 }
 
+/// Where a run's process comes from, with the place where that is kept between runs.
+enum Origin {
+    New,
+    Fork(ForkServer, Arc<Forks>),
+    Rerun(Rerun, Arc<Rerunners>),
+}
+
 /// One running program.
 pub struct Session<'a> {
     sandbox: &'a Sandbox,
     limits: Limits,
-    /// Before the cell, so that it is gone before its folder is emptied.
-    process: Process,
-    /// For a fork: its server, and where that is kept between runs.
-    origin: Option<(ForkServer, Arc<Forks>)>,
-    cell: Confinement,
+    started: Started,
+    origin: Origin,
     group: ProcessGroup,
-    output: Stream,
-    errors: Stream,
-    notes: Stream,
     steps: Vec<Step>,
     /// The read that the program is held in.
     held: Option<Trap>,
@@ -73,7 +74,7 @@ impl<'a> Session<'a> {
             sandbox,
             launch,
             Started::new(sandbox, launch, None)?,
-            None,
+            Origin::New,
         ))
     }
 
@@ -85,41 +86,40 @@ impl<'a> Session<'a> {
                 sandbox,
                 launch,
                 started,
-                Some((server, forks.clone())),
+                Origin::Fork(server, forks.clone()),
             )),
             None => Self::start(sandbox, launch),
         }
     }
 
-    fn of(
+    /// The same, in a process that has made the program's earlier runs.
+    pub fn rerun(
         sandbox: &'a Sandbox,
         launch: &Launch,
-        started: Started,
-        origin: Option<(ForkServer, Arc<Forks>)>,
-    ) -> Self {
-        let Started {
-            process,
-            cell,
-            streams:
-                Streams {
-                    output,
-                    errors,
-                    notes,
-                },
-        } = started;
+        rerunners: &Arc<Rerunners>,
+    ) -> Result<Self> {
+        interrupt::check()?;
+        match rerunners.begin(sandbox, launch) {
+            Some((started, rerun)) => Ok(Self::of(
+                sandbox,
+                launch,
+                started,
+                Origin::Rerun(rerun, rerunners.clone()),
+            )),
+            None => Self::start(sandbox, launch),
+        }
+    }
+
+    fn of(sandbox: &'a Sandbox, launch: &Launch, started: Started, origin: Origin) -> Self {
         Self {
             sandbox,
             limits: launch.limits,
             group: ProcessGroup {
-                leader: process.pid,
-                may_have_children: cell.listener.is_none(),
+                leader: started.process.pid,
+                may_have_children: started.cell.listener.is_none(),
             },
-            process,
+            started,
             origin,
-            cell,
-            output,
-            errors,
-            notes,
             steps: Vec::new(),
             held: None,
             untyped: VecDeque::new(),
@@ -145,10 +145,10 @@ impl<'a> Session<'a> {
         let mut next_look = FIRST_LOOK;
         while !self.has_exited && self.stopped_by.is_none() {
             interrupt::check()?;
-            let pidfd = self.process.pidfd.as_ref().map(AsFd::as_fd);
+            let pidfd = self.started.process.pidfd.as_ref().map(AsFd::as_fd);
             let must_look = pidfd.is_none()
-                || (self.cell.terminal.is_some() && !self.sandbox.protections.listener);
-            let is_undisturbed = began.elapsed() < UNDISTURBED;
+                || (self.started.cell.terminal.is_some() && !self.sandbox.protections.listener);
+            let is_undisturbed = began.elapsed() < UNDISTURBED && !self.is_rerun();
             let tick = if self.group.may_have_children {
                 TICK_WITH_CHILDREN
             } else {
@@ -159,14 +159,24 @@ impl<'a> Session<'a> {
             } else {
                 tick.saturating_sub(last_tick.elapsed())
             };
-            let [output, errors, notes] = [&self.output, &self.errors, &self.notes].map(|stream| {
+            let [output, errors, notes] = [
+                &self.started.streams.output,
+                &self.started.streams.errors,
+                &self.started.streams.notes,
+            ]
+            .map(|stream| {
                 if is_undisturbed {
                     None
                 } else {
                     stream.descriptor()
                 }
             });
-            let listener = self.cell.listener.as_ref().map(Listener::descriptor);
+            let listener = self
+                .started
+                .cell
+                .listener
+                .as_ref()
+                .map(Listener::descriptor);
             let watched = [pidfd, listener, output, errors, notes];
             let [exit, trap, streams @ ..] = sys::poll(
                 watched,
@@ -179,14 +189,18 @@ impl<'a> Session<'a> {
             self.has_exited = if pidfd.is_some() {
                 !exit.is_empty()
             } else {
-                sys::has_exited(self.process.pid)
+                sys::has_exited(self.started.process.pid)
             };
             if streams.iter().any(|events| !events.is_empty()) {
                 self.drain();
             }
+            if self.is_rerun() && !self.started.streams.notes.bytes.is_empty() {
+                self.has_exited = true;
+                break;
+            }
             let mut is_waiting = trap.contains(PollFlags::IN) && self.take_trap()?;
             if trap == PollFlags::HUP {
-                self.cell.listener = None;
+                self.started.cell.listener = None;
             }
             let is_tick = last_tick.elapsed() >= tick;
             if !is_waiting && !self.has_exited && (is_tick || must_look) {
@@ -209,7 +223,7 @@ impl<'a> Session<'a> {
 
     /// What the program has shown since the last typed line.
     pub fn screen(&self) -> &[u8] {
-        &self.output.bytes
+        &self.started.streams.output.bytes
     }
 
     /// Answers a program that is waiting.
@@ -220,7 +234,7 @@ impl<'a> Session<'a> {
         };
         let output = self
             .sandbox
-            .without_scratch_paths(std::mem::take(&mut self.output.bytes));
+            .without_scratch_paths(std::mem::take(&mut self.started.streams.output.bytes));
         self.steps.push(Step {
             output,
             typed: Some(typed),
@@ -230,10 +244,10 @@ impl<'a> Session<'a> {
 
     /// Stops the program if it is still there, and gathers what it did.
     pub fn finish(mut self) -> Result<Finished> {
-        let reaped = self.process.kill_and_reap();
+        let reaped = self.end()?;
         self.drain();
-        if self.origin.is_some()
-            && memchr::memmem::find(&self.notes.bytes, OWN_PROCESS_NOTE).is_some()
+        if matches!(self.origin, Origin::Fork(..))
+            && memchr::memmem::find(&self.started.streams.notes.bytes, OWN_PROCESS_NOTE).is_some()
         {
             return Err(NeedsOwnProcess.into());
         }
@@ -254,13 +268,15 @@ impl<'a> Session<'a> {
         };
         if exceeded.is_none() {
             match self
+                .started
                 .cell
                 .folder
                 .collect(self.sandbox, limits)
                 .context("cannot collect the program's files")?
             {
                 Ok(files) => {
-                    (recording.files, recording.removed) = (files, self.cell.folder.removed())
+                    (recording.files, recording.removed) =
+                        (files, self.started.cell.folder.removed())
                 }
                 Err(limit) => exceeded = Some(limit),
             }
@@ -269,16 +285,22 @@ impl<'a> Session<'a> {
             // They are what makes the run again.
             recording
                 .files
-                .extend(self.cell.folder.input_as_left(draws::FILE));
+                .extend(self.started.cell.folder.input_as_left(draws::FILE));
         }
         recording.ending = match (exceeded, signal) {
             (Some(limit), _) => Ending::Exceeded(limit, limit_value(limits, limit)),
             (None, Some(signal)) => Ending::Signalled(signal),
-            _ if memchr::memmem::find(&self.notes.bytes, STUCK_NOTE).is_some() => Ending::Stuck,
+            _ if memchr::memmem::find(&self.started.streams.notes.bytes, STUCK_NOTE).is_some() => {
+                Ending::Stuck
+            }
             _ if self.has_exited => Ending::Exited(libc::WEXITSTATUS(reaped.status)),
             _ => Ending::WantsMoreInput,
         };
-        let [mut output, mut errors] = [&mut self.output, &mut self.errors].map(|stream| {
+        let [mut output, mut errors] = [
+            &mut self.started.streams.output,
+            &mut self.started.streams.errors,
+        ]
+        .map(|stream| {
             self.sandbox
                 .without_scratch_paths(std::mem::take(&mut stream.bytes))
         });
@@ -296,7 +318,7 @@ impl<'a> Session<'a> {
         let was_long_silent = self.last_output.0 < Duration::from_millis(limits.cpu_ms) / 2
             && self.last_output.1 == self.printed();
         match exceeded {
-            Some(Limit::Output) if self.output.total > limits.output_bytes => {
+            Some(Limit::Output) if self.started.streams.output.total > limits.output_bytes => {
                 output.truncate(KEPT_OF_FLOOD);
                 errors.clear();
             }
@@ -312,12 +334,46 @@ impl<'a> Session<'a> {
         });
         recording.stderr = errors;
         self.ensure_own_doing(&recording)?;
-        if let Some((server, forks)) = self.origin {
-            forks.keep(server, self.cell);
+        let notes = std::mem::take(&mut self.started.streams.notes.bytes);
+        match self.origin {
+            Origin::Fork(server, forks) => forks.keep(server, self.started.cell),
+            Origin::Rerun(..) if rerun::shows_its_process(&recording) => {
+                return Err(NeedsOwnProcess.into());
+            }
+            Origin::Rerun(rerun, rerunners) if exceeded.is_none() => {
+                rerunners.keep(self.started, rerun)
+            }
+            Origin::Rerun(..) | Origin::New => {}
         }
-        Ok(Finished {
-            recording,
-            notes: std::mem::take(&mut self.notes.bytes),
+        Ok(Finished { recording, notes })
+    }
+
+    fn is_rerun(&self) -> bool {
+        matches!(self.origin, Origin::Rerun(..))
+    }
+
+    /// After this, none of the program's code runs until its files have been collected.
+    fn end(&mut self) -> Result<Reaped> {
+        let Origin::Rerun(rerun, _) = &mut self.origin else {
+            return Ok(self.started.process.kill_and_reap());
+        };
+        let (code, cpu) = match self.stopped_by {
+            None => rerun.end(&mut self.started, self.held.take())?,
+            // Its earlier runs may have left the memory in use.
+            Some(Limit::Memory) => return Err(NeedsOwnProcess.into()),
+            Some(_) => (
+                0,
+                self.started
+                    .process
+                    .kill_and_reap()
+                    .cpu
+                    .saturating_sub(rerun.cpu_before),
+            ),
+        };
+        Ok(Reaped {
+            status: libc::W_EXITCODE(code, 0),
+            cpu,
+            peak_memory: 0,
         })
     }
 
@@ -325,7 +381,7 @@ impl<'a> Session<'a> {
     fn ensure_own_doing(&self, recording: &Recording) -> Result<()> {
         // Whatever interrupts retake may have reached the program first.
         interrupt::check()?;
-        trouble::ensure_not_killed(recording.ending, &self.notes.bytes)?;
+        trouble::ensure_not_killed(recording.ending, &self.started.streams.notes.bytes)?;
         self.sandbox
             .shell_limits
             .ensure_blameless(recording, self.limits)?;
@@ -338,20 +394,33 @@ impl<'a> Session<'a> {
     }
 
     fn printed(&self) -> u64 {
-        self.output.total + self.errors.total
+        self.started.streams.output.total + self.started.streams.errors.total
     }
 
     fn drain(&mut self) {
         let limit = self.limits.output_bytes;
-        self.output.drain(limit as usize, limit);
-        self.errors.drain(KEPT_OF_SIDE_STREAM, limit);
-        self.notes
+        self.started.streams.output.drain(limit as usize, limit);
+        self.started
+            .streams
+            .errors
+            .drain(KEPT_OF_SIDE_STREAM, limit);
+        self.started
+            .streams
+            .notes
             .drain(KEPT_OF_SIDE_STREAM, limit + KEPT_OF_SIDE_STREAM as u64);
         if self
+            .started
+            .streams
             .output
             .total
-            .max(self.errors.total)
-            .max(self.notes.total.saturating_sub(KEPT_OF_SIDE_STREAM as u64))
+            .max(self.started.streams.errors.total)
+            .max(
+                self.started
+                    .streams
+                    .notes
+                    .total
+                    .saturating_sub(KEPT_OF_SIDE_STREAM as u64),
+            )
             > limit
         {
             self.stopped_by.get_or_insert(Limit::Output);
@@ -361,6 +430,7 @@ impl<'a> Session<'a> {
     /// Handles one trapped call, and says whether it is a read that only typing can satisfy.
     fn take_trap(&mut self) -> Result<bool> {
         let Some((listener, trap)) = self
+            .started
             .cell
             .listener
             .as_ref()
@@ -369,29 +439,30 @@ impl<'a> Session<'a> {
             return Ok(false);
         };
         let target = trap.first_argument as libc::pid_t;
-        if let Some((server, _)) = &mut self.origin
+        if let Origin::Fork(server, _) = &mut self.origin
             && !filter::is_read(trap.call)
         {
             if server.holds(trap) {
                 return Ok(false);
-            } else if !filter::is_signal(trap.call) || target != self.process.pid {
+            } else if !filter::is_signal(trap.call) || target != self.started.process.pid {
                 return Err(NeedsOwnProcess.into());
             }
         } else if filter::is_signal(trap.call) {
-            if target <= 0 || sys::group_of(target) != self.process.pid {
+            if target <= 0 || sys::group_of(target) != self.started.process.pid {
                 listener.refuse(trap);
                 return Ok(false);
             }
         } else if !filter::is_read(trap.call) {
             self.clones += 1;
-            self.group.may_have_children = true;
+            // The clones of a rerun are its runtime's own threads.
+            self.group.may_have_children = !matches!(self.origin, Origin::Rerun(..));
             if self.clones >= self.limits.processes
                 && self.group.usage().threads >= self.limits.processes
             {
                 self.stopped_by = Some(Limit::Processes);
                 return Ok(false);
             }
-        } else if let Some(terminal) = &self.cell.terminal
+        } else if let Some(terminal) = &self.started.cell.terminal
             && terminal.is_behind(trap.thread, trap.first_argument)
             && !terminal.has_unread_input()?
         {
@@ -403,7 +474,7 @@ impl<'a> Session<'a> {
     }
 
     fn is_seen_waiting(&self) -> Result<bool> {
-        let Some(terminal) = &self.cell.terminal else {
+        let Some(terminal) = &self.started.cell.terminal else {
             return Ok(false);
         };
         // In this order: a program that has yet to wake for the last line is still inside its read.
@@ -411,25 +482,34 @@ impl<'a> Session<'a> {
             return Ok(false);
         }
         // A read that is trapped but not yet received is reported by the listener instead.
-        let listener = self.cell.listener.as_ref().map(Listener::descriptor);
+        let listener = self
+            .started
+            .cell
+            .listener
+            .as_ref()
+            .map(Listener::descriptor);
         Ok(sys::poll([listener], Duration::ZERO)? == [PollFlags::empty()])
     }
 
     fn type_next_chunk(&mut self) -> Result<bool> {
-        let (Some(terminal), Some(chunk)) = (&self.cell.terminal, self.untyped.pop_front()) else {
+        let (Some(terminal), Some(chunk)) = (&self.started.cell.terminal, self.untyped.pop_front())
+        else {
             return Ok(false);
         };
         terminal
             .send(&chunk)
             .context("cannot type into the pseudo-terminal")?;
-        if let (Some(listener), Some(trap)) = (&self.cell.listener, self.held.take()) {
+        if let (Some(listener), Some(trap)) = (&self.started.cell.listener, self.held.take()) {
             listener.resume(trap);
         }
         Ok(true)
     }
 
     fn check_usage(&mut self, since_last_check: Duration) {
-        let (usage, limits) = (self.group.usage(), self.limits);
+        let (mut usage, limits) = (self.group.usage(), self.limits);
+        if let Origin::Rerun(rerun, _) = &self.origin {
+            usage.cpu = usage.cpu.saturating_sub(rerun.cpu_before);
+        }
         if !usage.is_busy {
             self.asleep += since_last_check;
         }
@@ -457,7 +537,7 @@ impl<'a> Session<'a> {
         self.stopped_by = self
             .stopped_by
             .or(exceeded)
-            .or_else(|| self.cell.folder.exceeded_limit(limits));
+            .or_else(|| self.started.cell.folder.exceeded_limit(limits));
     }
 }
 

@@ -198,3 +198,58 @@ fn a_warm_java_compiler_builds_and_complains_as_a_cold_one() {
     desk.shell("rm -r class/a class/b class/d").ok();
     assert_eq!(desk.grade("suite class --no-cache").of("c"), warm.of("c"));
 }
+
+#[test]
+fn java_is_recorded_alike_in_one_jvm_and_in_many() {
+    if !has("javac") {
+        return;
+    }
+    let programs = [
+        ("counts", "System.out.println(++runs);"),
+        ("throws", "new Main().check(n);"),
+        (
+            "traces",
+            "try { new Main().check(n); } catch (Exception e) { e.printStackTrace(); }",
+        ),
+        (
+            "exits",
+            r#"try (PrintWriter out = new PrintWriter("out.txt")) { out.print(n); System.exit(n); }"#,
+        ),
+        (
+            "insists",
+            "for (;;) try { in.next(); } catch (Throwable e) { break; }",
+        ),
+        (
+            "closes",
+            r#"in.close(); System.out.close(); System.err.print("bye");"#,
+        ),
+        ("addresses", "System.out.println(new int[n]);"),
+        (
+            "draws",
+            "System.out.println(Math.random() + System.nanoTime());",
+        ),
+        (
+            "remembers",
+            r#"System.out.println(System.setProperty("last", "" + n));"#,
+        ),
+        (
+            "localises",
+            r#"System.out.printf("%f", 0.5); Locale.setDefault(Locale.GERMANY);"#,
+        ),
+    ];
+    for options in ["", "batch = true"] {
+        let desk = Desk::new();
+        five_cases(&desk, &c_main(ECHO), options);
+        // The last ones never share a JVM, however they are wired.
+        for (name, body) in programs
+            .iter()
+            .take(if options.is_empty() { usize::MAX } else { 2 })
+        {
+            let source = format!(
+                "import java.io.*;\nimport java.util.*;\npublic class Main {{\n    static int runs;\n    void check(int n) {{ runs = 6 / (n - 3); }}\n    public static void main(String[] a) throws Exception {{\n        Scanner in = new Scanner(System.in);\n        int n = in.nextInt();\n        System.out.println(n);\n        {body}\n    }}\n}}\n"
+            );
+            desk.write(&format!("class/{name}/Main.java"), source);
+        }
+        assert_forks_change_nothing(&desk, "suite class --no-diagnosis --no-search");
+    }
+}

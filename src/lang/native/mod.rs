@@ -207,6 +207,7 @@ impl Language for Native {
             ),
         };
         Ok(StartCommand {
+            rerun_arguments: Vec::new(),
             executable: program.folder.join(program.entry),
             arguments: vec![format!("./{}", program.entry)],
             environment: settings.iter().map(ToString::to_string).collect(),

@@ -10,11 +10,14 @@ use super::own_data::collide;
 use crate::base::files::Files;
 use crate::base::text::{CodePage, decode_output};
 use crate::lang::{
-    BuildSpec, Built, Flavour, Installation, LanguageId, Languages, StartCommand, Toolchain, Tools,
+    BuildSpec, Built, Flavour, Installation, LanguageId, Languages, Reruns, StartCommand,
+    Toolchain, Tools,
 };
-use crate::recording::Recording;
 use crate::recording::adaptation::Adaptation;
-use crate::sandbox::{Finished, Forks, Installed, Launch, Limits, Pins, Sandbox, Wiring};
+use crate::recording::{Recording, draws};
+use crate::sandbox::{
+    Finished, Forks, Installed, Launch, Limits, Pins, Rerunners, Sandbox, Wiring,
+};
 
 /// A built program on disk, removed when this is dropped.
 pub struct Program {
@@ -30,6 +33,7 @@ pub struct Program {
     pub adaptation: Option<Adaptation>,
     /// Before its files, so that no server outlives them.
     pub forks: Option<Arc<Forks>>,
+    rerunners: Option<(Reruns, Arc<Rerunners>)>,
     installed: Installed,
     toolchain: Arc<Toolchain>,
     start: StartCommand,
@@ -68,6 +72,12 @@ impl Program {
             forks: built
                 .is_forkable
                 .then(|| Arc::new(Forks::new(start.arguments.len()))),
+            rerunners: built.reruns.map(|reruns| {
+                (
+                    reruns,
+                    Rerunners::new(start.rerun_arguments.clone(), start.arguments.len()),
+                )
+            }),
             flavour: spec.flavour,
             entry: built.entry.clone(),
             libraries: built.libraries.clone(),
@@ -79,6 +89,16 @@ impl Program {
             toolchain,
             start,
         })
+    }
+
+    /// The processes that can make a run with these files, without a start of its own.
+    pub fn rerunners_for(&self, files: &Files) -> Option<&Arc<Rerunners>> {
+        let (reruns, rerunners) = self.rerunners.as_ref()?;
+        (*reruns == Reruns::Always
+            || files
+                .get(draws::FILE)
+                .is_some_and(|it| draws::are_all_chosen(it)))
+        .then_some(rerunners)
     }
 
     /// What a run's folder starts with, given the suite's files for it.
