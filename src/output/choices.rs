@@ -38,7 +38,7 @@ pub fn choices(screen: &str) -> Vec<Choice> {
 /// Labels follow their keys, unless the line's last key has none after it.
 fn labelled(line: &str) -> Vec<Choice> {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?:^|[\s(\[,])(\d{1,2}|[A-Za-z])(?:[.)\]:]| -| =| for| to| if)\s+(\D)|\((\d{1,2})\)|\[([A-Za-z])\]|^\s*(\d)[.)-](\pL)|\(([A-Za-z])\)";
+        let pattern = r"(?:^|[\s(\[,])(-?\d{1,4}|[A-Za-z])(?:[.)\]:]| -| =| for| to| if)\s+(\D)|\((\d{1,2})\)|\[([A-Za-z])\]|^\s*(\d)[.)-](\pL)|\(([A-Za-z])\)";
         Regex::new(pattern).expect("the pattern is valid")
     });
     let mut keys = Vec::new();

@@ -68,8 +68,10 @@ impl Gist {
         let asks_for_better = OutputRule::Request.when(
             has(&["valid", "correct"]) && has(&["please", "enter"]) && !has_not && !is_flipped,
         );
-        gist.is_request = OutputRule::Request
-            .when(has(&["please"]) && has(&["enter", "choose", "select", "type", "input"]));
+        let verbs = ["enter", "choose", "select", "type", "input"];
+        let is_an_order = words.len() > 2 && verbs.contains(&words[0].as_str());
+        gist.is_request =
+            OutputRule::Request.when(is_an_order || (has(&["please"]) && has(&verbs)));
         gist.is_refusal |= asks_for_better;
         gist.is_denial = has_not != is_flipped || asks_for_better;
         gist.take_the_users_side();
@@ -108,10 +110,10 @@ impl Gist {
         self.concepts == ["yes"]
     }
 
-    /// An everyday result, but not the "more" or "less" of a rule.
+    /// How a game or a test came out, which is a result even beside a refusal.
     pub fn names_an_outcome(&self) -> bool {
         let mut senses = self.concepts.iter().filter_map(|it| lexicon::sense(it));
-        senses.any(|sense| !["you", "high"].contains(&sense.row))
+        senses.any(|sense| ["win", "pass", "success", "accepted", "correct"].contains(&sense.row))
     }
 
     pub fn has_everyday_result(&self) -> bool {

@@ -47,6 +47,8 @@ pub struct Outcomes<'a> {
     /// How often two messages share a line.
     meetings: BTreeMap<(usize, usize), usize>,
     refusals: BTreeSet<usize>,
+    /// Values or drawings, beside the messages.
+    pub has_other_results: bool,
 }
 
 impl<'a> Outcomes<'a> {
@@ -148,6 +150,7 @@ impl<'a> Outcomes<'a> {
             meanings,
             message_of,
             refusals: BTreeSet::new(),
+            has_other_results,
         };
         outcomes.refusals = super::refusals::of(&outcomes);
         outcomes

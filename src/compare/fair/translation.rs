@@ -369,7 +369,16 @@ impl Translator<'_> {
             || (self.is_decided_by_sign(sense, message) && !self.is_supported(sense, message));
         let is_refusal = self.outcomes.is_refusal(message);
         // With no alternative that it could be mistaken for, the moment alone says what a phrase means.
-        let has_no_alternative = self.redundancy.implied.contains(&message)
+        let is_rival = |other| {
+            other != message
+                && !self.outcomes.phrase(other).is_label
+                && self.outcomes.are_alternatives(message, other)
+        };
+        let is_the_only_one = fit.shortfall == 0
+            && !self.outcomes.phrase(message).is_label
+            && !self.results().any(is_rival)
+            && self.outcomes.has_other_results;
+        let has_no_alternative = (self.redundancy.implied.contains(&message) || is_the_only_one)
             && fit.excess == 0
             && (wanted.is_negative() || !sense.gist.is_refusal);
         let is_placed = OutputRule::RefusalInPlace

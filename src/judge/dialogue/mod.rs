@@ -65,7 +65,8 @@ pub fn judge(plain: Examiner, jobs: usize) -> Result<(Examiner, PartOutcome)> {
             .iter()
             .filter(|it| it.0 == rule)
             .map(|it| it.1.as_str());
-        let own = Vec::from_iter(own);
+        let mut own = Vec::from_iter(own);
+        own.dedup();
         if own.is_empty() {
             continue;
         }

@@ -50,9 +50,9 @@ pub fn proposals(pairs: &[[&Recording; 2]]) -> Vec<Change> {
                 let (rule, reason) = match is_asked_again {
                     // Without the words, a hint in a guessing game would pass for a refusal.
                     _ if !is_refusal => return None,
-                    [false, true] => (OutputRule::Dialogue, "asks again after a refusal at"),
+                    [false, true] => (OutputRule::Dialogue, "asks again after a refusal"),
                     [true, false] if !is_main_loop(theirs[0], &runs[0]) => {
-                        (OutputRule::Retry, "does not ask again after a refusal at")
+                        (OutputRule::Retry, "does not ask again after a refusal")
                     }
                     _ => return None,
                 };
@@ -62,7 +62,14 @@ pub fn proposals(pairs: &[[&Recording; 2]]) -> Vec<Change> {
                         ..Adaptation::default()
                     },
                     rule,
-                    reason: format!("{reason} {}", cited(own[0])),
+                    reason: format!(
+                        "{reason}, at {}",
+                        cited(if key(own[0]).is_empty() {
+                            theirs[1]
+                        } else {
+                            own[0]
+                        })
+                    ),
                     evidence: Evidence::Prompt,
                 })
             })

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::compare::offers_to_stop;
 use crate::output::{Choice, TokenKind, lexemes};
 
 /// Words that begin with so many like letters are taken for the same.
@@ -105,8 +106,9 @@ fn own_spelling<'a>(
     let fit = |choice: &Choice| {
         let is_short_for = abbreviates(&choice.label, meaning)
             || (meaning == line && abbreviates(&choice.key, line));
+        let is_also_the_end = offers_to_stop(&choice.label) && offers_to_stop(meaning);
         (
-            resemblance(&choice.label, meaning) + usize::from(is_short_for),
+            resemblance(&choice.label, meaning) + usize::from(is_short_for || is_also_the_end),
             choice.key == line,
         )
     };
@@ -155,6 +157,7 @@ mod tests {
             ("1 2", "1. Tea\n2. Milk", "Tea or milk?", "1=tea"),
             ("y n", "(y or n)", "Again? (1 if yes)", "n=0 y=1"),
             ("1 2", "1. Add\n2. Quit", "1. Insert\n2. Leave", ""),
+            ("3 -1", "Item (-1 to end):", "Item, or 0 to quit:", "-1=0"),
             ("y Y", "(y/n)", "(y/n)", ""),
             ("12 tea", "Item:", "Name:", ""),
         ] {
