@@ -95,7 +95,7 @@ impl<'a> Messages<'a> {
                 }
                 let is_excusable = (is_left_out && self.is_too_late(one, &all))
                     || (is_refusal && self.has_sign_for(run, one));
-                match self.omission(one, is_left_out && line.len() > 1, is_excusable) {
+                match self.omission(run, one, is_left_out && line.len() > 1, is_excusable) {
                     None => wanted.push(one),
                     Some(doubt) if found.len() < 5 => found.push(doubt),
                     Some(_) => {}
@@ -223,6 +223,7 @@ impl<'a> Messages<'a> {
     /// `a_sentence_short` of a line that is otherwise answered, or be excusable here.
     fn omission(
         &self,
+        run: usize,
         due: DueMessage,
         a_sentence_short: bool,
         is_excusable: bool,
@@ -258,8 +259,10 @@ impl<'a> Messages<'a> {
             Question::new(OutputRule::Omission, &phrase.words.join(" "), text)
                 .of_a_kind(format!("{example} left out"))
         };
-        (is_implied || is_perhaps || is_detail)
-            .then(|| self.missing(due).so(Consequence::until(question, passes)))
+        (is_implied || is_perhaps || is_detail).then(|| {
+            self.missing(run, due)
+                .so(Consequence::until(question, passes))
+        })
     }
 
     /// A courtesy of the reference's where it has none. In the place of another, it may be a swapped result.
@@ -368,7 +371,8 @@ impl<'a> Messages<'a> {
                     && sense.is_free
             };
             let stray = self.phrases.runs[run].iter().take(50).find(is_stray);
-            found.push(stray.map_or_else(|| self.missing(one), |it| self.wrong(Some(one), it)));
+            found
+                .push(stray.map_or_else(|| self.missing(run, one), |it| self.wrong(Some(one), it)));
         }
         found
     }
@@ -514,18 +518,23 @@ impl<'a> Messages<'a> {
         let wrong = Difference::of(OutputRule::WrongMessage, lines, &essence);
         match theirs.map(|theirs| (name(&theirs.words), theirs.words == own.words)) {
             Some((name, true)) => wrong.summed_up(format!("{name} comes at the wrong point")),
-            Some((name, false)) => wrong.summed_up(format!("another message stands for {name}")),
+            Some((name, false)) => {
+                wrong.summed_up(format!("a wrong message is printed in the place of {name}"))
+            }
             None => wrong
                 .summed_up("a message is printed where it does not belong")
                 .saying(format!("{} does not belong here", cite(given.line.text))),
         }
     }
 
-    fn missing(&self, DueMessage { message, saying }: DueMessage) -> Difference {
+    fn missing(&self, run: usize, DueMessage { message, saying }: DueMessage) -> Difference {
         let name = name(&self.outcomes.phrase(message).words);
         Difference::of(
             OutputRule::MissingMessage,
-            [Some(saying.line), None],
+            [
+                Some(saying.line),
+                self.alignment.in_place_of(run, saying.line),
+            ],
             "no message",
         )
         .summed_up(format!("{name} is missing"))

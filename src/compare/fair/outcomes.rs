@@ -67,18 +67,10 @@ impl<'a> Outcomes<'a> {
             }
         }
         let varies = |phrase: &Phrase| !phrase.is_prompt && !phrase.is_constant(runs);
-        let mut labels_after: BTreeMap<Option<usize>, usize> = BTreeMap::new();
+        let mut labels_after: BTreeMap<Option<usize>, Vec<&Phrase>> = BTreeMap::new();
         for (phrase, before) in phrases.all.iter().zip(&predecessors) {
-            if varies(phrase)
-                && phrase.is_label
-                && !phrase
-                    .words
-                    .iter()
-                    .any(|it| lexicon::is_denial(it) && !phrase.labels_a_result)
-            {
-                for &predecessor in before {
-                    *labels_after.entry(predecessor).or_default() += 1;
-                }
+            for &predecessor in before.iter().filter(|_| varies(phrase) && phrase.is_label) {
+                labels_after.entry(predecessor).or_default().push(phrase);
             }
         }
         let has_only_words = !has_other_results && !phrases.all.iter().any(varies);
@@ -89,10 +81,17 @@ impl<'a> Outcomes<'a> {
                 lexicon::is_denial(word)
                     || (lexicon::sense(word).is_some() && !phrase.labels_a_result)
             };
+            // A bare result cannot be taken for "… was not found".
+            let is_rival = |other: &&&Phrase| {
+                other.labels_a_result
+                    || !phrase.labels_a_result
+                    || !other.words.iter().any(|it| lexicon::is_denial(it))
+            };
+            let mut alternatives = predecessors
+                .iter()
+                .filter_map(|before| labels_after.get(before));
             let has_rival = phrase.words.iter().any(is_verdict)
-                || predecessors
-                    .iter()
-                    .any(|before| labels_after.get(before).is_some_and(|&labels| labels > 1));
+                || alternatives.any(|labels| labels.iter().filter(is_rival).count() > 1);
             let need = match (varies(phrase), phrase.is_label) {
                 _ if phrase.is_prompt || farewells.contains(&index) => continue,
                 (true, true) if OutputRule::PlainLabel.when(!has_rival) => continue,

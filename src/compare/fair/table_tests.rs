@@ -671,6 +671,13 @@ pub const TABLE: &[(&str, &[&str])] = &[
             "tea, milk, ale\n<<1>>You get{ }milk\nI get{ }tea | tea, milk, ale\n<<2>>You get{ }milk\nI get{ }ale = F.",
         ],
     ),
+    (
+        "1 ⇒ The door is not open | 2 ⇒ A bell rings softly | 3 ⇒ Gold glitters",
+        &[
+            "Nothing, it does not budge | A bell rings softly | Gold glitters = w..",
+            "The door is not open | Somewhere near, the bell tolls | Gold glitters = .w.",
+        ],
+    ),
     // Wording differences are counted once.
     (
         "1 ⇒ Length of side {2}\nLength of edge {5} | 2 ⇒ Length of side {4}\nLength of edge {10}",

@@ -15,6 +15,10 @@ use crate::findings::{OutputRule, Question};
 use crate::output::TokenKind;
 use crate::suite::spec::Comparison;
 
+const MOST_LINES_SEARCHED: usize = 20;
+/// In words. A longer label is a sentence, which cannot be the subject of another.
+const LONGEST_NAME: usize = 4;
+
 /// Both programs' runs, with what was learnt from all of them.
 pub struct Alignment<'a> {
     pub reference: &'a Book<'a>,
@@ -67,6 +71,21 @@ impl<'a> Alignment<'a> {
     pub fn all(&self, side: Side, run: usize) -> Vec<Placed<'a>> {
         let values = self.sides.of(side).values[run].iter();
         values.map(|value| self.place(side, run, value)).collect()
+    }
+
+    /// What the student shows where the reference has a line that they lack: their first line there that is news.
+    pub fn in_place_of(&self, run: usize, due: &TokenLine) -> Option<&'a TokenLine<'a>> {
+        let (theirs, own) = (&self.reference.runs[run], &self.student.runs[run]);
+        let is_known = |line: &TokenLine| {
+            line.is_prompt || line.is_opening || theirs.lines.iter().any(|it| it.text == line.text)
+        };
+        let at_that_step = own
+            .lines
+            .iter()
+            .filter(|line| line.step == due.step.min(own.steps.saturating_sub(1)));
+        at_that_step
+            .take(MOST_LINES_SEARCHED)
+            .find(|line| !is_known(line) && !line.is_all_symbols())
     }
 
     /// The values of one run that are compared.
@@ -223,6 +242,17 @@ impl<'a> Alignment<'a> {
                         at,
                         one.line.step < other.line.step,
                     )];
+                }
+                // A number in a message is no result that could be wrong.
+                Likeness::Different
+                    if one.slot.role == SlotRole::Constant
+                        && other.slot.role > SlotRole::Constant =>
+                {
+                    let lines = [one.line, other.line].map(Some);
+                    return vec![
+                        Difference::of(OutputRule::WrongMessage, lines, "a result")
+                            .summed_up("a result is printed in the place of a message"),
+                    ];
                 }
                 Likeness::Different => return vec![wrong()],
                 Likeness::Rounded if found.is_empty() => (
@@ -484,7 +514,14 @@ pub fn name_of(placed: Placed) -> Option<String> {
         && placed.slot.role < SlotRole::Result;
     let after = placed.line.text[placed.token.end()..].trim_start();
     let is_unit = first == last && words[first].len() == 1 && after.starts_with(&words[first]);
-    (!is_subject && !is_unit).then(|| printable(&shorten(&words[first..=last].join(" "), 50)))
+    let name = printable(&shorten(
+        &words[first..=last].join(" ").replace(" s ", "'s "),
+        50,
+    ));
+    (!is_subject && !is_unit).then(|| match last - first < LONGEST_NAME {
+        true => name,
+        false => format!("the value in \"{name}\""),
+    })
 }
 
 /// The name, and the place among its like if it has any.
