@@ -51,9 +51,9 @@ impl<'i, 'a> Inquiry<'i, 'a> {
             .starting_with((0..chosen.len()).collect())?;
         let (End::Found(found) | End::Exhausted(found) | End::OutOfBudget(found)) = search.run()?;
         let pieces = Vec::from_iter(found.iter().copied().filter(|&edit| edit >= chosen.len()));
-        let Some(first) = pieces.first() else {
+        if pieces.is_empty() {
             return Ok(());
-        };
+        }
         let mended = self.mended_by(&instrumented, &found)?;
         let is_mended = |cause: &&mut Cause| {
             let tasks =
@@ -71,8 +71,12 @@ impl<'i, 'a> Inquiry<'i, 'a> {
             let is_symptom = cause.account.as_ref().is_none_or(|account| {
                 account.contains(symptoms::ONLY_SHOWS) || account.starts_with("the compiler")
             });
-            if is_symptom {
-                let located = Explanation::of_edit(&instrumented.edits[*first]);
+            // A piece that only prints may be there to put the wording right.
+            let mut located = pieces.iter().map(|&piece| &instrumented.edits[piece]);
+            let located = located.find(|it| {
+                it.subject.body().is_some() || !it.subject.prints() || pieces.len() == 1
+            });
+            if let Some(located) = located.filter(|_| is_symptom).map(Explanation::of_edit) {
                 (cause.place, cause.account) = (located.place, located.account);
             }
         }

@@ -8,7 +8,12 @@ use crate::source::edits::Edit;
 const LONGEST_ID: usize = 90;
 const LONGEST_QUOTE: usize = 50;
 /// Summaries, each with the words that its id is made of. Overrides store ids, so those stay.
-const STORED_WORDS: [(&str, &str); 3] = [
+const STORED_WORDS: [(&str, &str); 5] = [
+    (
+        "a wrong message is printed in the place of",
+        "another message stands for",
+    ),
+    ("the value in \"", "\""),
     (
         "the wrong message is printed",
         "other text is printed than is due",

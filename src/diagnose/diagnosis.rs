@@ -172,7 +172,7 @@ impl Inquiry<'_, '_> {
         let mut causes = self.causes_of_edits(&instrumented, &chosen, &mended)?;
         open.retain(|name, _| !mended.contains(*name));
         let side_effects = if open.is_empty() && !chosen.is_empty() {
-            fixing.side_effects(&instrumented.patch(&chosen))?
+            fixing.side_effects(&instrumented.patch(&chosen))
         } else {
             BTreeSet::new()
         };

@@ -47,6 +47,8 @@ pub struct FixSearch<'a> {
     pub effort: Effort,
     pub search: Search,
     verdicts: RefCell<BTreeMap<(usize, Key), bool>>,
+    /// For each patch that was verified, the differences of wording that it leaves.
+    wording_left: RefCell<BTreeMap<Key, BTreeSet<Fault>>>,
 }
 
 impl Probe<'_> {
@@ -148,6 +150,7 @@ impl<'a> FixSearch<'a> {
             effort,
             search: Search::new(Budget::new(effort.budget, effort)),
             verdicts: RefCell::default(),
+            wording_left: RefCell::default(),
         })
     }
 
@@ -229,6 +232,7 @@ impl<'a> FixSearch<'a> {
         let hung = BTreeSet::from_iter(hung.map(|case| case.name.as_str()));
         let judgement =
             edited.judge_all(&edited.try_some(1, |case| !hung.contains(case.name.as_str()))?)?;
+        (self.wording_left.borrow_mut()).insert(Key::of(patch), wording_differences(&judgement));
         let (before, mut after) = (lost_cases(self.judgement), lost_cases(&judgement));
         let is_known = |finding: &Finding| {
             self.judgement
@@ -271,15 +275,12 @@ impl<'a> FixSearch<'a> {
     }
 
     /// The differences of wording that go away with a fix, such as the prompt of a round that a loop left out.
-    pub fn side_effects(&self, fix: &Patch) -> Result<BTreeSet<Fault>> {
-        let before = wording_differences(self.judgement);
-        if before.is_empty() {
-            return Ok(before);
-        }
-        let Some(edited) = self.build(fix)? else {
-            return Ok(BTreeSet::new());
-        };
-        Ok(&before - &wording_differences(&edited.judge_all(&edited.try_all(1)?)?))
+    pub fn side_effects(&self, verified: &Patch) -> BTreeSet<Fault> {
+        let left = self.wording_left.borrow();
+        left.get(&Key::of(verified))
+            .map_or(BTreeSet::new(), |left| {
+                &wording_differences(self.judgement) - left
+            })
     }
 }
 

@@ -42,7 +42,24 @@ pub fn place_of(fixing: &FixSearch, probe: &Probe) -> Result<Option<Place>> {
     Ok(own_place(student, place.flatten()))
 }
 
-fn names(node: Syntax<'_>) -> impl Iterator<Item = &str> {
+pub fn place_at(node: Syntax) -> Place {
+    Place {
+        file: base_name(node.source.file).into(),
+        ..node.place()
+    }
+}
+
+/// The names that a statement sets.
+pub fn targets(statement: Syntax<'_>) -> impl Iterator<Item = &str> {
+    let set = statement.descendants().filter_map(|it| {
+        it.setting()
+            .map(|it| it.0)
+            .or(it.assignment().map(|it| it.left))
+    });
+    set.flat_map(names)
+}
+
+pub fn names(node: Syntax<'_>) -> impl Iterator<Item = &str> {
     node.descendants()
         .filter(|it| it.is_name() && !it.is_field("function"))
         .map(Syntax::text)
@@ -52,10 +69,6 @@ fn names(node: Syntax<'_>) -> impl Iterator<Item = &str> {
 pub fn slice(files: &[Parsed], places: &[Place]) -> BTreeSet<Place> {
     let mut lines = BTreeSet::new();
     for file in files {
-        let place = |node: Syntax| Place {
-            file: base_name(file.file).into(),
-            ..node.place()
-        };
         let simple = file
             .root()
             .descendants()
@@ -65,23 +78,16 @@ pub fn slice(files: &[Parsed], places: &[Place]) -> BTreeSet<Place> {
             simple
                 .iter()
                 .copied()
-                .filter(|&it| places.contains(&place(it))),
+                .filter(|&it| places.contains(&place_at(it))),
         );
         for _ in 0..=DEPTH {
             let tests = reached
                 .iter()
                 .filter_map(|it| it.ancestors().find_map(Syntax::test));
             let found = Vec::from_iter(reached.iter().copied().chain(tests));
-            lines.extend(found.iter().copied().map(place));
+            lines.extend(found.iter().copied().map(place_at));
             let used = BTreeSet::from_iter(found.into_iter().flat_map(names));
-            let sets_one = |statement: &Syntax| {
-                let mut targets = statement.descendants().filter_map(|it| {
-                    it.setting()
-                        .map(|it| it.0)
-                        .or(it.assignment().map(|it| it.left))
-                });
-                targets.any(|target| names(target).any(|name| used.contains(name)))
-            };
+            let sets_one = |statement: &Syntax| targets(*statement).any(|name| used.contains(name));
             reached = simple.iter().copied().filter(sets_one).collect();
         }
     }

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::causes::Explanation;
 use super::fix_search::FixSearch;
+use super::focus::place_at;
 use super::instrumented_build::InstrumentedBuild;
-use crate::base::files::base_name;
 use crate::findings::{Ability, Verdict};
 use crate::judge::editable::own_place;
 use crate::lang::Flavour;
@@ -89,13 +89,6 @@ const EXCEPTIONS: [(&[&str], &str); 15] = [
     ),
 ];
 
-fn place_of(node: Syntax) -> Place {
-    Place {
-        file: base_name(node.source.file).into(),
-        ..node.place()
-    }
-}
-
 /// `None` if the probe's run came to its end. Without an instrumented build, only the language's own reports tell.
 pub fn explain(
     fixing: &FixSearch,
@@ -103,24 +96,32 @@ pub fn explain(
     index: usize,
 ) -> Result<Option<Explanation>> {
     let probe = &fixing.probes[index];
-    let last = instrumented
-        .and_then(|instrumented| {
-            instrumented
-                .switches
-                .node(instrumented.traces[index].as_ref()?.last_slot)
-        })
-        .map(place_of);
+    let last_statement =
+        instrumented.and_then(|it| it.switches.node(it.traces[index].as_ref()?.last_slot));
+    let last = last_statement.map(place_at);
     let Some(recording) = probe.recording() else {
         return instrumented.map_or(Ok(None), |instrumented| hang(instrumented, index));
     };
     Ok(match (&recording.uncaught_error, recording.ending) {
         (Some(error), _) => Some(exception(fixing, probe.case, recording, error)),
         (None, Ending::Signalled(_)) => Some(crash(fixing, index, recording, last)?),
-        (None, Ending::WantsMoreInput) => Some(Explanation::new(
-            "the program asks for more input than there is",
-            last,
-            "waits for input when all of it has been read",
-        )),
+        (None, Ending::WantsMoreInput) => {
+            let summary = "the program asks for more input than there is";
+            Some(
+                match last_statement.and_then(|it| it.ancestors().find(|it| it.is_loop())) {
+                    Some(repeated) => Explanation::new(
+                        summary,
+                        repeated.test().or(Some(repeated)).map(place_at),
+                        "keeps a loop going when all the input has been read",
+                    ),
+                    None => Explanation::new(
+                        summary,
+                        last,
+                        "waits for input when all of it has been read",
+                    ),
+                },
+            )
+        }
         (None, Ending::Stuck) => Some(Explanation::new(
             "scanf is called over and over on input that it cannot take",
             last,
@@ -261,14 +262,14 @@ fn hang(instrumented: &InstrumentedBuild, index: usize) -> Result<Option<Explana
     Ok(Some(match stuck {
         Some((_, node)) => Explanation::new(
             "a loop does not end in time",
-            Some(place_of(node)),
+            Some(place_at(node)),
             "starts a loop that was still running when the program was stopped",
         ),
         None => {
             let function = growing.first().and_then(|node| node.function());
             Explanation::new(
                 "calls do not come to an end in time",
-                function.map(place_of),
+                function.map(place_at),
                 "has a function that was still being called when the program was stopped",
             )
         }

@@ -13,6 +13,7 @@ mod inquiry;
 mod instrumented_build;
 mod library;
 mod mishaps;
+mod origin;
 mod search;
 pub mod shrink;
 mod symptoms;

@@ -10,11 +10,10 @@ use super::focus;
 use crate::compare::how_off;
 use crate::findings::{Finding, Verdict};
 use crate::invent::TRAITS;
+use crate::recording::Place;
 
-const PRINTS_IT: &str = "prints the wrong line; follow its values back from there";
-const RAISES_IT: &str = "raises the exception; follow its values back from there";
 /// Ends an account that names where a fault shows, and not where it is.
-pub const ONLY_SHOWS: &str = "follow its values back from there";
+pub const ONLY_SHOWS: &str = "start looking there";
 /// A single failing input has some trait by chance, unless this many passing ones all lack it.
 const PASSING_FOR_ONE: usize = 5;
 
@@ -22,6 +21,7 @@ const PASSING_FOR_ONE: usize = 5;
 pub fn explain<'l>(
     fixing: &FixSearch,
     losses: &[(&'l str, &Finding)],
+    origin: impl Fn(usize, &Finding, Option<&Place>) -> Option<(Place, &'static str)>,
 ) -> Result<(Explanation, &'l str)> {
     let is_hidden = |name: &str| {
         fixing
@@ -73,12 +73,16 @@ pub fn explain<'l>(
         .or(alike.first())
         .map_or("", |(name, _)| name);
     let has_raised = example.is_some_and(|(_, (_, finding))| finding.place.is_some());
+    let origin = example
+        .filter(|_| !has_raised)
+        .and_then(|(index, (_, loss))| origin(index, loss, place.as_ref()));
+    let (place, does) = match origin {
+        Some((place, does)) => (Some(place), does),
+        None if has_raised => (place, "raises the exception"),
+        None => (place, "prints the wrong line"),
+    };
     Ok((
-        Explanation::new(
-            &summary,
-            place,
-            if has_raised { RAISES_IT } else { PRINTS_IT },
-        ),
+        Explanation::new(&summary, place, &format!("{does}; {ONLY_SHOWS}")),
         name,
     ))
 }

@@ -7,15 +7,16 @@ use anyhow::Result;
 use super::causes::Explanation;
 use super::inquiry::Inquiry;
 use super::instrumented_build::InstrumentedBuild;
+use super::origin::FailingRun;
 use super::{mishaps, symptoms};
 use crate::findings::{Cause, Finding};
 use crate::lang::Remark;
 
-impl Inquiry<'_, '_> {
+impl<'i> Inquiry<'i, '_> {
     /// The causes of the cases that no small edit mends.
     pub(super) fn describe(
         &self,
-        instrumented: Option<&InstrumentedBuild>,
+        instrumented: Option<&InstrumentedBuild<'i, '_>>,
         open: &BTreeMap<&str, &Finding>,
         warnings: &[Remark],
     ) -> Result<Vec<Cause>> {
@@ -59,7 +60,15 @@ impl Inquiry<'_, '_> {
             .map(|(found, names)| found.of_cases(self.best_first(names.into_iter()), None))
             .collect();
         if !wrong_outputs.is_empty() {
-            let (mut found, example) = symptoms::explain(self.fixing, &wrong_outputs)?;
+            let (mut found, example) =
+                symptoms::explain(self.fixing, &wrong_outputs, |probe, loss, shown| {
+                    let run = FailingRun {
+                        instrumented: instrumented?,
+                        files: self.files,
+                        probe,
+                    };
+                    run.origin(loss, shown)
+                })?;
             if let Some(Remark { place, text, .. }) = warnings.first() {
                 let printed = found
                     .account

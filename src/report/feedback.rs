@@ -1,8 +1,10 @@
 //! What one student is told: only their own work, and nothing of a hidden case.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::class::Report;
+use crate::base::points::Points;
 use crate::base::text::{count, list, pad, printable, shell_word, shorten, visible, wrap};
 use crate::findings::Verdict;
 use crate::marks::score::{CaseReport, FindingReport, SubmissionReport};
@@ -12,6 +14,7 @@ const MOST_LINES_SHOWN: usize = 30;
 const LONGEST_LINE_SHOWN: usize = 60;
 /// Further cases of one fault are only named.
 const MOST_TOLD: usize = 8;
+const MOST_WORDINGS: usize = 5;
 
 fn labelled(label: &str, text: &str) -> String {
     wrap(
@@ -93,7 +96,13 @@ fn tried(finding: &FindingReport) -> String {
         );
     }
     if !finding.drawn.is_empty() {
-        text += &labelled("drawn:    ", &shorten(&finding.drawn.join(" "), 2 * WIDTH));
+        text += &labelled(
+            "drawn:    ",
+            &format!(
+                "{} (your random numbers)",
+                shorten(&finding.drawn.join(" "), 2 * WIDTH)
+            ),
+        );
     }
     text
 }
@@ -106,7 +115,14 @@ fn difference(finding: &FindingReport) -> Option<String> {
         _ if looks_alike => visible(line),
         line => line.into(),
     };
-    (!finding.message.contains(expected.trim())).then(|| {
+    let is_told = |line: &str| {
+        finding.message.contains(if line.trim().is_empty() {
+            "nothing"
+        } else {
+            line.trim()
+        })
+    };
+    (!is_told(expected) || !is_told(actual)).then(|| {
         format!(
             "      expected: {}\n      actual:   {}\n",
             show(expected),
@@ -204,12 +220,37 @@ pub fn finding(finding: &FindingReport, work: &SubmissionReport, with_replay: bo
     printable(&text)
 }
 
+/// Many differences of wording as one item, so that they do not bury a fault. The likest lines are the examples.
+fn wording(findings: &[&FindingReport]) -> String {
+    let cost = match findings.iter().map(|it| it.points).sum() {
+        Points::ZERO => "(no cost)".into(),
+        points => format!("-{points}"),
+    };
+    let likeness = |finding: &FindingReport| {
+        let (expected, actual) = finding.expected.as_ref().zip(finding.actual.as_ref())?;
+        Some((100.0 * strsim::normalized_levenshtein(expected, actual)) as u32)
+    };
+    let mut examples = Vec::from_iter(findings.iter().filter(|it| !it.hidden));
+    examples.sort_by_key(|it| (it.points == Points::ZERO, Reverse(likeness(it))));
+    let examples = examples
+        .iter()
+        .take(MOST_WORDINGS)
+        .map(|it| labelled("", &it.message));
+    format!(
+        "  {cost} the wording differs in {} lines, such as:\n{}",
+        findings.len(),
+        String::from_iter(examples)
+    )
+}
+
 fn what_works(work: &SubmissionReport) -> Option<String> {
     let passed = work
         .cases
         .iter()
         .filter(|case| case.verdict == Verdict::Pass);
-    let (hidden, visible): (Vec<_>, Vec<_>) = passed.partition(|case| case.hidden);
+    let (waiting, passed): (Vec<&CaseReport>, Vec<_>) = passed.partition(|case| case.unsure);
+    let (hidden, visible): (Vec<_>, Vec<&CaseReport>) =
+        passed.into_iter().partition(|case| case.hidden);
     let (passed, all) = (hidden.len() + visible.len(), work.cases.len());
     let mut faults = work
         .findings
@@ -226,6 +267,12 @@ fn what_works(work: &SubmissionReport) -> Option<String> {
         Some(names) => format!("Your program passes {passed} of {all} cases: {names}."),
         None => String::new(),
     };
+    if !waiting.is_empty() {
+        text += &format!(
+            " It gets the points of {} for now.",
+            count(waiting.len(), if passed > 0 { "more case" } else { "case" })
+        );
+    }
     text.extend(are_all_small.then_some(" Small changes at the lines below make it work."));
     (!text.is_empty()).then(|| wrap(text.trim_start(), WIDTH, 0) + "\n")
 }
@@ -251,7 +298,7 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
     );
     text.extend(work.late.iter().map(|late| late.describe() + "\n"));
     if work.is_provisional() {
-        text += "This mark is provisional: the course staff have a question to settle.\n";
+        text += "This mark is provisional: the course staff will decide on a difference in your\noutput. You need not do anything.\n";
     }
     text.extend(what_works(work));
     text.push('\n');
@@ -264,14 +311,23 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
         let score = criterion
             .score
             .map_or("?".into(), |score| score.to_string());
-        text += format!(
+        let row = format!(
             "{} {score:>5} / {:<4} {title}",
             pad(&criterion.id, 22),
             criterion.max_score
-        )
-        .trim_end();
-        text.push('\n');
-        text.extend(work.findings_under(Some(&criterion.id)).map(describe));
+        );
+        // A lone criterion would only repeat the mark.
+        text.extend(
+            (work.criteria.len() > 1 || criterion.score.is_none())
+                .then(|| format!("{}\n", row.trim_end())),
+        );
+        let (wordings, faults): (Vec<_>, Vec<_>) = (work.findings_under(Some(&criterion.id)))
+            .partition(|it| it.is_of_wording && !it.forgiven);
+        text.extend(faults.into_iter().map(describe));
+        match wordings[..] {
+            [_, _, _, ..] => text += &wording(&wordings),
+            _ => text.extend(wordings.into_iter().map(describe)),
+        }
         text.extend(
             work.overrides
                 .iter()

@@ -269,11 +269,11 @@ impl SubmissionReport {
             self.score?,
             self.late.as_ref().map_or(Points::ZERO, |late| late.points),
         );
-        let costs = Vec::from_iter(
-            self.charged()
-                .map(|it| it.points)
-                .filter(|&it| it > Points::ZERO),
-        );
+        let (wording, faults): (Vec<_>, Vec<&FindingReport>) =
+            self.charged().partition(|it| it.is_of_wording);
+        let mut costs = Vec::from_iter(faults.iter().map(|it| it.points));
+        costs.push(wording.iter().map(|it| it.points).sum());
+        costs.retain(|&it| it > Points::ZERO);
         let mut terms = String::from_iter(costs.iter().map(|cost| format!(" - {cost}")));
         let (judged, earned) = (self.max_score - costs.into_iter().sum(), score + late);
         match earned.cmp(&judged) {

@@ -134,8 +134,8 @@ bugs! {
         "tests {} even when an earlier branch has run";
     OUTSIDE_BLOCK "statement-outside-block" 55 "a statement stands outside the block that it belongs to"
         "has {} outside the block before it";
-    INSIDE_BLOCK "statement-inside-block" 55 "a statement stands inside a block that it should follow"
-        "has {} inside a block that it should follow";
+    INSIDE_BLOCK "statement-inside-block" 55 "a statement is inside a loop or a branch, but belongs after it"
+        "has {} inside a loop or a branch, though it belongs after it";
     MISSING_RETURN "missing-return" 85 "a function does not return its result"
         "works out a result in {} and does not return it";
     INDEX "index-off-by-one" 50 "an index is off by one"
@@ -173,7 +173,7 @@ bugs! {
     WRONG_VARIABLE "wrong-variable" 18 "the wrong variable is used"
         "uses the wrong variable in {}";
     OTHER_CODE "other-code" 10 "some lines must be written otherwise"
-        "is where the method goes wrong, starting with {}";
+        "has {}; writing it another way mends the program";
     MISSING_CODE "missing-code" 10 "some lines are missing"
         "needs another step before {}";
 }
