@@ -280,6 +280,13 @@ impl Language for Python {
         if program.folder.join(HOOKS).is_dir() {
             environment.push(format!("PYTHONPATH={}", program.path_of(HOOKS)));
         }
+        environment.extend(
+            program
+                .folder
+                .join(python_hooks::PLAIN)
+                .is_file()
+                .then(|| "RETAKE_PLAIN_SCRIPT=1".into()),
+        );
         Ok(StartCommand {
             rerun_arguments: Vec::new(),
             executable: interpreter.clone(),

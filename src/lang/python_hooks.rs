@@ -16,6 +16,10 @@ use crate::base::text::decode;
 
 /// The folder of what Python loads before the program.
 pub const HOOKS: &str = ".retake";
+/// It is there if none of the program's code could still run as Python ends. See runtime/pin_python.c.
+pub const PLAIN: &str = ".retake/plain";
+/// Loading these has no effect but on time, so it is done once for all of a program's runs.
+const PRELOADED: &str = "collections copy csv datetime decimal fractions functools itertools json math mmap re statistics string typing";
 const START: &str = "retake_start.py";
 const DRAWS: &str = include_str!("../runtime/draws.py");
 const FORKS: &str = include_str!("../runtime/forks.py");
@@ -39,6 +43,37 @@ static NEEDS_PYTEST: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// Finalizers, suspended generators, and streams with a buffer of their own.
+static RUNS_AT_THE_END: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"__del__|weakref|yield|async|KeyboardInterrupt|TextIOWrapper|fdopen|fileno|open\(\s*[12]\b|\.buffer|ctypes")
+        .expect("the pattern is valid")
+});
+
+/// The modules of Python's own that a program seems to import, and has no file for.
+fn preloaded(staged: &Staged) -> Vec<&'static str> {
+    let lines = staged.files.iter().flat_map(|file| file.text.lines());
+    let imports = lines.filter(|line| line.contains("import "));
+    let words = BTreeSet::from_iter(imports.flat_map(|line| line.split([' ', ',', '.'])));
+    let is_own = |name: &str| {
+        staged
+            .files
+            .iter()
+            .any(|file| file.name.split(['/', '.']).any(|it| it == name))
+    };
+    // A library's module may import any of the others.
+    match PRELOADED
+        .split(' ')
+        .chain(["random", "numbers", "operator", "enum", "keyword", "bisect"])
+        .any(is_own)
+    {
+        true => Vec::new(),
+        false => PRELOADED
+            .split(' ')
+            .filter(|name| words.contains(name))
+            .collect(),
+    }
+}
+
 /// Adds what the build needs. `own` are the indices of the student's files.
 pub fn add(
     staged: &mut Staged,
@@ -46,6 +81,12 @@ pub fn add(
     tools: Tools,
     controls_draws: bool,
 ) -> Result<()> {
+    let preloaded = preloaded(staged);
+    let is_plain = !matches!(spec.harness, Some(Harness::Tests(_)))
+        && !staged
+            .files
+            .iter()
+            .any(|file| RUNS_AT_THE_END.is_match(&file.text));
     let mut hooks = Vec::from_iter(controls_draws.then_some(("draws", DRAWS)));
     let starts_processes = |file: &StagedFile| {
         file.text.contains("multiprocessing") || file.text.contains("ProcessPoolExecutor")
@@ -112,10 +153,18 @@ pub fn add(
             text: settings.to_string(),
         });
     }
-    if !hooks.is_empty() {
-        let imports = hooks
+    staged.files.extend(is_plain.then(|| StagedFile {
+        name: PLAIN.into(),
+        text: String::new(),
+    }));
+    if !hooks.is_empty() || !preloaded.is_empty() {
+        let ours = hooks
             .iter()
-            .map(|(name, _)| format!("import retake_{name}\n"))
+            .map(|(name, _)| format!("import retake_{name}\n"));
+        let imports = preloaded
+            .iter()
+            .map(|name| format!("import {name}\n"))
+            .chain(ours)
             .collect();
         staged.files.push(StagedFile {
             name: format!("{HOOKS}/sitecustomize.py"),

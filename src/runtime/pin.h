@@ -50,6 +50,8 @@ INTERNAL void begin_run(void);
 /* False if what Python has drawn so far cannot be drawn again with a run's own seed. */
 INTERNAL int prepare_python(void);
 INTERNAL void reseed_python(void);
+/* Returns unless the script was compiled beforehand. */
+INTERNAL void run_python_script(void);
 
 /* In pin_random.c. */
 INTERNAL extern uint64_t entropy_draws;

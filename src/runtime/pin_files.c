@@ -93,7 +93,10 @@ static FILE *in_text_mode(FILE *file, const char *path, const char *mode) {
     int checked_open(const char *path, int flags) { return open(path, flags); }                    \
     FILE *fopen(const char *path, const char *mode) {                                              \
         char spelt[NAME_MAX + 1];                                                                  \
-        if (path && fork_before_script(path)) begin_run();                                         \
+        if (path && fork_before_script(path)) {                                                    \
+            begin_run();                                                                           \
+            run_python_script();                                                                   \
+        }                                                                                          \
         leave_fork_if_in_proc(path);                                                               \
         if (is_random_device(path)) return fdopen(open_random_device(), "r");                      \
         path = found(path, spelt);                                                                 \

@@ -14,8 +14,8 @@ use crate::base::cache::Key;
 use crate::findings::{CaseResult, Judgement, OutputRule, PartOutcome, Question, Verdict};
 use crate::lang::Sources;
 use crate::output::side_by_side;
-use crate::recording::Recording;
 use crate::recording::adaptation::Adaptation;
+use crate::recording::{Ending, Recording};
 use crate::suite::expected::Expected;
 use crate::suite::{Case, CaseKind};
 use proposals::{Change, Dialogues, Evidence};
@@ -37,30 +37,95 @@ struct Attempt {
 
 /// A program's judgement, with the examiner that follows its dialogue.
 pub fn judge(plain: Examiner, jobs: usize) -> Result<(Examiner, PartOutcome)> {
-    let outcome = plain.outcome(jobs)?;
     let mut allowed = vec![OutputRule::Dialogue, OutputRule::Retry];
     allowed.retain(|rule| plain.answers.get(rule.id()) != Some(&false));
+    if !allowed.is_empty() && never_ends_by_itself(&plain)? {
+        // Searching its draws for an ending that cannot come would take the whole budget.
+        let cases = Vec::from_iter(typed_cases(&plain).take(MOST_CASES));
+        if let Some((examiner, reasons, followed)) = follow(&plain, &cases, &allowed, jobs)?
+            && passes(&followed.judgement) == followed.judgement.cases.len()
+        {
+            let followed = with_questions(&plain, &examiner, &reasons, followed, None)?;
+            return Ok((examiner, followed));
+        }
+    }
+    let outcome = plain.outcome(jobs)?;
     let cases = cases_to_try(&plain, &outcome.judgement);
-    if allowed.is_empty() || cases.is_empty() {
-        return Ok((plain, outcome));
+    if !allowed.is_empty()
+        && !cases.is_empty()
+        && let Some((examiner, reasons, followed)) = follow(&plain, &cases, &allowed, jobs)?
+        && progress(&followed.judgement) > progress(&outcome.judgement)
+    {
+        let followed = with_questions(
+            &plain,
+            &examiner,
+            &reasons,
+            followed,
+            Some(&outcome.judgement),
+        )?;
+        return Ok((examiner, followed));
     }
-    let (cache, key) = (
-        plain.runner.builder.cache,
-        Key::of(&("adaptation", plain.key())),
-    );
-    let (adaptation, reasons) = cache.get_or_make(key, || {
-        let best = discover(&plain, &cases, &allowed)?;
-        Ok((best.adaptation, best.reasons))
-    })?;
+    Ok((plain, outcome))
+}
+
+/// Whether a random program waits for more at the end of every script, under its own draws.
+fn never_ends_by_itself(plain: &Examiner) -> Result<bool> {
+    if !is_dialogue(plain) || !plain.oracle.nature().has_many_right_outputs {
+        return Ok(false);
+    }
+    plain.runner.builder.cache.get_or_make(
+        Key::of(&("never ends", plain.runner.key(), plain.part_key)),
+        || {
+            if plain.runner.built()?.failure.is_some() {
+                return Ok(false);
+            }
+            for case in typed_cases(plain) {
+                if plain
+                    .try_without_sanitizer(plain.setup(case))?
+                    .run
+                    .recording
+                    .ending
+                    != Ending::WantsMoreInput
+                {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        },
+    )
+}
+
+/// `None` if no change of the scripts helps.
+fn follow<'a>(
+    plain: &Examiner<'a>,
+    cases: &[&Case],
+    allowed: &[OutputRule],
+    jobs: usize,
+) -> Result<Option<(Examiner<'a>, Reasons, PartOutcome)>> {
+    let names = Vec::from_iter(cases.iter().map(|case| &case.name));
+    let key = Key::of(&("adaptation", plain.key(), names));
+    let (adaptation, reasons): (_, Reasons) =
+        plain.runner.builder.cache.get_or_make(key, || {
+            let best = discover(plain, cases, allowed)?;
+            Ok((best.adaptation, best.reasons))
+        })?;
     if reasons.is_empty() {
-        return Ok((plain, outcome));
+        return Ok(None);
     }
-    let examiner = adapted(&plain, &adaptation)?;
-    let mut followed = examiner.outcome(jobs)?;
-    if progress(&followed.judgement) <= progress(&outcome.judgement) {
-        return Ok((plain, outcome));
-    }
-    for rule in allowed {
+    let examiner = adapted(plain, &adaptation)?;
+    let outcome = examiner.outcome(jobs)?;
+    Ok(Some((examiner, reasons, outcome)))
+}
+
+/// Asks about each case that passes now, and did not `before`.
+fn with_questions(
+    plain: &Examiner,
+    examiner: &Examiner,
+    reasons: &Reasons,
+    mut followed: PartOutcome,
+    before: Option<&Judgement>,
+) -> Result<PartOutcome> {
+    for rule in [OutputRule::Dialogue, OutputRule::Retry] {
         let own = reasons
             .iter()
             .filter(|it| it.0 == rule)
@@ -78,15 +143,13 @@ pub fn judge(plain: Examiner, jobs: usize) -> Result<(Examiner, PartOutcome)> {
         let question =
             Question::new(rule, "", format!("{lead} Here {reason}.")).of_a_kind(reason.clone());
         let is_open = question.answer_in(plain.answers).is_none();
-        for (case, before) in followed
-            .judgement
-            .cases
-            .iter_mut()
-            .zip(&outcome.judgement.cases)
-        {
-            if is_open && case.verdict == Verdict::Pass && !is_played(before) {
+        for (at, case) in followed.judgement.cases.iter_mut().enumerate() {
+            if is_open
+                && case.verdict == Verdict::Pass
+                && !before.is_some_and(|it| is_played(&it.cases[at]))
+            {
                 case.questions.push(Question {
-                    screens: screens(&plain, &case.name)?,
+                    screens: screens(plain, &case.name)?,
                     ..question.clone()
                 });
             }
@@ -95,8 +158,10 @@ pub fn judge(plain: Examiner, jobs: usize) -> Result<(Examiner, PartOutcome)> {
             .accommodations
             .insert(format!("followed the dialogue, since {reason}"));
     }
-    followed.adaptation = Some(adaptation);
-    Ok((examiner, followed))
+    followed
+        .adaptation
+        .clone_from(&examiner.runner.sources().adaptation);
+    Ok(followed)
 }
 
 /// The reference's screen and the program's, when both are typed the same lines.
@@ -132,23 +197,31 @@ fn progress(judgement: &Judgement) -> (usize, usize) {
     (passes(judgement), ended.count())
 }
 
-/// None unless some case fails. A hidden one is left out, since the student reads what was done.
+fn is_dialogue(plain: &Examiner) -> bool {
+    plain.oracle.nature().demands_expected && !plain.part.batch && plain.part.harness.is_none()
+}
+
+/// A hidden one is left out, since the student reads what was done.
+fn typed_cases<'a>(plain: &Examiner<'a>) -> impl Iterator<Item = &'a Case> + use<'a> {
+    (plain.part.cases.iter()).filter(|case| case.kind == CaseKind::Input && !case.hidden)
+}
+
+/// None unless some case fails.
 fn cases_to_try<'a>(plain: &Examiner<'a>, judgement: &Judgement) -> Vec<&'a Case> {
-    let part = plain.part;
-    let is_dialogue =
-        plain.oracle.nature().demands_expected && !part.batch && part.harness.is_none();
-    if !is_dialogue || judgement.is_build_failure() || passes(judgement) == judgement.cases.len() {
+    if !is_dialogue(plain)
+        || judgement.is_build_failure()
+        || passes(judgement) == judgement.cases.len()
+    {
         return Vec::new();
     }
     let is_quick = |case: &&Case| {
         let result = judgement.cases.iter().find(|it| it.name == case.name);
         result.is_some_and(|it| !it.has_hung())
     };
-    let typed = part
-        .cases
-        .iter()
-        .filter(|case| case.kind == CaseKind::Input && !case.hidden);
-    typed.filter(is_quick).take(MOST_CASES).collect()
+    typed_cases(plain)
+        .filter(is_quick)
+        .take(MOST_CASES)
+        .collect()
 }
 
 fn adapted<'a>(plain: &Examiner<'a>, adaptation: &Adaptation) -> Result<Examiner<'a>> {
