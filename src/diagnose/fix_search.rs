@@ -174,7 +174,16 @@ impl<'a> FixSearch<'a> {
         if !recording.has_ended_well() {
             return Ok(false);
         }
-        if probe.recording() == Some(recording) {
+        // An instrumented program draws on other lines.
+        if probe.recording().is_some_and(|own| {
+            (&own.steps, &own.files, &own.stderr, own.ending)
+                == (
+                    &recording.steps,
+                    &recording.files,
+                    &recording.stderr,
+                    recording.ending,
+                )
+        }) {
             return Ok(probe.loss.is_none());
         }
         if let (Some(_), Some(failing), Some(expected)) = (probe.loss, &probe.gist, &probe.expected)

@@ -76,6 +76,7 @@ rules! {
     LoneSymbol "lone-symbol" "A worked-out symbol that stands alone is a value."
     Character "character" "One character after the same words is a value in all runs, if in any."
     Cells "cells" "The symbols that fill a board are values."
+    Blanks "blanks" "The symbols that hide a word's letters are values."
     Bars "bars" "Symbols that end lines in bars of varying length are values."
 
     // Which values are compared.

@@ -46,6 +46,7 @@ pub fn mark_reference(book: &mut Book) {
             mark_lone_symbols(line, |token| token.origin == Origin::Computed);
         }
     }
+    mark_blanks(book, &blanks_of(book));
     mark_fields(book);
     mark_cells(book, &cells_of(book));
     mark_bars(book, &bars_of(book));
@@ -102,6 +103,7 @@ pub fn mark_student(book: &mut Book, reference: &Book) {
         }
         mark_written_out(run, wanted);
     }
+    mark_blanks(book, &blanks_of(reference));
     mark_fields(book);
     mark_cells(book, &cells_of(reference));
     mark_bars(book, &bars_of(reference));
@@ -252,6 +254,37 @@ fn mark_fields(book: &mut Book) {
         for at in line.tokens.len().saturating_sub(2)..line.tokens.len() {
             line.tokens[at].is_value |= field_of(line, at)
                 .is_some_and(|field| OutputRule::Character.when(fields.contains_key(field)));
+        }
+    }
+}
+
+fn is_letter_value(token: &Term) -> bool {
+    token.is_value && token.kind == TokenKind::Word && token.text.chars().count() == 1
+}
+
+/// The symbols that stand for the hidden letters of a word, as in "_ a _ _".
+fn blanks_of<'a>(book: &Book<'a>) -> BTreeSet<&'a str> {
+    let in_line = |line: &TokenLine<'a>| {
+        let is_blank = |it: &Term| it.kind == TokenKind::Symbol && line.stands_alone(it);
+        let threes = line.tokens.windows(3).filter(|three| is_blank(&three[1]));
+        let beside_letter = threes.filter(|three| {
+            [0, 2]
+                .iter()
+                .any(|&at| is_letter_value(&three[at]) && three[2 - at].text == three[1].text)
+        });
+        Vec::from_iter(beside_letter.map(|three| three[1].text))
+    };
+    book.lines().flat_map(in_line).collect()
+}
+
+fn mark_blanks(book: &mut Book, blanks: &BTreeSet<&str>) {
+    for line in book.runs.iter_mut().flat_map(|run| &mut run.lines) {
+        let is_in_word =
+            |it: &Term| is_letter_value(it) || (blanks.contains(it.text) && line.stands_alone(it));
+        let pairs =
+            (1..line.tokens.len()).filter(|&at| line.tokens[at - 1..=at].iter().all(is_in_word));
+        for at in Vec::from_iter(pairs.filter(|_| OutputRule::Blanks.when(!blanks.is_empty()))) {
+            (line.tokens[at - 1].is_value, line.tokens[at].is_value) = (true, true);
         }
     }
 }

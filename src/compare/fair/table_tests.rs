@@ -678,6 +678,13 @@ pub const TABLE: &[(&str, &[&str])] = &[
             "The door is not open | Somewhere near, the bell tolls | Gold glitters = .w.",
         ],
     ),
+    (
+        "<<a>>Word: _ {a} _ _ | <<t>>Word: _ _ {t} _ | <<z>>Word: _ _ _ _",
+        &[
+            "<<a>>So far: _ {a} _ _ | <<t>>So far: _ _ {t} _ | <<z>>So far: _ _ _ _ = www",
+            "<<a>>Word: {a} _ _ _ | <<t>>Word: _ {t} _ _ | <<z>>Word: _ _ _ _ = FF.",
+        ],
+    ),
     // Wording differences are counted once.
     (
         "1 ⇒ Length of side {2}\nLength of edge {5} | 2 ⇒ Length of side {4}\nLength of edge {10}",

@@ -76,6 +76,10 @@ impl Vocabulary {
         }
     }
 
+    pub fn is_spelt(&self, word: &str) -> bool {
+        self.either.contains(word)
+    }
+
     pub fn read(&self, recording: &Recording) -> SharedTokens {
         let (mut tokens, mut line) = (Vec::new(), 0);
         let mut lines = output::lines(recording, self.code_page).peekable();

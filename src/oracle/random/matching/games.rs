@@ -1,16 +1,15 @@
 //! Which games are played: the stored ones, the reference's rarer ones, and the student's own.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result};
 
+use super::likeness::{self, Echo};
 use super::state::{Matching, Reach};
 use crate::findings::{Cost, Doubt, Finding};
 use crate::oracle::random::astray::Prompts;
 use crate::oracle::random::comparison::RunPair;
 use crate::oracle::random::faults::SearchedSide;
 use crate::oracle::random::odds;
-use crate::oracle::random::player::{draws_of, is_sound};
+use crate::oracle::random::player::is_sound;
 use crate::oracle::random::reference::{
     ReferenceSurvey, case_of, extra_games, has_habit, in_turn, lone_range, varies,
 };
@@ -27,8 +26,6 @@ use crate::search::End;
 use crate::suite::Case;
 
 const UNSEEDED_PERCENT: u32 = 10;
-/// So many turns do not start with the same values by chance.
-const FEWEST_SHARED_DRAWS: usize = 12;
 const VARIATIONS_IN_BUDGET: usize = 3;
 
 impl<'a> Matching<'a> {
@@ -127,47 +124,35 @@ impl<'a> Matching<'a> {
         survey: Option<&ReferenceSurvey>,
         pairs: &mut [RunPair<'a>],
     ) -> Result<Vec<usize>> {
-        let (mut open, mut echoes) = (Vec::new(), Vec::new());
-        let (mut is_in_step, mut changes) = (true, 0);
-        for (at, pair) in pairs
-            .iter_mut()
-            .enumerate()
-            .filter(|it| !it.1.is_very_same())
-        {
-            open.push(at);
+        let (mut open, mut echoes, mut echoed) = (Vec::new(), Vec::new(), pairs.to_vec());
+        let (mut shown, mut is_each_echoed) = (Vec::new(), true);
+        for (at, pair) in pairs.iter().enumerate().filter(|it| !it.1.is_very_same()) {
             let Some(draws) = survey.and_then(|it| it.stored_draws.get(&pair.case.name)) else {
+                is_each_echoed = false;
+                open.push(at);
                 continue;
             };
-            let target = Target::new(pair.case, &self.vocabulary, &pair.expected.recording);
-            let echo = self.student.echo(pair.case, draws)?;
-            let values = target.reading.first_values();
-            is_in_step &= draws_of(&echo).len() == draws.len()
-                && echo.has_ended_well()
-                && self.vocabulary.read(&echo).first_values() == values;
-            // A count of the turns changes whatever is drawn.
-            let is_count = BTreeSet::from_iter(&values).len() == values.len();
-            changes += values
-                .windows(2)
-                .filter(|two| two[0] != two[1] && !is_count)
-                .count();
-            if target.is_shown_by(&echo) {
-                pair.actual = echo;
-                open.pop();
-            } else {
-                echoes.push((at, echo));
+            let (game, run) = (
+                &pair.expected.recording,
+                self.student.echo(pair.case, draws)?,
+            );
+            match Target::new(pair.case, &self.vocabulary, game).is_shown_by(&run) {
+                true => shown.push(at),
+                false => open.push(at),
             }
+            echoed[at].actual = run.clone();
+            echoes.push(Echo { game, draws, run });
         }
-        self.shares_draws = is_in_step && changes >= FEWEST_SHARED_DRAWS;
-        let mut echoed = pairs.to_vec();
-        for (at, echo) in &echoes {
-            echoed[*at].actual = echo.clone();
-        }
+        self.shares_draws = likeness::shares_draws(&echoes, &self.vocabulary);
         // Its own words may hide from the search that these are the same games.
-        if echoes.len() == open.len() && self.comparison.all_pass(&Vec::from_iter(&echoed))? {
-            open.clear();
+        if is_each_echoed && self.comparison.all_pass(&Vec::from_iter(&echoed))? {
+            shown.append(&mut open);
         }
-        if self.shares_draws || open.is_empty() {
-            pairs.clone_from_slice(&echoed);
+        for at in shown
+            .into_iter()
+            .chain(open.iter().copied().filter(|_| self.shares_draws))
+        {
+            pairs[at] = echoed[at].clone();
         }
         Ok(open)
     }

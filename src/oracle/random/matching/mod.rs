@@ -6,6 +6,7 @@
 mod answers;
 mod games;
 mod hangs;
+mod likeness;
 mod standing;
 mod state;
 
