@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use crate::support::{Desk, c_main};
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
+const BARE_RUNS: usize = 30;
 
 pub fn against_new_processes() {
     let desk = Desk::new();
@@ -28,7 +29,17 @@ pub fn against_new_processes() {
     script.arg(desk.path("python/sum.py"));
 
     compare(&desk, "c", 2000, Command::new(desk.path("sum")));
-    compare(&desk, "python", 100, script);
+    compare(&desk, "python", 300, script);
+
+    let sum = "var in = new java.util.Scanner(System.in); System.out.println(in.nextInt() + in.nextInt());";
+    desk.write(
+        "java/Sum.java",
+        format!("public class Sum {{ public static void main(String[] a) {{ {sum} }} }}"),
+    );
+    desk.shell("javac -d classes java/Sum.java").ok();
+    let mut java = Command::new("java");
+    java.arg("-cp").arg(desk.path("classes")).arg("Sum");
+    compare(&desk, "java", 300, java);
 }
 
 /// A case's cost is the difference between two suites, so it includes reading, judging and reporting it.
@@ -51,7 +62,7 @@ fn compare(desk: &Desk, class: &str, further: usize, mut bare: Command) {
     for _ in 0..ROUNDS {
         own.push(seconds_to_grade(&format!("{class}-cases")) - seconds_to_grade("one"));
         let start = Instant::now();
-        for _ in 0..further {
+        for _ in 0..BARE_RUNS {
             let input = File::open(desk.path("one/0.in")).unwrap();
             assert!(
                 bare.stdin(input)
@@ -61,7 +72,7 @@ fn compare(desk: &Desk, class: &str, further: usize, mut bare: Command) {
                     .success()
             );
         }
-        theirs.push(start.elapsed().as_secs_f64());
+        theirs.push(start.elapsed().as_secs_f64() * further as f64 / BARE_RUNS as f64);
     }
     let [own, theirs] = [own, theirs].map(|mut times| {
         times.sort_by(f64::total_cmp);

@@ -3,6 +3,7 @@
 mod classes;
 mod comparison;
 mod decisions;
+mod defaults;
 mod further_runs;
 mod measure;
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -14,7 +15,9 @@ mod solver;
 #[path = "../../tests/cli/support.rs"]
 mod support;
 
-const BENCHMARKS: [(&str, fn()); 11] = [
+const BENCHMARKS: [(&str, fn()); 13] = [
+    ("defaults", defaults::exercises),
+    ("games", defaults::games),
     ("review", decisions::one_student),
     ("further", further_runs::against_new_processes),
     ("java", classes::java),
