@@ -114,7 +114,7 @@ pub fn games() {
         warm_up(&desk, "retake", "suite/solution.*");
         for (language, seconds, students) in &mut costs {
             let moved = desk.shell(&format!(
-                "mkdir {language}; mv class/*.{language} {language} 2>/dev/null; ls {language}"
+                "mkdir {language}; mv class/*.{language} {language} 2>/dev/null || true; ls {language}"
             ));
             let count = moved.ok().stdout.lines().count();
             if count > 0 {
