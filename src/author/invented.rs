@@ -12,7 +12,7 @@ use crate::invent::{self, Chosen, Input};
 use crate::judge::Assignment;
 use crate::judge::engine::Engine;
 use crate::judge::reference::Purpose;
-use crate::suite::{self, MANIFEST, edit};
+use crate::suite::{self, MANIFEST, arguments, edit};
 
 /// Cases that were chosen, and the files that hold them.
 pub struct Written {
@@ -56,10 +56,11 @@ pub fn write(
         );
         files::write_all(&folder.join(format!("{name}.files")), &given)?;
         paths.push(path);
-        if out.is_none() && !input.args.is_empty() {
-            edit_manifest(assignment, |text| {
-                edit::with_case_key(text, index, name, "args", input.args.iter().collect())
-            })?;
+        if !input.args.is_empty() {
+            files::write(
+                &folder.join(format!("{name}.args")),
+                arguments::text(&input.args),
+            )?;
         }
         if out.is_none() && input.ends && !part.batch && !part.template.end_of_input {
             edit_manifest(assignment, |text| {
@@ -137,7 +138,7 @@ pub fn suite_of_solution(
     let open = || Assignment::open(&argument, engine.code_page);
     if !folder.exists() {
         files::make_private_folder(&folder)?;
-        suite::init::start(&folder, &[solution.into()], false, engine.code_page)?;
+        suite::init::start(&folder, &[solution.into()], &[], false, engine.code_page)?;
         let name = toml::Value::from(
             solution
                 .file_stem()

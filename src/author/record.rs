@@ -6,20 +6,23 @@ use anyhow::{Result, ensure};
 
 use crate::base::files;
 use crate::base::rng::DEFAULT_SEED;
-use crate::base::text::{CodePage, printable, screen};
+use crate::base::text::{CodePage, decode, printable, screen};
 use crate::judge::engine::Engine;
 use crate::judge::{Assignment, reference};
-use crate::lang::Harness;
+use crate::lang::{Harness, Languages};
 use crate::recording::{Recording, Typed};
 use crate::run::console::Console;
-use crate::run::{ScriptTypist, ScriptedRun, Setup, Typist};
-use crate::suite::{Case, MANIFEST, edit};
+use crate::run::{Runner, ScriptTypist, ScriptedRun, Setup, Typist};
+use crate::suite::{Case, JudgeSpec, MANIFEST, arguments, edit};
 
 /// A case that can be recorded.
 pub struct NewCase<'a> {
     assignment: &'a Assignment,
     index: usize,
+    /// As it is with a typed case. Without one, calls take the place of the program's main.
+    part: JudgeSpec,
     case: Case,
+    has_new_args: bool,
     path: PathBuf,
 }
 
@@ -68,12 +71,21 @@ impl Typist for Person<'_> {
     }
 }
 
+fn has_main(assignment: &Assignment, index: usize) -> bool {
+    let languages = Languages::new(&assignment.suite.languages);
+    let mut files = assignment.part(index).reference.iter();
+    files.any(|(path, bytes)| {
+        languages.starts_itself(path, decode(bytes, assignment.code_page).text)
+    })
+}
+
 impl<'a> NewCase<'a> {
     /// `id` may start with a part's name.
     pub fn new(
         assignment: &'a Assignment,
         id: &str,
         part: Option<&str>,
+        args: &[String],
         may_replace: bool,
     ) -> Result<Self> {
         let suite = &assignment.suite;
@@ -91,7 +103,7 @@ impl<'a> NewCase<'a> {
             "a case's name must be usable as a file name"
         );
         ensure!(
-            part.harness.as_ref().is_none_or(Harness::keeps_main),
+            part.harness.is_none() || (part.test_files().is_empty() && has_main(assignment, index)),
             "this part's cases are calls or tests, so nothing is typed; write them in an editor"
         );
         ensure!(
@@ -102,19 +114,27 @@ impl<'a> NewCase<'a> {
             may_replace || part.case(name).is_none(),
             "there is a case {name} already; choose another name, or pass --force"
         );
+        let mut case = part.case(name).unwrap_or(&part.template).clone();
+        case.name = name.into();
+        if !args.is_empty() {
+            case.args = args.into();
+        }
         Ok(Self {
             assignment,
             index,
-            case: Case {
-                name: name.into(),
-                ..part.case(name).unwrap_or(&part.template).clone()
+            part: JudgeSpec {
+                batch: part.batch && part.harness.as_ref().is_none_or(Harness::keeps_main),
+                harness: None,
+                ..part.clone()
             },
+            has_new_args: !args.is_empty(),
+            case,
             path: folder.join(part.cases_folder()).join(format!("{name}.in")),
         })
     }
 
     pub fn is_batch(&self) -> bool {
-        self.assignment.spec(self.index).batch
+        self.part.batch
     }
 
     /// Returns where the script was saved.
@@ -135,7 +155,13 @@ impl<'a> NewCase<'a> {
             && !(self.is_batch() || self.case.end_of_input || has_own_typist);
         self.case.end_of_input |= needs_end;
         reference::ensure_clean(&self.case.name, &self.case, &recording)?;
-        files::write(&self.path, &person.script)?;
+        if !self.has_new_args || !person.script.is_empty() || self.path.exists() {
+            files::write(&self.path, &person.script)?;
+        }
+        if self.has_new_args {
+            self.path.set_extension("args");
+            files::write(&self.path, arguments::text(&self.case.args))?;
+        }
         let suite = &self.assignment.suite;
         if needs_end && let Some(manifest) = &suite.manifest {
             let edited = edit::with_case_key(
@@ -151,7 +177,7 @@ impl<'a> NewCase<'a> {
     }
 
     fn run(&self, engine: Engine, typist: &mut dyn Typist) -> Result<Recording> {
-        let setup = Setup::new(self.assignment.spec(self.index), &self.case, DEFAULT_SEED);
+        let setup = Setup::new(&self.part, &self.case, DEFAULT_SEED);
         if let Some(recording) = self
             .assignment
             .oracle(self.index)
@@ -160,7 +186,9 @@ impl<'a> NewCase<'a> {
             return Ok(recording);
         }
         engine.with_grading_context(self.assignment, DEFAULT_SEED, &[], |context| {
-            let program = context.reference(self.index)?.runner.program()?;
+            let sources = context.reference(self.index)?.runner.sources().clone();
+            let program =
+                Runner::new(context.builder, &self.part, sources, DEFAULT_SEED)?.program()?;
             ScriptedRun::of(setup).record(context.builder, &program, typist)
         })
     }

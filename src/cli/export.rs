@@ -252,6 +252,13 @@ impl Export {
                     "Wrote {0}. Give JPlag {0}/submissions, and Dolos {0}/info.csv.",
                     out.display()
                 ));
+                let starter = out.join(similarity::STARTER);
+                if starter.exists() {
+                    say(&format!(
+                        "The starter code is in {}. Give JPlag that with --base-code, and Dolos its file with --ignore.",
+                        starter.display()
+                    ));
+                }
             }
             ExportKind::Slurm {
                 suite,

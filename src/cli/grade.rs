@@ -13,7 +13,7 @@ use crate::base::text::{count, list};
 use crate::grade::class::{Request, Shard};
 use crate::grade::start::Start;
 use crate::judge::Assignment;
-use crate::lang::Languages;
+use crate::lang::{Languages, notebook};
 use crate::report::folder;
 use crate::saved::{Approach, Settings};
 
@@ -63,7 +63,9 @@ pub struct Grade {
 impl Grade {
     fn assignment(&self) -> Result<Assignment> {
         let solution = Path::new(&self.suite);
-        if !solution.is_file() || Languages::new(&[]).of_path(&self.suite).is_none() {
+        let is_source = Languages::new(&[]).of_path(&self.suite).is_some()
+            || notebook::is_notebook(&self.suite);
+        if !solution.is_file() || !is_source {
             return self.engine.open_ready(&self.suite);
         }
         ensure!(

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::shared::{Encoding, Exit, say};
-use crate::base::text::shell_word;
+use super::shared::{EngineOptions, Exit, note, say};
+use crate::author::regenerate;
+use crate::base::text::{count, shell_word};
 use crate::suite::init::Scaffolded;
 use crate::suite::{MANIFEST, init};
 
@@ -17,14 +18,17 @@ use crate::suite::{MANIFEST, init};
 pub struct Init {
     /// The suite's folder
     dir: PathBuf,
-    /// A correct solution: a folder, or a file and then the option again for each other file
+    /// A correct solution, as a file, notebook or folder. Give the option again for each other file, and for your tests, doctests and data
     #[arg(long, value_name = "PATH", required = true)]
     reference: Vec<PathBuf>,
+    /// The code that students were given to start from: a file or a folder
+    #[arg(long, value_name = "PATH")]
+    starter: Vec<PathBuf>,
     /// The program reads all its input without a dialogue
     #[arg(long)]
     batch: bool,
     #[command(flatten)]
-    encoding: Encoding,
+    engine: EngineOptions,
 }
 
 impl Init {
@@ -32,8 +36,9 @@ impl Init {
         let started = init::start(
             &self.dir,
             &self.reference,
+            &self.starter,
             self.batch,
-            self.encoding.code_page,
+            self.engine.engine().code_page,
         )?;
         let dir = self.dir.to_string_lossy();
         let dir = shell_word(&dir);
@@ -50,6 +55,13 @@ impl Init {
                 ),
                 "keep what the reference returns",
             ),
+            Scaffolded::WithCases(files) => (
+                format!(
+                    "look over {dir}/cases          it has {} made from what you gave\n  ",
+                    count(files, "file")
+                ),
+                "keep what the reference gives",
+            ),
             Scaffolded::Tests => (
                 String::new(),
                 "find the tests, and try them on the reference",
@@ -58,6 +70,13 @@ impl Init {
         say(&format!(
             "Started {dir}/{MANIFEST}. Next:\n  {first}retake check {dir} --bless     {blessing}\n  retake grade {dir} SUBMISSIONS"
         ));
+        // Functions are built with their calls, and a machine's trouble is for the next command to tell.
+        if !matches!(started, Scaffolded::Functions)
+            && let Ok(assignment) = self.engine.open(&self.dir.to_string_lossy())
+            && let Ok(Some(trouble)) = regenerate::build_trouble(&assignment, self.engine.engine())
+        {
+            note(&format!("\n{trouble}"));
+        }
         Ok(Exit::Done)
     }
 }

@@ -12,12 +12,17 @@ use crate::suite;
 
 /// Make a case by running the reference and typing into it
 #[derive(Args)]
-#[command(after_help = "Example:\n  retake record hw4 negative-numbers")]
+#[command(
+    after_help = "Examples:\n  retake record hw4 negative-numbers\n  retake record hw5 two-files -- -n first.txt second.txt"
+)]
 pub struct RecordCommand {
     /// A suite's folder
     suite: String,
     /// The new case's name
     case: String,
+    /// The program's command-line arguments
+    #[arg(last = true, value_name = "ARGUMENT")]
+    arguments: Vec<String>,
     /// The part that it belongs to [default: the one worth most]
     #[arg(long, value_name = "NAME")]
     part: Option<String>,
@@ -31,7 +36,13 @@ pub struct RecordCommand {
 impl RecordCommand {
     pub fn run(self) -> Result<Exit> {
         let assignment = self.engine.open(&suite::prefer_checkout(&self.suite))?;
-        let case = NewCase::new(&assignment, &self.case, self.part.as_deref(), self.force)?;
+        let case = NewCase::new(
+            &assignment,
+            &self.case,
+            self.part.as_deref(),
+            &self.arguments,
+            self.force,
+        )?;
         if case.is_batch() {
             note("Type the whole input, then Ctrl-D.");
         }

@@ -11,11 +11,16 @@ use crate::suite::spec::Comparison;
 const RELATIVE_TOLERANCE: f64 = 1e-6;
 const ABSOLUTE_TOLERANCE: f64 = 1e-9;
 const DEEPEST: usize = 64;
+const OBJECT: &str = "‹";
+const TABLES: [&str; 2] = ["Series", "DataFrame"];
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[-+]?[\w.]+(?:[-+]\d+)?|<[^>]*>|\S"#)
         .expect("the pattern is valid")
 });
+
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"-?\d+(?:\.\d+)?").expect("the pattern is valid"));
 
 /// How one value stands to another, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,14 +28,16 @@ pub enum ValueMatch {
     Same,
     /// The same items, as a list in one and a tuple in the other.
     SameItems,
+    /// Objects or tables with the same values in other words, under other names or in another order.
+    OtherForm,
     Different,
 }
 
 /// A value with its structure.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Returned<'a> {
     Single(&'a str),
-    /// With its opening bracket. A map's entry has a colon for that.
+    /// With its opening bracket. A map's entry has a colon for that. An object has `‹`, and its type comes first.
     Many(&'a str, Vec<Returned<'a>>),
 }
 
@@ -60,6 +67,7 @@ impl<'a> Returned<'a> {
     pub fn leaves(&self) -> Vec<&'a str> {
         match self {
             Self::Single(text) => vec![text.trim_matches(['"', '\''])],
+            Self::Many(OBJECT, items) => items.iter().skip(1).flat_map(Self::leaves).collect(),
             Self::Many(_, items) => items.iter().flat_map(Self::leaves).collect(),
         }
     }
@@ -70,22 +78,8 @@ impl<'a> Returned<'a> {
             (Self::Single(wanted), Self::Single(given)) if is_same(wanted, given, how) => {
                 ValueMatch::Same
             }
-            (Self::Many("{", wanted), Self::Many("{", given)) if wanted.len() == given.len() => {
-                let in_place =
-                    |(index, item): (usize, &Self)| match item.agreement(&given[index], how) {
-                        ValueMatch::Different => given
-                            .iter()
-                            .map(|other| item.agreement(other, how))
-                            .min()
-                            .unwrap_or(ValueMatch::Same),
-                        found => found,
-                    };
-                let mut all = wanted.iter().enumerate().map(in_place);
-                all.try_fold(ValueMatch::Same, |worst, one| {
-                    (one != ValueMatch::Different).then(|| worst.max(one))
-                })
-                .unwrap_or(ValueMatch::Different)
-            }
+            (Self::Many(OBJECT, _), _) | (_, Self::Many(OBJECT, _)) => self.of_objects(actual, how),
+            (Self::Many("{", wanted), Self::Many("{", given)) => in_any_order(wanted, given, how),
             (Self::Many(ours, wanted), Self::Many(theirs, given))
                 if wanted.len() == given.len() && *ours != "{" && *theirs != "{" =>
             {
@@ -104,6 +98,110 @@ impl<'a> Returned<'a> {
         }
     }
 
+    /// The columns, if it has any, and the rows of a pandas table. A map has rows too.
+    fn table(&self) -> Option<(&[Self], &[Self])> {
+        match self {
+            Self::Many("{", rows) => Some((&[], rows)),
+            Self::Many(OBJECT, parts) => match &parts[..] {
+                [Self::Single(name), columns @ .., Self::Many("[", rows)]
+                    if TABLES.contains(name) =>
+                {
+                    Some((columns, rows))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// A row's label and its cells.
+    fn entry(&self) -> Option<(&Self, &Self)> {
+        match self {
+            Self::Many(":", pair) => Some((pair.first()?, pair.last()?)),
+            _ => None,
+        }
+    }
+
+    /// One of the two is an object.
+    fn of_objects(&self, actual: &Self, how: &Comparison) -> ValueMatch {
+        let agree = |a: &[Self], b: &[Self]| {
+            let same = |(a, b): (&Self, &Self)| a.agreement(b, how) == ValueMatch::Same;
+            a.len() == b.len() && a.iter().zip(b).all(same)
+        };
+        let cells = |rows: &[Self]| {
+            Vec::from_iter(rows.iter().filter_map(|row| Some(row.entry()?.1.clone())))
+        };
+        let is_numbered = |rows: &[Self]| {
+            let is_number =
+                |it: &Self| matches!(it, Self::Single(text) if text.parse::<i64>().is_ok());
+            rows.iter()
+                .all(|row| row.entry().is_some_and(|(label, _)| is_number(label)))
+        };
+        let is_other_form = match (self, actual, self.table(), actual.table()) {
+            // Nothing is known of the one that is due.
+            (Self::Single(due), ..) if due.starts_with('<') => return ValueMatch::Same,
+            (_, Self::Single(given), ..) => given.starts_with('<'),
+            (Self::Many(OBJECT, wanted), Self::Many(OBJECT, given), ..)
+                if wanted
+                    .get(1..)
+                    .zip(given.get(1..))
+                    .is_some_and(|(a, b)| agree(a, b)) =>
+            {
+                return ValueMatch::Same;
+            }
+            (Self::Many("[" | "(", wanted), _, _, Some(([], rows)))
+                if agree(wanted, &cells(rows)) =>
+            {
+                return ValueMatch::Same;
+            }
+            (_, Self::Many("[" | "(", given), Some(([], rows)), _) => agree(&cells(rows), given),
+            (.., Some((_, wanted)), Some((_, given))) => {
+                in_any_order(wanted, given, how) == ValueMatch::Same
+                    || ((is_numbered(wanted) || is_numbered(given))
+                        && agree(&cells(wanted), &cells(given)))
+            }
+            (Self::Many(OBJECT, _), Self::Many(OBJECT, _), None, None) => {
+                let [wanted, given] = [self, actual].map(Self::facts);
+                let holds = |all: &[Self], some: &[Self]| {
+                    some.iter().all(|it| {
+                        all.iter()
+                            .any(|other| it.agreement(other, how) == ValueMatch::Same)
+                    })
+                };
+                let are_worded_alike = self.wording() == actual.wording();
+                !are_worded_alike
+                    && (holds(&given, &wanted) || (holds(&wanted, &given) && !given.is_empty()))
+            }
+            _ => false,
+        };
+        if is_other_form {
+            ValueMatch::OtherForm
+        } else {
+            ValueMatch::Different
+        }
+    }
+
+    /// The numbers that an object prints or holds.
+    fn facts(&self) -> Vec<Self> {
+        let numbers = self
+            .leaves()
+            .into_iter()
+            .flat_map(|leaf| NUMBER.find_iter(leaf));
+        numbers
+            .map(|number| Self::Single(number.as_str()))
+            .collect()
+    }
+
+    /// An object's text without its numbers, or the names of its fields.
+    fn wording(&self) -> String {
+        match self {
+            Self::Single(text) => NUMBER.replace_all(text, "").into(),
+            Self::Many(OBJECT, parts) => parts.iter().skip(1).map(Self::wording).collect(),
+            Self::Many(":", pair) => pair.iter().take(1).map(Self::wording).collect(),
+            Self::Many(_, items) => items.iter().map(Self::wording).collect(),
+        }
+    }
+
     /// Only its first items, if it has items.
     pub fn cut_to(mut self, length: usize) -> Self {
         if let Self::Many(_, items) = &mut self {
@@ -113,17 +211,37 @@ impl<'a> Returned<'a> {
     }
 }
 
+fn in_any_order(wanted: &[Returned], given: &[Returned], how: &Comparison) -> ValueMatch {
+    if wanted.len() != given.len() {
+        return ValueMatch::Different;
+    }
+    let in_place = |(index, item): (usize, &Returned)| match item.agreement(&given[index], how) {
+        ValueMatch::Different => (given.iter())
+            .map(|other| item.agreement(other, how))
+            .min()
+            .unwrap_or(ValueMatch::Same),
+        found => found,
+    };
+    let mut all = wanted.iter().enumerate().map(in_place);
+    all.try_fold(ValueMatch::Same, |worst, one| {
+        (one != ValueMatch::Different).then(|| worst.max(one))
+    })
+    .unwrap_or(ValueMatch::Different)
+}
+
 fn items<'a>(tokens: &mut dyn Iterator<Item = &'a str>, depth: usize) -> Vec<Returned<'a>> {
     let (mut found, mut key) = (Vec::new(), None);
     while let Some(token) = tokens.next() {
         let item = match token {
-            "]" | ")" | "}" if depth > 0 => break,
+            "]" | ")" | "}" | "›" if depth > 0 => break,
             "," => continue,
             ":" => {
                 key = found.pop();
                 continue;
             }
-            "[" | "(" | "{" if depth < DEEPEST => Returned::Many(token, items(tokens, depth + 1)),
+            "[" | "(" | "{" | OBJECT if depth < DEEPEST => {
+                Returned::Many(token, items(tokens, depth + 1))
+            }
             _ => Returned::Single(token),
         };
         found.push(match key.take() {
@@ -173,7 +291,7 @@ fn is_same(wanted: &str, given: &str, how: &Comparison) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::ValueMatch::{Different, Same, SameItems};
+    use super::ValueMatch::{Different, OtherForm, Same, SameItems};
     use super::*;
 
     #[test]
@@ -192,6 +310,47 @@ mod tests {
             ("\"a, b\"", "\"a,b\"", Different),
             ("(1, 8)", "[1, 8]", SameItems),
             ("[1, 8]", "[8, 1]", Different),
+            (r#"‹Ratio "5/6"›"#, r#"‹Fraction "5/6"›"#, Same),
+            (r#"‹Ratio "5/6"›"#, r#"‹Ratio "6/5"›"#, Different),
+            (r#"‹Ratio "5/6"›"#, r#"‹Ratio "5 over 6"›"#, OtherForm),
+            (r#"‹Ratio "5/6"›"#, r#"‹Ratio "2 over 5"›"#, Different),
+            (r#"‹Ratio "5/6"›"#, r#"‹Ratio {"a": 5, "b": 6}›"#, OtherForm),
+            (r#"‹Ratio "5/6"›"#, "None", Different),
+            (
+                r#"‹P {"x": 1, "y": 2}›"#,
+                r#"‹P {"x": 2, "y": 1}›"#,
+                Different,
+            ),
+            (r#"‹P {"name": "Al"}›"#, r#"‹P {"name": "Bo"}›"#, Different),
+            ("<Ratio>", r#"‹Ratio "2/5"›"#, Same),
+            ("[4, 5]", "‹Series [0: 4, 1: 5]›", Same),
+            ("‹Series [0: 4, 1: 5]›", "[4, 5]", OtherForm),
+            ("‹Series [3: 4, 7: 5]›", "‹Series [0: 4, 1: 5]›", OtherForm),
+            (
+                r#"‹Series ["a": 4, "b": 5]›"#,
+                r#"{"b": 5, "a": 4}"#,
+                OtherForm,
+            ),
+            (
+                r#"‹Series ["a": 4, "b": 5]›"#,
+                r#"‹Series ["b": 4, "a": 5]›"#,
+                Different,
+            ),
+            (
+                r#"‹DataFrame ["n"] [0: (0.3)]›"#,
+                r#"‹DataFrame ["n"] [0: (0.30000001)]›"#,
+                Same,
+            ),
+            (
+                r#"‹DataFrame ["n"] [0: (3)]›"#,
+                r#"‹DataFrame ["m"] [0: (3)]›"#,
+                OtherForm,
+            ),
+            (
+                r#"‹DataFrame ["n"] [0: (3)]›"#,
+                r#"‹DataFrame ["n"] [0: (4)]›"#,
+                Different,
+            ),
             ("[[1], []]", "[[], [1]]", Different),
             ("{(1, 2), (3, 4)}", "{(3, 4), (1, 2)}", Same),
             ("{\"a\": 1, \"b\": 2}", "{\"a\": 2, \"b\": 1}", Different),

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::closeness::ResultSketch;
 use super::constructs::Constructs;
 use super::library::INVENTED;
+use crate::base::text::decode;
 use crate::findings::{Judgement, Task, Verdict};
 use crate::judge::Tried;
 use crate::source::syntax::{Parsed, Syntax, tokens};
@@ -119,10 +120,21 @@ impl<'a> Tasks<'a> {
                         .map(sketch),
                 });
         }
+        let starter = Vec::from_iter(
+            part.starter
+                .values()
+                .map(|it| decode(it, part.code_page).text),
+        );
+        let parse = |text| Parsed::new(code[1].first()?.grammar, "", text).ok();
+        let starter = Vec::from_iter(starter.iter().map(String::as_str).filter_map(parse));
         let task_of = |(name, cases): (&str, Vec<CaseProgress>)| {
             let [solution, own] = code.map(|files| self.code_of(name, files));
             let working = working(&cases);
-            let of_code = written(&solution, &own, name.is_empty() && part.harness.is_some());
+            let has_functions = name.is_empty() && part.harness.is_some();
+            let given =
+                written(&solution, &self.code_of(name, &starter), has_functions).unwrap_or(0);
+            let of_code = written(&solution, &own, has_functions)
+                .and_then(|all| (100 * all.saturating_sub(given)).checked_div(100 - given));
             let written = match of_code {
                 // With nothing to compare the code with, only its results tell.
                 None => working.max(if only_repeats(&cases) {

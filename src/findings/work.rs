@@ -128,4 +128,6 @@ pub struct Frame {
     pub actual: String,
     /// The line of each text that holds the wrong value, counting from 0.
     pub focus: [Option<usize>; 2],
+    /// For a PNG file, the expected and the actual picture in Base64.
+    pub pictures: [Option<String>; 2],
 }

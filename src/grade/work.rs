@@ -123,6 +123,14 @@ impl Progress<'_> {
         self.judged
             .files
             .extend(shown.map(|(path, bytes)| (path.clone(), bytes.clone())));
+        if !part.starter.is_empty()
+            && context.builder.select(part, &part.starter).code_fingerprint
+                == selection.code_fingerprint
+        {
+            let summary = "only the starter code was handed in";
+            let outcome = judge::forfeit(part, Verdict::Missing, summary.into(), summary.into());
+            return Ok(PartState::Judged(vec![outcome]));
+        }
         // Small functions come out alike by themselves.
         let is_distinctive = (part.given.driver.is_none() && part.harness.is_none())
             || context.assignment.suite.parts.len() == 1;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::clones;
 use super::submission::Submission;
 pub use super::submission::{BETWEEN_MEMBERS, Identity};
 
@@ -42,6 +43,7 @@ fn members(all: Option<&str>) -> impl Iterator<Item = &str> {
 impl<'a> Directory<'a> {
     pub fn new(students: Vec<Identity<'a>>) -> Self {
         let mut levels: [BTreeMap<String, BTreeSet<usize>>; 4] = Default::default();
+        let of_clones = clones::logins(&Vec::from_iter(students.iter().map(|it| it.id)));
         for (index, student) in students.iter().enumerate() {
             let numbers = members(student.number).chain(members(student.email));
             // A plain folder is often named like 20231234_kim.
@@ -53,7 +55,11 @@ impl<'a> Directory<'a> {
             let keys = [
                 vec![student.id.to_string()],
                 numbers.chain([student.id]).map(loose).collect(),
-                inner_numbers.chain(login).map(loose).collect(),
+                inner_numbers
+                    .chain(login)
+                    .chain(of_clones[index].clone())
+                    .map(loose)
+                    .collect(),
                 student.names().map(loose).collect(),
             ];
             for (level, keys) in levels.iter_mut().zip(keys) {

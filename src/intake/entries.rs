@@ -12,7 +12,7 @@ use super::wanted::Wanted;
 use crate::base::files::{self, base_name, extension};
 use crate::base::spool::{Blob, Spool};
 use crate::base::text::{CodePage, decode_output};
-use crate::lang::Recipe;
+use crate::lang::{Recipe, notebook};
 
 const MEBIBYTE: u64 = 1 << 20;
 const LARGEST_INNER_ARCHIVE: u64 = 100 * MEBIBYTE;
@@ -241,6 +241,16 @@ impl Unpacker<'_> {
             Some(content) => self.push(path, content),
             None if is_inner_archive => return self.inner_archive(path, &bytes, nesting),
             None => {
+                // Only its code is kept, without its pictures.
+                if notebook::is_notebook(&path) && !self.wanted.keeps_everything {
+                    match notebook::script(&bytes, self.wanted.code_page) {
+                        Ok(script) => bytes = script.into(),
+                        Err(error) => {
+                            self.push(path, Content::Refused(format!("{error:#}")));
+                            return Ok(());
+                        }
+                    }
+                }
                 self.kept += bytes.len() as u64;
                 ensure!(
                     self.kept <= MOST_KEPT,

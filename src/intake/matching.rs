@@ -12,8 +12,10 @@ use super::worksheet;
 use crate::base::text::sheet::{Row, Sheet};
 use crate::findings::Lms;
 
+const GITHUB_LOGIN: &str = "github_username";
 /// Any of these makes a row a sheet's header. The first that a sheet has names its people.
-pub const ID_HEADINGS: [&str; 13] = [
+pub const ID_HEADINGS: [&str; 14] = [
+    GITHUB_LOGIN,
     "id",
     "student id",
     "sis user id",
@@ -167,6 +169,15 @@ pub fn names_agree(student: Identity, listed: &str) -> Option<bool> {
 
 impl People {
     pub fn of(sheet: &Sheet) -> Self {
+        if let Some(login) = sheet.column(&[GITHUB_LOGIN]) {
+            // GitHub Classroom: the identifier is whatever the teacher listed the student as.
+            return Self {
+                ids: vec![(login, IdKind::OfStudent)],
+                moodle_id: None,
+                name: Vec::from_iter(sheet.column(&["roster_identifier", "identifier", "name"])),
+                group: sheet.column(&["group_name"]),
+            };
+        }
         let moodle_id = worksheet::id_column(sheet);
         let headings = NUMBER_HEADINGS
             .iter()

@@ -1,11 +1,13 @@
 //! From a folder or an archive to one submission for each student.
 
 pub mod attempts;
+mod clones;
 pub mod directory;
 mod entries;
 mod layouts;
 pub mod matching;
 mod names;
+mod notebooks;
 pub mod resubmit;
 pub mod roster;
 mod submission;
@@ -50,7 +52,10 @@ pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
             )),
         }
     }
-    let submissions: Vec<_> = by_student
+    for work in by_student.values_mut().flatten() {
+        notebooks::open(work, wanted);
+    }
+    let mut submissions: Vec<_> = by_student
         .into_values()
         .filter_map(attempts::last_of)
         .collect();
@@ -59,6 +64,7 @@ pub fn class(source: &Path, wanted: &Wanted) -> Result<Class> {
         "there are no submissions in {}\nGive a folder or archive that holds a folder, archive or source file for each student.",
         source.display()
     );
+    clones::date(source, &mut submissions);
     let is_bare_file = |work: &&Submission| {
         work.student.has_lone_file
             && wanted
@@ -126,6 +132,7 @@ pub fn one(source: &Path, wanted: &Wanted) -> Result<Submission> {
     for entry in without_environments(entries::read(source, wanted)?) {
         submission.add(entry.path, entry.content);
     }
+    notebooks::open(&mut submission, wanted);
     Ok(submission)
 }
 

@@ -3,7 +3,7 @@
 use super::names::is_metadata;
 use crate::base::files::extension;
 use crate::base::text::CodePage;
-use crate::lang::{Languages, Recipe, is_data};
+use crate::lang::{Languages, Recipe, is_data, notebook};
 
 /// Which files grading needs. The rest are only listed.
 pub struct Wanted {
@@ -18,7 +18,7 @@ pub struct Wanted {
 
 impl Wanted {
     pub(super) fn keeps_source(&self, path: &str) -> bool {
-        self.keeps_everything || self.languages.reads(path)
+        self.keeps_everything || self.languages.reads(path) || notebook::is_notebook(path)
     }
 
     pub(super) fn keeps(&self, path: &str) -> bool {
@@ -35,6 +35,8 @@ impl Wanted {
     pub(super) fn largest_file(&self, path: &str) -> u64 {
         if is_metadata(path) {
             256 << 20
+        } else if notebook::is_notebook(path) {
+            64 << 20
         } else if self.keeps_everything {
             8 << 20
         } else {

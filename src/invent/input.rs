@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::{shell_word, signature};
 use crate::findings::INPUT_QUESTION;
-use crate::lang::CASE_FILE;
+use crate::lang::{CASE_FILE, typed_in};
 use crate::output::values;
 use crate::suite::{Case, CaseKind, JudgeSpec};
 
@@ -160,6 +160,11 @@ impl Input {
             name,
             kind,
             script: self.script.clone(),
+            typed: if self.is_calls {
+                typed_in(&self.script)
+            } else {
+                String::new()
+            },
             args: self.args.clone(),
             end_of_input: self.ends,
             files,

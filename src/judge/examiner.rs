@@ -19,8 +19,8 @@ use crate::oracle::{Adapted, Oracle, Trial};
 use crate::recording::{Ending, Recording};
 use crate::run::{Observer, Run, Runner, ScriptedRun, Setup};
 use crate::source::syntax::Effort;
-use crate::suite::spec::Check;
-use crate::suite::{Case, JudgeSpec};
+use crate::suite::spec::{Check, Rule};
+use crate::suite::{Case, Given, JudgeSpec};
 
 /// One program before one part's oracle. Its fields are all that judging sees, and they are also
 /// the judgement's key in the cache.
@@ -413,31 +413,27 @@ impl<'a> Examiner<'a> {
             return Ok(());
         };
         let main_file = sources.text_of(sources.main_path(), self.part.code_page);
-        let mut warnings = Vec::new();
-        if self
-            .part
-            .rules
-            .iter()
-            .any(|rule| rule.check == Check::NoWarnings)
-        {
-            warnings.clone_from(&self.runner.built_as(Flavour::Lint)?.remarks);
-            let given = self
-                .part
-                .given
-                .supplied
+        let remarks_for = |rule: &Rule| {
+            let mut remarks = match rule.check {
+                Check::Linter => self.runner.lint(&rule.names)?,
+                _ => self.runner.built_as(Flavour::Lint)?.remarks.clone(),
+            };
+            let Given { supplied, driver } = &self.part.given;
+            let given = supplied
                 .keys()
-                .chain(self.part.given.driver.iter().map(|driver| &driver.name));
+                .chain(driver.iter().map(|driver| &driver.name));
             let is_own = |file: &String| {
                 given.clone().all(|name| name != file) && !file.to_lowercase().starts_with("retake")
             };
-            warnings.retain(|warning| is_own(&warning.place.file));
-        }
+            remarks.retain(|remark| is_own(&remark.place.file));
+            Ok(remarks)
+        };
         rules::check(
             self.part,
             grammar,
             &self.runner.built()?.expanded,
             &main_file,
-            &warnings,
+            &remarks_for,
             judgement,
         )
     }

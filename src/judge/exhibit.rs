@@ -3,19 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 
 use crate::base::text::diff::{self, Folded};
 use crate::base::text::{screen, shorten};
 use crate::findings::Cost;
 use crate::findings::Finding;
 use crate::findings::{Exhibit, Frame, Judgement, PartOutcome};
-use crate::oracle::{Oracle, Trial};
+use crate::oracle::{Oracle, Trial, plots};
 use crate::suite::CaseKind;
 
 const MOST_EXHIBITS: usize = 8;
 const MOST_STEPS: usize = 80;
 const STEPS_AFTER_FOCUS: usize = 5;
 const MOST_FILES: usize = 10;
+const LARGEST_PICTURE: usize = 1 << 20;
 const LONGEST_SCRIPT: usize = 64 << 10;
 
 /// A judgement together with the runs that show its faults.
@@ -125,6 +128,7 @@ pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: Option<&Finding>) -> Re
             expected,
             actual,
             focus,
+            pictures: Default::default(),
         }
     };
 
@@ -143,19 +147,18 @@ pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: Option<&Finding>) -> Re
             Some(&step.output),
         ));
     }
-    let names: BTreeSet<_> = expected
-        .files
-        .keys()
-        .chain(actual.files.keys())
+    let both = [&expected.files, &actual.files];
+    let names: BTreeSet<_> = (both.into_iter())
+        .flat_map(|files| files.keys().filter(|it| !plots::is_description(files, it)))
         .take(MOST_FILES)
         .collect();
     for name in names {
-        frames.push(frame(
-            name.clone(),
-            None,
-            expected.files.get(name),
-            actual.files.get(name),
-        ));
+        let own = plots::counterpart(name, both).unwrap_or(name);
+        let files = [expected.files.get(name), actual.files.get(own)];
+        let pictures = files.map(|bytes| picture(bytes?));
+        let text_of = |side: usize| files[side].filter(|_| pictures[side].is_none());
+        let texts = frame(name.clone(), None, text_of(0), text_of(1));
+        frames.push(Frame { pictures, ..texts });
     }
     Ok(Exhibit {
         case: part.case_id(&case.name),
@@ -165,6 +168,11 @@ pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: Option<&Finding>) -> Re
         errors: diff::fold_text(&text(Some(&actual.stderr))),
         ending: format!("The program {}.", actual.ending.explain()),
     })
+}
+
+fn picture(bytes: &[u8]) -> Option<String> {
+    (bytes.starts_with(b"\x89PNG") && bytes.len() <= LARGEST_PICTURE)
+        .then(|| STANDARD.encode(bytes))
 }
 
 fn title_of_step(trial: Trial, index: usize) -> String {

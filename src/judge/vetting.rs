@@ -29,6 +29,10 @@ pub fn warnings(context: GradingContext) -> Result<Vec<String>> {
         ensure_buildable(context, index)?;
         warnings.extend(try_reference(context, index)?);
         ensure_calls_are_certain(context, index)?;
+        let part = context.assignment.spec(index);
+        if part.harness.is_some() {
+            warnings.extend(context.assignment.oracle(index).blind_spots(part)?);
+        }
     }
     Ok(warnings)
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::harness::TYPED;
 use super::remarks;
 use crate::recording::Recording;
 use crate::source::syntax::{Grammar, Parsed, Syntax, tokens};
@@ -175,9 +176,9 @@ impl<'a> CallCode<'a> {
             code.into()
         } else {
             let put = match variables.iter().rfind(|variable| variable.name == code) {
-                Some(variable) => shown(variable),
-                None if has_no_value => format!("{code}; retake_put(\"nothing\");"),
-                None => value(code),
+                Some(array) if array.dimensions > 0 => shown(array),
+                _ if has_no_value => format!("{code}; retake_put(\"nothing\");"),
+                _ => value(code),
             };
             guarded(&format!("{put} retake_result(\"returns\");"))
         };
@@ -215,6 +216,23 @@ impl<'a> CallCode<'a> {
                 }
             }
         }
+        for (case, operator) in
+            remarks::undefined_operators(&String::from_utf8_lossy(&built.stderr))
+        {
+            let calls = self.lines.iter().flatten().filter(|call| call.0 == case);
+            let sign = &operator[..1];
+            // Printing a result is an operator that no line spells.
+            let is_result = |line: &str| sign == "<" && !line.ends_with([';', '}']);
+            let user = calls
+                .clone()
+                .find(|call| call.2.contains(sign) || is_result(call.2));
+            if let Some(&(key, number, _)) = user.or(calls.clone().next()) {
+                amendments.insert(
+                    (key, number),
+                    Amendment::Fails(format!("operator{operator} is not defined")),
+                );
+            }
+        }
         let has_amended = !amendments.is_empty();
         self.amendments.extend(amendments);
         has_amended
@@ -224,7 +242,7 @@ impl<'a> CallCode<'a> {
 fn calls_of<'a>(key: &'a str, script: &'a str) -> impl Iterator<Item = (&'a str, usize, &'a str)> {
     let lines = (1..).zip(script.lines().map(str::trim));
     lines
-        .filter(|(_, line)| !line.is_empty() && !line.starts_with("//"))
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with("//") && !line.starts_with(TYPED))
         .map(move |(number, line)| (key, number, line))
 }
 

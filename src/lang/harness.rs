@@ -9,6 +9,19 @@ use crate::base::files::Files;
 /// A run's folder has this file to say which case to run. Keep its use in step with runtime/.
 pub const CASE_FILE: &str = ".retake-case";
 
+/// In a `.calls` file, this starts a line that is typed for the calls to read.
+pub const TYPED: char = '<';
+
+/// What is typed in a `.calls` file.
+pub fn typed_in(script: &str) -> String {
+    let lines = script
+        .lines()
+        .filter_map(|line| line.trim_start().strip_prefix(TYPED));
+    lines
+        .flat_map(|line| [line.strip_prefix(' ').unwrap_or(line), "\n"])
+        .collect()
+}
+
 /// What is built around a student's functions.
 #[derive(Clone, Serialize)]
 pub enum Harness {

@@ -37,7 +37,7 @@ const JUNIT_5: [&str; 11] = [
 const NEEDED_OF_JUNIT_5: usize = 7;
 
 const SPELLING: Spelling = Spelling {
-    value: |code| format!("retake_value({code});"),
+    value: |code| format!("retake_returned({code});"),
     variable: |variable| format!("retake_value({});", variable.name),
     guarded: |code| {
         format!(

@@ -2,6 +2,7 @@
 //!
 //! No other module asks which language a program is in. It asks the language what it can do.
 
+pub mod advice;
 mod c;
 mod call_code;
 mod cpp;
@@ -17,7 +18,9 @@ mod java_outline;
 mod java_reruns;
 mod lack;
 mod language;
+mod linter;
 mod native;
+pub mod notebook;
 mod patch;
 mod python;
 mod python_hooks;
@@ -34,10 +37,11 @@ mod toolchain;
 mod warm_javac;
 
 pub use custom::{Amount, CustomLanguage};
-pub use harness::{CASE_FILE, Harness};
+pub use harness::{CASE_FILE, Harness, typed_in};
 pub use installed::digest as digest_of_installed;
 pub use lack::Lack;
 pub use language::{Installation, Language, StartCommand};
+pub use linter::Linter;
 pub use patch::Patch;
 pub use recipe::{FOLDER_MARK, Recipe};
 pub use registry::Languages;

@@ -70,6 +70,15 @@ print(sys.executable, sys.prefix, site.getuserbase() * has_user, user * has_user
 print(*(folder for folder in sys.path if folder != own), sep='\\n')";
 /// Whether these are shown, and in what colours, depends on the version.
 const QUIET_OPTIONS: [&str; 2] = ["-Wignore::SyntaxWarning", "-Wignore::DeprecationWarning"];
+/// One thread, no screen and the library's own fonts give the same results on every machine.
+const FOR_LIBRARIES: [&str; 6] = [
+    "RETAKE_LIBRARIES=1",
+    "OPENBLAS_NUM_THREADS=1",
+    "OMP_NUM_THREADS=1",
+    "MPLBACKEND=Agg",
+    "MPLCONFIGDIR=.cache/matplotlib",
+    "MPL_IGNORE_SYSTEM_FONTS=1",
+];
 /// They import a module that many installations leave out, and that needs a screen.
 const NEED_A_SCREEN: [&str; 2] = ["tkinter", "turtle"];
 
@@ -81,8 +90,9 @@ static TEST_FRAMEWORK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^(?:import|from) (?:unittest|pytest|setuptools)\b")
         .expect("the pattern is valid")
 });
-static OWN_FOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"__file__|path\[0\]|argv\[0\]").expect("the pattern is valid"));
+static OWN_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"__file__|path\[0\]|argv\[0\]|\.py["']"#).expect("the pattern is valid")
+});
 
 /// Python 3, as `python3` on the path runs it.
 pub struct Python;
@@ -254,7 +264,13 @@ impl Language for Python {
             let missing = python_imports::missing(&names, tools)?;
             if let Some(name) = missing.first() {
                 let import = format!("{} imports {name}", module.file);
-                return Ok(Some(Lack::of_package(&import)));
+                let mut known = python_hooks::LIBRARIES.iter();
+                return Ok(Some(match known.find(|library| library.0 == name) {
+                    Some((_, package)) => Lack::Certain(format!(
+                        "{import}, which is not installed here; run `python3 -m pip install {package}`, and grade again"
+                    )),
+                    None => Lack::of_package(&import),
+                }));
             }
         }
         Ok(None)
@@ -287,6 +303,19 @@ impl Language for Python {
                 .is_file()
                 .then(|| "RETAKE_PLAIN_SCRIPT=1".into()),
         );
+        // Tests start `python3`, and mean this one.
+        environment.push(format!("PATH={}", program.tools.toolchain.search_path));
+        let runs_tests = program.folder.join(HOOKS).join("retake_tests.py").is_file();
+        environment.extend(runs_tests.then(|| "RETAKE_TEST=1".into()));
+        let has_libraries = program.folder.join(python_hooks::HAS_LIBRARIES).is_file();
+        if has_libraries {
+            environment.extend(FOR_LIBRARIES.map(String::from));
+        }
+        let (start_up_ms, extra_megabytes) = if has_libraries {
+            (10_000, 512)
+        } else {
+            (100, 64)
+        };
         Ok(StartCommand {
             rerun_arguments: Vec::new(),
             executable: interpreter.clone(),
@@ -294,8 +323,8 @@ impl Language for Python {
             environment,
             allowance: Allowance {
                 time_factor: 3.0,
-                start_up_ms: 100,
-                extra_memory_bytes: 64 << 20,
+                start_up_ms,
+                extra_memory_bytes: extra_megabytes << 20,
                 ..Allowance::NONE
             },
         })

@@ -12,6 +12,7 @@ use super::python_imports;
 use super::spec::BuildSpec;
 use super::staging::{Staged, StagedFile};
 use super::toolchain::{MissingTool, Tools};
+use crate::base::files::stem;
 use crate::base::text::decode;
 
 /// The folder of what Python loads before the program.
@@ -20,6 +21,19 @@ pub const HOOKS: &str = ".retake";
 pub const PLAIN: &str = ".retake/plain";
 /// Loading these has no effect but on time, so it is done once for all of a program's runs.
 const PRELOADED: &str = "collections copy csv datetime decimal fractions functools itertools json math mmap re statistics string typing";
+/// It is there if the program imports one of `LIBRARIES`.
+pub const HAS_LIBRARIES: &str = ".retake/libraries";
+/// These take up to seconds to load, which is also done once. Each has the name that installs it.
+pub const LIBRARIES: [(&str, &str); 6] = [
+    ("numpy", "numpy"),
+    ("pandas", "pandas"),
+    ("matplotlib", "matplotlib"),
+    ("scipy", "scipy"),
+    ("seaborn", "seaborn"),
+    ("sklearn", "scikit-learn"),
+];
+const VALUES: &str = include_str!("../runtime/values.py");
+const PLOTS: &str = include_str!("../runtime/plots.py");
 const START: &str = "retake_start.py";
 const DRAWS: &str = include_str!("../runtime/draws.py");
 const FORKS: &str = include_str!("../runtime/forks.py");
@@ -49,10 +63,10 @@ static RUNS_AT_THE_END: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-/// The modules of Python's own that a program seems to import, and has no file for.
-fn preloaded(staged: &Staged) -> Vec<&'static str> {
+/// The modules that a program seems to import, and has no file for: Python's own, and the libraries.
+fn preloaded(staged: &Staged) -> [Vec<&'static str>; 2] {
     let lines = staged.files.iter().flat_map(|file| file.text.lines());
-    let imports = lines.filter(|line| line.contains("import "));
+    let imports = lines.filter(|line| line.contains("import ") && !line.starts_with('#'));
     let words = BTreeSet::from_iter(imports.flat_map(|line| line.split([' ', ',', '.'])));
     let is_own = |name: &str| {
         staged
@@ -60,18 +74,39 @@ fn preloaded(staged: &Staged) -> Vec<&'static str> {
             .iter()
             .any(|file| file.name.split(['/', '.']).any(|it| it == name))
     };
-    // A library's module may import any of the others.
-    match PRELOADED
+    let libraries = LIBRARIES.map(|(name, _)| name);
+    let needed_by_them = ["random", "numbers", "operator", "enum", "keyword", "bisect"];
+    if PRELOADED
         .split(' ')
-        .chain(["random", "numbers", "operator", "enum", "keyword", "bisect"])
+        .chain(needed_by_them)
+        .chain(libraries)
         .any(is_own)
     {
-        true => Vec::new(),
-        false => PRELOADED
-            .split(' ')
-            .filter(|name| words.contains(name))
-            .collect(),
+        return Default::default();
     }
+    let mut both = [PRELOADED.split(' ').collect(), libraries.to_vec()];
+    for names in &mut both {
+        names.retain(|name| words.contains(name));
+    }
+    both
+}
+
+/// The student's modules that the teacher's code takes names from, and so does not run as scripts.
+fn used_as_libraries<'a>(modules: &'a [String], users: &str) -> Vec<&'a str> {
+    let is_used = |name: &&str| {
+        let is_owner = |(at, found): (usize, &str)| {
+            let is_whole = !users[..at].ends_with(|it: char| it.is_alphanumeric() || it == '_');
+            is_whole && !users[at + found.len()..].starts_with("py")
+        };
+        users.contains(&format!("from {name} import"))
+            || users.contains(&format!("import {name} as"))
+            || users.match_indices(&format!("{name}.")).any(is_owner)
+    };
+    modules
+        .iter()
+        .map(|path| stem(path))
+        .filter(is_used)
+        .collect()
 }
 
 /// Adds what the build needs. `own` are the indices of the student's files.
@@ -81,13 +116,22 @@ pub fn add(
     tools: Tools,
     controls_draws: bool,
 ) -> Result<()> {
-    let preloaded = preloaded(staged);
+    let [preloaded, libraries] = preloaded(staged);
+    let has_text = |text: &str| staged.files.iter().any(|file| file.text.contains(text));
+    let plots = libraries.iter().any(|&name| match name {
+        "pandas" => has_text(".plot") || has_text(".hist("),
+        name => ["matplotlib", "seaborn"].contains(&name),
+    }) && !matches!(spec.harness, Some(Harness::Tests(_)));
     let is_plain = !matches!(spec.harness, Some(Harness::Tests(_)))
+        && !plots
         && !staged
             .files
             .iter()
             .any(|file| RUNS_AT_THE_END.is_match(&file.text));
     let mut hooks = Vec::from_iter(controls_draws.then_some(("draws", DRAWS)));
+    if plots || matches!(spec.harness, Some(Harness::Calls { .. })) {
+        hooks.push(("values", VALUES));
+    }
     let starts_processes = |file: &StagedFile| {
         file.text.contains("multiprocessing") || file.text.contains("ProcessPoolExecutor")
     };
@@ -124,7 +168,7 @@ pub fn add(
         let words: BTreeSet<_> = users
             .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
             .collect();
-        let mut settings = json!({ "modules": modules, "wanted": words });
+        let mut settings = json!({ "modules": modules, "wanted": words, "libraries": used_as_libraries(&modules, &users) });
         hooks.push(("quiet", QUIET));
         match &spec.harness {
             Some(Harness::Calls { scripts, .. }) => {
@@ -153,19 +197,23 @@ pub fn add(
             text: settings.to_string(),
         });
     }
-    staged.files.extend(is_plain.then(|| StagedFile {
-        name: PLAIN.into(),
-        text: String::new(),
-    }));
-    if !hooks.is_empty() || !preloaded.is_empty() {
+    for (name, is_so) in [(PLAIN, is_plain), (HAS_LIBRARIES, !libraries.is_empty())] {
+        staged.files.extend(is_so.then(|| StagedFile {
+            name: name.into(),
+            text: String::new(),
+        }));
+    }
+    if !hooks.is_empty() || !preloaded.is_empty() || !libraries.is_empty() {
+        let always = preloaded.iter().map(|name| format!("import {name}\n"));
         let ours = hooks
             .iter()
             .map(|(name, _)| format!("import retake_{name}\n"));
-        let imports = preloaded
-            .iter()
-            .map(|name| format!("import {name}\n"))
-            .chain(ours)
-            .collect();
+        // One that is missing is for the program itself to meet.
+        let if_there = libraries.iter().chain(plots.then_some(&"retake_plots"));
+        let if_there =
+            if_there.map(|name| format!("try: import {name}\nexcept ImportError: pass\n"));
+        let imports = always.chain(if_there).chain(ours).collect();
+        hooks.extend(plots.then_some(("plots", PLOTS)));
         staged.files.push(StagedFile {
             name: format!("{HOOKS}/sitecustomize.py"),
             text: imports,
@@ -175,7 +223,8 @@ pub fn add(
         // The project's own checks know each under its short name.
         let text = text
             .replace("import quiet\n", "import retake_quiet as quiet\n")
-            .replace("from guard import", "from retake_guard import");
+            .replace("from guard import", "from retake_guard import")
+            .replace("from values import", "from retake_values import");
         staged.files.push(StagedFile {
             name: format!("{HOOKS}/retake_{name}.py"),
             text,

@@ -67,8 +67,12 @@ impl Languages {
         self.of_path(path).is_some() || self.0.iter().any(includes_it)
     }
 
-    /// Whether a file, seen alone, could be a program.
-    pub fn is_program(&self, path: &str, text: String) -> bool {
+    fn alone(
+        &self,
+        path: &str,
+        text: String,
+        holds: fn(&dyn Language, &SourceFile) -> bool,
+    ) -> bool {
         self.of_path(path).is_some_and(|language| {
             let file = SourceFile {
                 path,
@@ -76,8 +80,21 @@ impl Languages {
                 text,
                 is_program: false,
             };
-            self.get(language).is_program(&file, &[])
+            holds(self.get(language), &file)
         })
+    }
+
+    /// Whether a file, seen alone, could be a program.
+    pub fn is_program(&self, path: &str, text: String) -> bool {
+        self.alone(path, text, |language, file| language.is_program(file, &[]))
+    }
+
+    pub fn starts_itself(&self, path: &str, text: String) -> bool {
+        self.alone(path, text, |language, file| language.starts_itself(file))
+    }
+
+    pub fn is_test(&self, path: &str, text: String) -> bool {
+        self.alone(path, text, |language, file| language.is_test(file))
     }
 
     pub fn toolchain(&self, id: LanguageId) -> Result<&Arc<Toolchain>> {

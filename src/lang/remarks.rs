@@ -50,6 +50,30 @@ pub fn of(compiled: &Recording) -> Vec<Remark> {
         .collect()
 }
 
+/// The findings of ruff, clang-tidy or Checkstyle. Each text ends in its check's name, in brackets.
+pub fn of_linter(said: &str) -> Vec<Remark> {
+    static FINDING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^(?:\[WARN\] )?([^:\n]+):(\d+)(?::\d+)?: (?:([A-Z]+\d+) (?:\[\*\] )?(.*)|(?:warning: )?(.*) \[([\w.,-]+)\])$")
+            .expect("the pattern is valid")
+    });
+    let remark = |found: regex::Captures| {
+        let (check, text) = found
+            .get(3)
+            .zip(found.get(4))
+            .or(found.get(6).zip(found.get(5)))?;
+        (!text.as_str().starts_with("error: ")).then_some(Remark {
+            place: place(&found)?,
+            is_error: false,
+            text: format!("{} [{}]", shorten(text.as_str(), 200), check.as_str()),
+        })
+    };
+    FINDING
+        .captures_iter(said)
+        .filter_map(remark)
+        .take(MOST_REMARKS)
+        .collect()
+}
+
 pub fn undefined_names(said: &str) -> Vec<&str> {
     static UNDEFINED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"undefined reference to [`'‘](?:\w+::)*(\w+)").expect("the pattern is valid")
@@ -58,6 +82,22 @@ pub fn undefined_names(said: &str) -> Vec<&str> {
         .captures_iter(said)
         .filter_map(|found| Some(found.get(1)?.as_str()))
         .collect()
+}
+
+/// The signs of the C++ operators that the linker missed, each after the key of the case that uses it.
+pub fn undefined_operators(said: &str) -> Vec<(&str, &str)> {
+    static MENTION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:[Ii]n function [`'‘]|:function )(\w+)|undefined reference to [`'‘].*?\boperator(\(\)|[[:punct:]&&[^(_]]+)")
+            .expect("the pattern is valid")
+    });
+    let (mut case, mut operators) = (None, Vec::new());
+    for found in MENTION.captures_iter(said) {
+        match found.get(1) {
+            Some(function) => case = function.as_str().strip_prefix("retake_case_"),
+            None => operators.extend(case.zip(found.get(2).map(|sign| sign.as_str()))),
+        }
+    }
+    operators
 }
 
 /// `pattern` captures a file and a line.

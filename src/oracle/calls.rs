@@ -1,13 +1,16 @@
 //! Judging functions by what they return, raise, change and print, against the reference's.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, bail};
+use regex::Regex;
 
 use super::assessment::{Assessment, Blame, Opinion, Trial};
 use super::contract::{Briefing, Nature, Oracle};
 use super::stored::StoredOutputs;
 use super::transcript::{self, BegunCall, CallOutcome};
+use super::truth::Meaning;
 use crate::base::text::{count, decode_output, list, quoted, shorten};
 use crate::compare::{Returned, ValueMatch};
 use crate::findings::{Cost, Fault, Finding, OutputRule, Question};
@@ -40,6 +43,7 @@ const ENDS: CallFault = ("ends-in-call", "a function ends the program");
 
 /// A call of the student's beside the reference's.
 struct CallPair<'a> {
+    part: &'a JudgeSpec,
     case: &'a Case,
     wanted: &'a BegunCall<'a>,
     given: &'a BegunCall<'a>,
@@ -49,11 +53,35 @@ struct CallPair<'a> {
 #[derive(Default)]
 struct Values {
     wrong: Option<Finding>,
-    /// The first call whose value has the right items in other brackets.
-    other_brackets: Option<Finding>,
-    /// The first that returns its result, but does not leave an unnamed argument as the reference does.
-    other_argument: Option<Finding>,
+    /// For each of `DOUBTS`, the first call that raises it.
+    doubtful: BTreeMap<OutputRule, Finding>,
 }
+
+/// The differences that only the teacher can judge, with what they are asked.
+const DOUBTS: [(OutputRule, &str); 4] = [
+    (
+        OutputRule::TupleOrList,
+        "Is a list as good as a tuple, and the reverse?",
+    ),
+    (
+        OutputRule::InPlace,
+        "May a function that returns the right result leave its argument otherwise than yours does?",
+    ),
+    (
+        OutputRule::TruthOrSign,
+        "Is any true value as good as yours for a yes, and any number of the same sign for a comparison?",
+    ),
+    (
+        OutputRule::OtherForm,
+        "May an object or a table hold the right values in other words, under other names or in another order?",
+    ),
+];
+/// What a call dies of when it reads, and nothing is typed.
+const OUT_OF_INPUT: [&str; 2] = ["EOFError", "NoSuchElementException"];
+
+/// An unfinished line that asks for something.
+static PROMPT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^.*[:?>] ?$\n?").expect("the pattern is valid"));
 
 fn text_of(recording: &Recording, part: &JudgeSpec) -> String {
     decode_output(&recording.output(), part.output_code_page).replace("\r\n", "\n")
@@ -116,7 +144,18 @@ impl Oracle for Calls {
                 )),
                 _ => None,
             };
-            if let Some((call, trouble)) = failed.or(ended) {
+            let is_starved = |call: &&BegunCall| {
+                matches!(call.outcome, CallOutcome::Raises(kinds) if OUT_OF_INPUT.iter().any(|it| kinds.starts_with(it)))
+                    && (setup.case.typed.is_empty() && reads_input(reference, setup.part))
+            };
+            let starved = calls.iter().find(is_starved).map(|call| {
+                (
+                    call,
+                    "reads input, and none is typed; put each line to type above it, as `< 42`"
+                        .into(),
+                )
+            });
+            if let Some((call, trouble)) = failed.or(ended).or(starved) {
                 bail!(
                     "{}:{}: `{}` {trouble}",
                     setup.part.file_of(setup.case),
@@ -130,7 +169,7 @@ impl Oracle for Calls {
 
     fn briefing(&self, part: &JudgeSpec) -> Result<Briefing> {
         let mut briefing = StoredOutputs.briefing(part)?;
-        let (mut judged, mut opaque) = (0, Vec::new());
+        let mut judged = 0;
         for case in part
             .cases
             .iter()
@@ -143,10 +182,6 @@ impl Oracle for Calls {
                         || !call.changed.is_empty()
                         || !call.printed.is_empty(),
                 );
-                if matches!(call.outcome, CallOutcome::Returns(value) if Returned::read(value).has_object())
-                {
-                    opaque.push(format!("{}:{}", part.file_of(case), call.number));
-                }
             }
             if judged == before {
                 briefing.warnings.push(format!(
@@ -159,11 +194,35 @@ impl Oracle for Calls {
             "What is returned, raised, changed and printed is judged in {}",
             count(judged, "call")
         ));
-        if !opaque.is_empty() {
-            briefing.warnings.push(format!("an object is returned at {}, and its contents are not compared; keep it in a variable, and add lines that read it", list(opaque)));
-        }
+        briefing.warnings.extend(self.blind_spots(part)?);
         Ok(briefing)
     }
+
+    fn blind_spots(&self, part: &JudgeSpec) -> Result<Option<String>> {
+        let mut opaque = Vec::new();
+        for case in part.cases.iter().filter(|it| it.kind == CaseKind::Calls) {
+            let output = expected_text(case, part)?;
+            for call in transcript::read(&case.script, &output) {
+                if matches!(call.outcome, CallOutcome::Returns(value) if Returned::read(value).has_object())
+                {
+                    opaque.push(format!("{}:{}", part.file_of(case), call.number));
+                }
+            }
+        }
+        Ok((!opaque.is_empty()).then(|| format!("an object is returned at {}, and its contents are not compared; if its class can print it, bless again, or else keep it in a variable, and add lines that read it", list(opaque))))
+    }
+}
+
+/// An empty collection's iterator raises what Java's Scanner does.
+fn reads_input(reference: &Runner, part: &JudgeSpec) -> bool {
+    let sources = reference.sources();
+    let texts = sources
+        .units
+        .iter()
+        .map(|path| sources.text_of(path, part.code_page));
+    texts
+        .into_iter()
+        .any(|text| ["input(", "System.in"].iter().any(|way| text.contains(way)))
 }
 
 /// What the calls print and write, compared as a dialogue in which each call is typed.
@@ -177,7 +236,13 @@ fn opinions_of_printing(trials: &[Trial]) -> Result<Vec<Opinion>> {
                 let last = steps.len() - 1;
                 steps[last].typed = Some(Typed::Line(call.line.into()));
                 steps.push(Step {
-                    output: call.printed.into_bytes(),
+                    output: match case.typed.is_empty() {
+                        true => call.printed.into_bytes(),
+                        false => PROMPT
+                            .replace_all(&call.printed, "")
+                            .into_owned()
+                            .into_bytes(),
+                    },
                     typed: None,
                 });
             }
@@ -266,6 +331,7 @@ fn opinion_of(trial: &Trial, of_printing: Opinion) -> Result<Opinion> {
     let mut values = Values::default();
     for (wanted, given) in wanted.iter().zip(&given) {
         CallPair {
+            part,
             case,
             wanted,
             given,
@@ -284,20 +350,12 @@ fn opinion_of(trial: &Trial, of_printing: Opinion) -> Result<Opinion> {
     let mut opinion = values
         .wrong
         .map_or(of_printing, |finding| Opinion::of(vec![finding]));
-    let doubts = [
-        (
-            values.other_brackets,
-            OutputRule::TupleOrList,
-            "Is a list as good as a tuple, and the reverse?",
-        ),
-        (
-            values.other_argument,
-            OutputRule::InPlace,
-            "May a function that returns the right result leave its argument otherwise than yours does?",
-        ),
-    ];
-    for (finding, rule, text) in doubts {
-        let Some(finding) = finding.filter(|_| opinion.failure.is_none()) else {
+    for (rule, text) in DOUBTS {
+        let Some(finding) = values
+            .doubtful
+            .remove(&rule)
+            .filter(|_| opinion.failure.is_none())
+        else {
             continue;
         };
         let question = Question::new(rule, "", format!("{text} Here {}.", finding.message));
@@ -336,7 +394,11 @@ impl CallPair<'_> {
             let finding = self
                 .finding(fault, &message, &wanted, &given)
                 .at(raised(outcome, run).and_then(|(place, _)| place));
-            values.note(agreement, finding);
+            if self.means_the_same() {
+                values.doubt(OutputRule::TruthOrSign, finding);
+            } else {
+                values.note(agreement, finding);
+            }
         }
         for name in self.wanted.changed.keys().chain(self.given.changed.keys()) {
             let what = name
@@ -381,11 +443,28 @@ impl CallPair<'_> {
             let finding = self.finding(fault, &message, wanted, given);
             if agreement != ValueMatch::Same && name.starts_with('#') && self.returns_a_collection()
             {
-                values.other_argument.get_or_insert(finding);
+                values.doubt(OutputRule::InPlace, finding);
             } else {
                 values.note(agreement, finding);
             }
         }
+    }
+
+    fn means_the_same(&self) -> bool {
+        let (CallOutcome::Returns(wanted), CallOutcome::Returns(given)) =
+            (self.wanted.outcome, self.given.outcome)
+        else {
+            return false;
+        };
+        let of_calls = self
+            .part
+            .cases
+            .iter()
+            .filter(|it| it.kind == CaseKind::Calls);
+        let transcripts = of_calls
+            .filter_map(|it| Some((it.script.as_str(), expected_text(it, self.part).ok()?)));
+        Meaning::shared_by(wanted, given)
+            .any(|meaning| meaning.is_suggested(self.wanted.line, wanted, transcripts.clone()))
     }
 
     /// Then that is its result, and a solution that sorts in place only happens to change its argument.
@@ -474,10 +553,15 @@ impl CallPair<'_> {
 }
 
 impl Values {
+    fn doubt(&mut self, rule: OutputRule, finding: Finding) {
+        self.doubtful.entry(rule).or_insert(finding);
+    }
+
     fn note(&mut self, agreement: ValueMatch, finding: Finding) {
         match agreement {
             ValueMatch::Same => {}
-            ValueMatch::SameItems => drop(self.other_brackets.get_or_insert(finding)),
+            ValueMatch::SameItems => self.doubt(OutputRule::TupleOrList, finding),
+            ValueMatch::OtherForm => self.doubt(OutputRule::OtherForm, finding),
             ValueMatch::Different => drop(self.wrong.get_or_insert(finding)),
         }
     }

@@ -7,12 +7,13 @@ use anyhow::Result;
 use regex::bytes::{NoExpand, Regex};
 
 use super::assessment::{Assessment, Opinion};
+use super::plots;
 use crate::base::files;
 use crate::base::interrupt;
 use crate::base::text::{list, shorten, signature};
 use crate::compare::{self, ByteOutcome, CaseOutputs, Consequence, Difference, Pieces};
 use crate::findings::{Answers, Cost, Doubt, Fault, Finding, OutputRule, Question};
-use crate::recording::{Ending, Recording, Step};
+use crate::recording::{CACHES, Ending, Recording, Step};
 use crate::suite::expected::Expected;
 use crate::suite::spec::{Comparison, Mode};
 use crate::suite::{Case, JudgeSpec};
@@ -160,6 +161,26 @@ pub fn gather<'a>(
         }
         for (name, bytes) in wanted.files.iter().filter(|_| parted.is_none()) {
             let how = part.compare_files.get(name).unwrap_or(how);
+            // Outputs that were blessed with a library's cache in them still have it.
+            if name.split('/').next() == Some(CACHES) || plots::is_description(&wanted.files, name)
+            {
+                continue;
+            }
+            if let Some(given) = compared.actual.map(|it| &it.files)
+                && let Some(own) = plots::counterpart(name, [&wanted.files, given])
+                && (plots::is_picture(&wanted.files, name) || plots::is_picture(given, own))
+            {
+                let is_same = given[own] == *bytes || how.mode == Mode::Ignore;
+                let found = plots::difference([(&wanted.files, name), (given, own)], how, answers);
+                if let Some(found) = found.filter(|_| !is_same) {
+                    add(
+                        &mut opinion,
+                        finding_of(case, &found, Some(name)),
+                        &found.consequence,
+                    );
+                }
+                continue;
+            }
             let written = compared.written(name);
             let is_free = !part.compare_files.contains_key(name)
                 && how.mode != Mode::Ignore

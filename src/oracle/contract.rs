@@ -102,6 +102,11 @@ pub trait Oracle: Send + Sync {
     fn weigh(&self, script: &str) -> Weight {
         search::weigh_by_lines(script)
     }
+
+    /// What the part's cases cannot tell apart, which the teacher hears with every grading.
+    fn blind_spots(&self, _part: &JudgeSpec) -> Result<Option<String>> {
+        Ok(None)
+    }
 }
 
 /// A part's cases as they are for one program.

@@ -8,12 +8,14 @@ mod comparer;
 mod contract;
 mod model;
 pub mod models;
+pub mod plots;
 mod protocol;
 pub mod random;
 mod referee;
 mod stored;
 mod tests;
 mod transcript;
+mod truth;
 
 pub use assessment::{Assessment, Blame, MemoryScope, Opinion, Trial};
 pub use calls::Calls;

@@ -29,6 +29,7 @@ struct TestRun<'a> {
     conditions: Conditions<'a>,
     token: String,
     criterion: &'a str,
+    reference_share: Option<u32>,
     #[serde(skip)]
     tests: &'a Files,
     /// Code of the student's that could make any test pass.
@@ -85,6 +86,7 @@ impl<'a> TestRun<'a> {
             conditions,
             token,
             criterion: &setup.case.criterion,
+            reference_share: setup.case.reference_share,
             tests: &setup.part.given.supplied,
             meddling: meddling(runner),
         }
@@ -125,8 +127,10 @@ impl<'a> TestRun<'a> {
 impl RunSpec for TestRun<'_> {
     fn run(&self, builder: &Builder, program: &Program) -> Result<Run> {
         let (recording, reports) = self.reports(builder, program)?;
+        let full = self.reference_share.unwrap_or(Finding::WHOLE);
+        let is_enough = |report| partial_credit(report).is_some_and(|(kept, _)| kept >= full);
         let (kept, reason) = match reports.last().map(String::as_str) {
-            Some(PASSED) => {
+            Some(report) if report == PASSED || is_enough(report) => {
                 let ruling = Ruling {
                     review: Vec::from_iter(self.meddling.clone()),
                     ..Ruling::default()
@@ -156,7 +160,10 @@ impl RunSpec for TestRun<'_> {
         Ok(Run {
             recording,
             ruling: Ruling {
-                findings: vec![Finding { kept, ..finding }],
+                findings: vec![Finding {
+                    kept: (u64::from(kept) * u64::from(Finding::WHOLE) / u64::from(full)) as u32,
+                    ..finding
+                }],
                 ..Ruling::default()
             },
         })
@@ -229,6 +236,20 @@ impl Oracle for Tests {
                 {
                     PASSED => tests.push((test.to_string(), marking)),
                     SKIPPED => {}
+                    // A test may score on an open scale, such as of speed.
+                    report
+                        if !report.contains(TRIED)
+                            && partial_credit(report).is_some_and(|it| it.0 > 0) =>
+                    {
+                        let reference_share = partial_credit(report).map(|(share, _)| share);
+                        tests.push((
+                            test.to_string(),
+                            TestWorth {
+                                reference_share,
+                                ..marking
+                            },
+                        ));
+                    }
                     failure => bail!(
                         "the reference does not pass {test} in {file}: {}",
                         partial_credit(failure)
@@ -261,7 +282,17 @@ impl Oracle for Tests {
                 count(part.cases.len(), "test"),
                 list(names)
             )],
-            warnings: Vec::new(),
+            warnings: Vec::from_iter(self.blind_spots(part)?),
         })
+    }
+
+    fn blind_spots(&self, part: &JudgeSpec) -> Result<Option<String>> {
+        let partial = part.cases.iter().filter(|it| it.reference_share.is_some());
+        let names = list(partial.map(|case| &case.name));
+        Ok((!names.is_empty()).then(|| {
+            format!(
+                "the reference earns only part of {names}, so its score there counts as full marks"
+            )
+        }))
     }
 }

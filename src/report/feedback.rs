@@ -37,7 +37,11 @@ fn excerpt(finding: &FindingReport) -> String {
             .iter()
             .map(|(number, line)| (*number, line.replace('\t', "    "))),
     );
-    let written = lines.iter().filter(|it| !it.1.is_empty());
+    let before_cell =
+        (finding.at.as_ref().zip(finding.cell)).map_or(0, |(at, cell)| at.line - cell.line);
+    let written = lines
+        .iter()
+        .filter(|it| !it.1.is_empty() && it.0 > before_cell);
     let margin = written
         .clone()
         .map(|it| it.1.len() - it.1.trim_start_matches(' ').len())
@@ -49,9 +53,16 @@ fn excerpt(finding: &FindingReport) -> String {
         } else {
             ' '
         };
-        format!("      {sign} {number:>4} | {}\n", &line[margin..])
+        format!(
+            "      {sign} {:>4} | {}\n",
+            number - before_cell,
+            &line[margin..]
+        )
     };
-    written.map(show).collect()
+    let cell = finding
+        .cell
+        .map(|it| format!("      In cell {} of your notebook:\n", it.cell));
+    cell.into_iter().chain(written.map(show)).collect()
 }
 
 /// The end of what was typed, or the start of what was given all at once.
@@ -213,7 +224,7 @@ pub fn finding(finding: &FindingReport, work: &SubmissionReport, with_replay: bo
             text += &format!("      replay:   {command}\n");
         }
     }
-    if finding.places.len() > 1 {
+    if finding.places.len() > 1 && finding.cell.is_none() {
         text += &labelled("lines:    ", &finding.places.join(", "));
     }
     text.extend(finding.hint.iter().map(|hint| labelled("hint:     ", hint)));

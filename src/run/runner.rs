@@ -11,8 +11,9 @@ use super::visible;
 use crate::base::cache::Key;
 use crate::base::parallel::lock;
 use crate::findings::Ability;
-use crate::lang::{BuildSpec, Built, Flavour, Lack, Sources};
+use crate::lang::{BuildSpec, Built, Flavour, Lack, Remark, Sources};
 use crate::run::build::{Builder, Program};
+use crate::suite::spec::Check;
 use crate::suite::{Case, JudgeSpec};
 
 type Runs = BTreeMap<Key, Arc<Run>>;
@@ -76,6 +77,12 @@ impl<'a> Runner<'a> {
                 &spec.sources.adaptation,
                 builder.machine(),
                 builder.teachers_tools(part),
+                (part.rules.iter().any(|rule| rule.check == Check::Linter)).then(|| {
+                    builder
+                        .linter(&spec.sources)
+                        .ok()
+                        .map(|it| it.identity().to_string())
+                }),
                 &part.name,
                 seed,
             )),
@@ -149,6 +156,17 @@ impl<'a> Runner<'a> {
         });
         builds.push((flavour, built.clone()));
         Ok(built)
+    }
+
+    /// What its language's linter finds, with these checks or else its usual ones.
+    pub fn lint(&self, checks: &[String]) -> Result<Vec<Remark>> {
+        if self.is_passing {
+            return Ok(Vec::new());
+        }
+        let linter = self.builder.linter(self.sources())?;
+        let key = Key::of(&("lint", &self.spec, checks, linter.identity()));
+        (self.builder.cache)
+            .get_or_make(key, || linter.run(self.builder.sandbox, &self.spec, checks))
     }
 
     /// For a program that has failed: what it needs, and this machine does not have.

@@ -136,7 +136,7 @@ impl<'a> Setup<'a> {
     pub fn conditions(&self) -> Conditions<'a> {
         let is_contest_dialogue = matches!(&self.part.judged_by, JudgedBy::Referee(tool) if tool.protocol == Protocol::Icpc);
         let wiring = if self.case.kind != CaseKind::Input {
-            Wiring::Batch(b"")
+            Wiring::Batch(self.case.typed.as_bytes())
         } else if self.part.batch {
             Wiring::Batch(self.case.script.as_bytes())
         } else if is_contest_dialogue {

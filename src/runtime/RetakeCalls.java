@@ -6,6 +6,8 @@ class RetakeCalls {
     private static final java.lang.StringBuilder shown = new java.lang.StringBuilder();
     private static final java.lang.String[] watched = new java.lang.String[32];
     private static java.lang.String key;
+    /** The objects that are being shown. Null where none is looked into, as in a watched variable. */
+    private static java.util.Set<java.lang.Object> opened;
 
     /** Without a case to run, it runs the program itself. */
     static boolean retake_has_case(java.lang.String main, java.lang.String[] arguments) throws Throwable {
@@ -38,6 +40,41 @@ class RetakeCalls {
 
     static void retake_value(java.lang.Object value) {
         shown.append(text(value, 0));
+    }
+
+    static void retake_returned(java.lang.Object value) {
+        opened = java.util.Collections.newSetFromMap(new java.util.IdentityHashMap<>());
+        retake_value(value);
+        opened = null;
+    }
+
+    /** An object as it prints, or else by its fields. Null if it shows neither. */
+    private static java.lang.String contents(java.lang.Object value, int depth) {
+        java.util.List<java.lang.String> fields = new java.util.ArrayList<>();
+        try {
+            if (value.getClass().getMethod("toString").getDeclaringClass() != java.lang.Object.class) return quoted(value, "\"");
+            for (java.lang.Class<?> kind = value.getClass(); kind != null; kind = kind.getSuperclass()) {
+                for (java.lang.reflect.Field field : kind.getDeclaredFields()) {
+                    if (java.lang.reflect.Modifier.isStatic(field.getModifiers()) || field.isSynthetic()) continue;
+                    field.setAccessible(true);
+                    fields.add("\"" + field.getName() + "\": " + text(field.get(value), depth + 1));
+                }
+            }
+        } catch (java.lang.ReflectiveOperationException | java.lang.RuntimeException unreadable) {
+            return null;
+        }
+        java.util.Collections.sort(fields);
+        return fields.isEmpty() ? null : "{" + java.lang.String.join(", ", fields) + "}";
+    }
+
+    private static java.lang.String object(java.lang.Object value, int depth) {
+        java.lang.String name = value.getClass().getSimpleName(), contents = null;
+        if (opened != null && !value.getClass().isSynthetic()) {
+            if (!opened.add(value)) return "…";
+            contents = contents(value, depth);
+            opened.remove(value);
+        }
+        return contents == null ? "<" + name + ">" : "‹" + (name.isEmpty() ? "Object" : name) + " " + contents + "›";
     }
 
     private static java.lang.String take() {
@@ -98,7 +135,7 @@ class RetakeCalls {
         } else if (value instanceof java.util.Collection && value.getClass().getName().startsWith("java.")) {
             for (java.lang.Object item : (java.util.Collection<?>) value) items.add(text(item, depth + 1));
         } else {
-            return "<" + value.getClass().getSimpleName() + ">";
+            return object(value, depth);
         }
         boolean hasNoOrder = value instanceof java.util.Map || value instanceof java.util.Set;
         if (hasNoOrder) java.util.Collections.sort(items);

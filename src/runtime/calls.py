@@ -1,11 +1,7 @@
 """Runs one .calls file against a student's module. Keep in step with oracle/transcript.rs."""
 
 import ast
-import collections.abc
-import enum
 import importlib.util
-import json
-import numbers
 import os
 import runpy
 import sys
@@ -13,38 +9,10 @@ import traceback
 from typing import Any
 
 import quiet
+from values import CONTAINERS, shown
 
-DEEPEST = 30
 # Raised by a line itself, these say that it does not fit the module.
 MISFITS = (NameError, SyntaxError, AttributeError, TypeError, ImportError)
-CONTAINERS = (list, dict, set, bytearray, collections.deque)
-
-
-def shown(value: Any, depth: int = 0) -> str:
-    def each(items: collections.abc.Iterable[Any]) -> list[str]:
-        return [shown(item, depth + 1) for item in items]
-
-    if depth > DEEPEST:
-        return "…"
-    if value is None or isinstance(value, (bool, bytes)):
-        return repr(value)
-    if isinstance(value, enum.Enum):
-        return value.name
-    if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, numbers.Integral):
-        return str(int(value))
-    if isinstance(value, numbers.Number):
-        return repr(value) if isinstance(value, complex) else repr(float(str(value)) if "/" not in str(value) else value + 0.0)  # type: ignore[operator]
-    if isinstance(value, collections.abc.Mapping):
-        return "{" + ", ".join(sorted(map(": ".join, zip(each(value), each(value.values()))))) + "}"
-    if isinstance(value, collections.abc.Set):
-        return "{" + ", ".join(sorted(each(value))) + "}"
-    if isinstance(value, (tuple, range, collections.abc.Iterator, collections.abc.ValuesView)):
-        return "(" + ", ".join(each(item for _, item in zip(range(100_000), value))) + ")"
-    if isinstance(value, CONTAINERS):
-        return "[" + ", ".join(each(value)) + "]"
-    return shown(value.tolist(), depth + 1) if hasattr(value, "tolist") else f"<{type(value).__name__}>"
 
 
 def say(text: str) -> None:
@@ -80,7 +48,7 @@ def run(line: str, names: dict[str, Any]) -> None:
     try:
         if isinstance(last, ast.Expr):
             exec(compile(ast.Module(tree.body[:-1], []), "<call>", "exec"), names)  # noqa: S102
-            say("⇒ returns " + shown(eval(compile(ast.Expression(last.value), "<call>", "eval"), names)))
+            say("⇒ returns " + shown(eval(compile(ast.Expression(last.value), "<call>", "eval"), names), opens_objects=True))
         else:
             exec(compile(tree, "<call>", "exec"), names)  # noqa: S102
     except BaseException as error:  # noqa: BLE001
@@ -114,7 +82,7 @@ def main() -> None:
         script = quiet.SETTINGS["scripts"][file.read()]
     names = students_names()
     for line in map(str.strip, script.split("\n")):
-        if line and not line.startswith("#"):
+        if line and not line.startswith(("#", "<")):
             say(f"» {line}")
             try:
                 run(line, names)

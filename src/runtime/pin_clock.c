@@ -9,20 +9,26 @@
 #include <sys/time.h>
 #include <sys/timeb.h>
 #include <sys/times.h>
+#include <sys/wait.h>
 #include <time.h>
 
 /* The JVM reads the clock a varying number of times as it starts, so its clock stands still at first. */
 #define JVM_FREE_LOOKS 200000
+/* A test framework looks often as it loads, and its tests set time limits by the clock. */
+#define TEST_LOOKS_A_DOUBLING 16384
+/* A child gets so many times its limit, as Python gets three times a suite's. */
+#define SLOWEST_MACHINE 3
 
 PER_THREAD int64_t elapsed;
 PER_THREAD int64_t looks;
 static int64_t start;
-static int is_jvm;
+static int is_jvm, is_test;
 
 /* A server's clock is 0, so each of its forks reads its own. */
 static void read_settings(void) {
     if (start) return;
     is_jvm = setting("RETAKE_JVM") != 0;
+    is_test = setting("RETAKE_TEST") != 0;
     start = (int64_t)setting("RETAKE_CLOCK");
 }
 
@@ -30,7 +36,7 @@ static void read_settings(void) {
 static int64_t look(void) {
     read_settings();
     if (!looks) on_jvm_main_thread();
-    int64_t doublings = (looks++ - (is_jvm ? JVM_FREE_LOOKS : 0)) / 16;
+    int64_t doublings = (looks++ - (is_jvm ? JVM_FREE_LOOKS : 0)) / (is_test ? TEST_LOOKS_A_DOUBLING : 16);
     if (doublings >= 0) elapsed += doublings < 16 ? 10000LL << doublings : SECOND;
     return elapsed;
 }
@@ -51,7 +57,28 @@ static int64_t nanoseconds(const struct timespec *time) { return time->tv_sec * 
 static struct timespec split(int64_t time) { return (struct timespec){time / SECOND, time % SECOND}; }
 static int64_t now(clockid_t clock) { return look() + origin(clock); }
 
+/* A child that was asked for, and had not ended yet. */
+PER_THREAD pid_t polled_child;
+
+pid_t waitpid(pid_t child, int *status, int options) {
+    pid_t ended = REAL(waitpid)(child, status, options);
+    polled_child = !ended && child > 0 ? child : 0;
+    return ended;
+}
+
+/* Sleeps between polls of a child are a time limit, which must not pass before the child could run. */
+static void wait_for_polled_child(int64_t duration) {
+    struct timespec step = {0, 1000000};
+    for (int64_t left = duration * SLOWEST_MACHINE; polled_child && left > 0; left -= step.tv_nsec) {
+        siginfo_t ended = {0};
+        if (waitid(P_PID, (id_t)polled_child, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid) break;
+        syscall(SYS_nanosleep, &step, NULL);
+    }
+    polled_child = 0;
+}
+
 static int pass_time(int64_t duration) {
+    wait_for_polled_child(duration);
     if (duration > 0) elapsed += duration;
     return 0;
 }

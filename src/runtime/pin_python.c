@@ -50,7 +50,7 @@ static const char COMPILE[] =
 #define DRAWS_OF_A_SEED 312
 
 /* Some installations import it as they start. */
-static void *random_module;
+static void *random_module, *numpy_random;
 /* NULL leaves the script to Python itself. */
 static void *script_code, *names;
 
@@ -78,7 +78,10 @@ int prepare_python(void) {
     int lock = PyGILState_Ensure();
     if (setting("RETAKE_PLAIN_SCRIPT")) compile_script();
     freeze();
-    if (entropy_draws == DRAWS_OF_A_SEED) random_module = PyDict_GetItemString(PyImport_GetModuleDict(), "random");
+    /* What the libraries that retake loads have drawn matters only to their generators. */
+    int has_libraries = setting("RETAKE_LIBRARIES") != 0;
+    if (entropy_draws == DRAWS_OF_A_SEED || has_libraries) random_module = PyDict_GetItemString(PyImport_GetModuleDict(), "random");
+    if (has_libraries) numpy_random = PyDict_GetItemString(PyImport_GetModuleDict(), "numpy.random");
     PyGILState_Release(lock);
     return !entropy_draws || random_module;
 }
@@ -88,6 +91,7 @@ void reseed_python(void) {
     int lock = PyGILState_Ensure();
     entropy_draws = 0;
     PyObject_CallMethod(random_module, "seed", NULL);
+    if (numpy_random) PyObject_CallMethod(numpy_random, "seed", NULL);
     PyGILState_Release(lock);
 }
 

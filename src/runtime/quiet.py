@@ -1,10 +1,12 @@
 """Imports a student's modules for their functions, without running the program that they may hold.
 
 A statement at the top of a module is left out if it reads input, or if it only runs the student's
-own code and sets up nothing that is used later. What is left prints nothing, and may fail.
+own code and sets up nothing that is used later. What is left prints nothing, may fail, and
+cannot take a function's name for a value. A test that runs a script by importing it gets all of it.
 """
 
 import ast
+import builtins
 import contextlib
 import functools
 import json
@@ -22,7 +24,11 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 READERS = {"input", "stdin"}
+# Keep in step with lang/notebook.rs.
+NOTEBOOK = b"# %% cell "
 load_whole = SourceFileLoader.exec_module
+console = (builtins.input, builtins.print)
+loading: list[ModuleType] = []
 
 
 def root() -> str:
@@ -96,24 +102,52 @@ def silence() -> Iterator[None]:
             sys.stdin, sys.stdout = streams
 
 
+@contextlib.contextmanager
+def trial(names: dict[str, Any], functions: tuple[str, ...]) -> Iterator[None]:
+    """Runs a statement that may fail, and gives back those of the `functions` that it replaces by a value."""
+    before = {name: names.get(name, getattr(builtins, name, None)) for name in functions}
+    with contextlib.suppress(BaseException):
+        yield
+    names.update({name: it for name, it in before.items() if callable(it) and not callable(names.get(name, it))})
+
+
 @functools.cache
 def compiled(path: str, source: bytes) -> CodeType:
     tree = ast.parse(source, path)
-    body = statements_to_run(tree)
+    body, functions = statements_to_run(tree), set[str]()
     for index, statement in enumerate(body):
         is_docstring = index == 0 and ast.get_docstring(tree) is not None
-        if not is_docstring and not isinstance(statement, DEFINITIONS + IMPORTS):
-            ignore = ast.ExceptHandler(type=None, name=None, body=[ast.Pass()])
-            body[index] = ast.copy_location(ast.Try([statement], [ignore], [], []), statement)
-    return compile(ast.fix_missing_locations(ast.Module(body, [])), path, "exec")
+        # In a notebook, a cell that cannot import something stops no other.
+        may_fail = source.startswith(NOTEBOOK) and getattr(statement, "module", "") != "__future__"
+        if isinstance(statement, DEFINITIONS):
+            calls = [it.func for it in ast.walk(statement) if isinstance(it, ast.Call)]
+            functions |= {statement.name, *(it.id for it in calls if isinstance(it, ast.Name))}
+        elif not is_docstring and (may_fail or not isinstance(statement, IMPORTS)):
+            taken = tuple(sorted(functions & names_in(statement, ast.Store)))
+            guard: Any = ast.parse(f"with __import__({__name__!r}).trial((lambda: 0).__globals__, {taken}): pass").body[0]
+            for node in ast.walk(guard):
+                ast.copy_location(node, statement)
+            guard.body, body[index] = [statement], guard
+    return compile(ast.Module(body, []), path, "exec")
+
+
+def is_run_as_script(module: ModuleType) -> bool:
+    """A test stands by to type or to read, and either takes no name from the module or loads it again."""
+    is_watched = (builtins.input, builtins.print, sys.stdin, sys.stdout) != (*console, sys.__stdin__, sys.__stdout__)
+    is_reloaded = "__builtins__" in vars(module)
+    return is_watched and not loading and (is_reloaded or module.__name__ not in SETTINGS["libraries"])
 
 
 def load(loader: SourceFileLoader, module: ModuleType) -> None:
-    if not is_students(loader.path):
+    if not is_students(loader.path) or is_run_as_script(module):
         return load_whole(loader, module)
     code = compiled(loader.path, loader.get_data(loader.path))
-    with silence():
-        exec(code, vars(module))  # noqa: S102
+    loading.append(module)
+    try:
+        with silence():
+            exec(code, vars(module))  # noqa: S102
+    finally:
+        loading.pop()
     return None
 
 

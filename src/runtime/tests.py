@@ -43,7 +43,7 @@ def stand_in_for_missing(test_file: str) -> None:
 
 def marking_of(test: object) -> str:
     """What gradescope-utils' decorators have left on a test."""
-    weight = getattr(test, "__weight__", None)
+    weight = getattr(test, "__weight__", 0 if hasattr(test, "__leaderboard_column__") else None)
     is_hidden = getattr(test, "__visibility__", "visible") != "visible" or hasattr(test, "__hide_errors__")
     return json.dumps({"weight": None if weight is None else round(weight, 2), "hidden": is_hidden})
 
@@ -55,6 +55,12 @@ def scored(test: object, outcome: str) -> str:
         return outcome
     reason = outcome.removeprefix("failed ") if outcome.startswith("failed") else ""
     return f"scored {max(score, 0) / weight} {reason or f'the test gives {score:g} of its {weight:g} points'}"
+
+
+def point_to_hand_in() -> None:
+    """gradescope-utils looks for the student's files in a folder of Gradescope's machines."""
+    if "check_submitted_files" in quiet.SETTINGS["wanted"]:
+        importlib.import_module("gradescope_utils.autograder_utils.files").check_submitted_files.__defaults__ = (quiet.root(),)
 
 
 def leaves(suite: Any) -> Iterator[unittest.TestCase]:
@@ -164,7 +170,10 @@ def main() -> None:
     os.remove(".retake-case")
     output = os.dup(1)
     quiet.forget_namesakes()
+    # A program that a test starts needs none of this.
+    os.environ.pop("PYTHONPATH", None)
     try:
+        point_to_hand_in()
         stand_in_for_missing(test_file)
         lines = (by_pytest if pytest else by_unittest)(test_file, wanted)
     except Exception as error:  # noqa: BLE001

@@ -14,7 +14,7 @@ use super::scratch::{Sandbox, fill};
 use crate::base::files::Files;
 use crate::base::parallel::lock;
 use crate::base::text::{CodePage, decode_output};
-use crate::recording::Limit;
+use crate::recording::{CACHES, Limit};
 
 /// Emptied and kept for another run when dropped.
 pub struct WorkFolder {
@@ -133,7 +133,9 @@ impl WorkFolder {
                 if path.as_os_str().len() >= libc::PATH_MAX as usize {
                     continue;
                 }
-                if metadata.is_dir() {
+                if metadata.is_dir() && name == CACHES {
+                    continue;
+                } else if metadata.is_dir() {
                     fs::set_permissions(&path, Permissions::from_mode(0o700))?;
                     folders.push((path, name + "/"));
                 } else if metadata.is_file() {

@@ -1,19 +1,17 @@
-//! Starting a suite from a reference solution.
+//! Starting a suite from a reference solution, and the tests, examples and data that came with it.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
-use regex::Regex;
 
 use super::checked::MANIFEST;
 use super::load_build::keep_folders;
 use super::spec::SuiteSpec;
 use super::store::Store;
+use super::{doctests, makefile};
 use crate::base::files::{self, Files, base_name, extension};
 use crate::base::text::{CodePage, decode, schema_text};
-use crate::lang::SourceFile;
-use crate::lang::{Languages, Recipe};
+use crate::lang::{Languages, Recipe, is_data, notebook};
 
 /// What a reference turned out to be.
 pub enum Scaffolded {
@@ -21,68 +19,108 @@ pub enum Scaffolded {
     /// It has no `main`, so its cases are calls.
     Functions,
     Tests,
+    /// Cases came with it: so many files of them.
+    WithCases(usize),
 }
 
-/// Writes a new suite with no cases. It replaces no file that holds something else.
+/// The teacher's files, each by its path below the folder of its kind.
+#[derive(Default)]
+struct Material {
+    reference: Files,
+    tests: Files,
+    cases: Files,
+    data: Files,
+    /// The reference's source files, as students would name them.
+    sources: Vec<String>,
+    has_main: bool,
+}
+
+impl Material {
+    fn sort(given: Files, languages: &Languages, code_page: CodePage) -> Result<Self> {
+        let mut material = Self::default();
+        let is_made = given.keys().any(|path| Recipe::is_makefile(path));
+        let is_lone = given.len() == 1;
+        for (path, bytes) in given {
+            let opened = notebook::opened([(path.clone(), bytes.clone())].into(), code_page)?;
+            let (name, code) = opened.into_iter().next().unwrap_or_default();
+            let (text, kind) = (decode(&code, code_page).text, extension(&name));
+            let may_be_test = ["py", "java"].contains(&kind.as_str()) && !is_lone;
+            if may_be_test && languages.is_test(&name, text.clone()) {
+                material.tests.insert(base_name(&path).into(), bytes);
+                continue;
+            }
+            let examples = doctests::as_calls(&name, &text)?;
+            let is_only_examples = !examples.is_empty() && kind != "py";
+            material.cases.extend(examples);
+            if ["in", "calls", "args"].contains(&kind.as_str()) && !is_made {
+                material.cases.insert(path, bytes);
+            } else if is_only_examples || (name == "__init__.py" && text.trim().is_empty()) {
+            } else if is_data(&path) && !is_made {
+                material.data.insert(path, bytes);
+            } else {
+                if languages.of_path(&name).is_some() {
+                    // A notebook's cells only try its functions out, and doctest's main only runs the examples.
+                    let is_for_trying = (name != path && text.contains("\ndef "))
+                        || text.contains("doctest.testmod");
+                    material.has_main |= !is_for_trying && languages.starts_itself(&name, text);
+                    material.sources.push(name);
+                }
+                material.reference.insert(path, bytes);
+            }
+        }
+        // A part has tests or cases, not both.
+        if !material.tests.is_empty() {
+            material.cases.clear();
+        }
+        Ok(material)
+    }
+}
+
+fn below(folder: &'static str, files: Files) -> impl Iterator<Item = (String, Vec<u8>)> {
+    files
+        .into_iter()
+        .map(move |(path, bytes)| (format!("{folder}/{path}"), bytes))
+}
+
+/// Writes a new suite. It replaces no file that holds something else.
 pub fn start(
     folder: &Path,
     paths: &[PathBuf],
+    starter: &[PathBuf],
     is_batch: bool,
     code_page: CodePage,
 ) -> Result<Scaffolded> {
     let languages = Languages::new(&[]);
-    let mut reference = read_reference(paths, &languages)?;
-    let as_source = |(path, bytes): (&String, &Vec<u8>)| {
-        Some((
-            path.clone(),
-            languages.of_path(path)?,
-            decode(bytes, code_page).text,
+    let material = Material::sort(read_reference(paths, &languages)?, &languages, code_page)?;
+    let Material {
+        reference,
+        tests,
+        cases,
+        data,
+        sources,
+        has_main,
+    } = material;
+    let starter = read_reference(starter, &languages)?;
+    let listed = |folder: &str, files: &Files| {
+        toml::Value::from(Vec::from_iter(
+            files.keys().map(|name| format!("{folder}/{name}")),
         ))
     };
-    let (mut tests, mut sources, mut has_main) = (Files::new(), Vec::new(), false);
-    for (path, id, text) in reference.iter().filter_map(as_source).collect::<Vec<_>>() {
-        let (language, file) = (
-            languages.get(id),
-            SourceFile {
-                path: &path,
-                language: id,
-                text,
-                is_program: false,
-            },
-        );
-        if language.is_test(&file)
-            && ["py", "java"].contains(&extension(&path).as_str())
-            && reference.len() > 1
-        {
-            tests.extend(
-                reference
-                    .remove(&path)
-                    .map(|bytes| (format!("tests/{}", base_name(&path)), bytes)),
-            );
-        } else {
-            has_main |= language.starts_itself(&file);
-            sources.push(path);
-        }
-    }
-    let quoted = |paths: Vec<String>| toml::Value::from(paths).to_string();
-    let listed = if paths.iter().any(|path| path.is_dir()) {
-        vec!["reference".into()]
+    let mut keys = if paths.iter().any(|path| path.is_dir()) {
+        "reference = [\"reference\"]\n".into()
     } else {
-        reference
-            .keys()
-            .map(|name| format!("reference/{name}"))
-            .collect()
+        format!("reference = {}\n", listed("reference", &reference))
     };
-    let mut keys = format!("reference = {}\n", quoted(listed));
-    let started = if !tests.is_empty() {
-        keys += &format!("tests = {}\n", quoted(tests.keys().cloned().collect()));
-        Scaffolded::Tests
+    keys.extend((!starter.is_empty()).then_some("starter = [\"starter\"]\n"));
+    let (started, kind_of_case) = if !tests.is_empty() {
+        keys += &format!("tests = {}\n", listed("tests", &tests));
+        (Scaffolded::Tests, "test")
     } else if has_main || sources.is_empty() {
         if let Some((path, text)) = reference
             .iter()
             .find(|(path, _)| !path.contains('/') && Recipe::is_makefile(path))
         {
-            let program = program_of_makefile(&decode(text, code_page).text)
+            let program = makefile::program_of(&decode(text, code_page).text)
                 .with_context(|| format!("{path} has no rule that makes a program"))?;
             keys += &format!(
                 "# Students hand in a Makefile that leaves this program.\nbuild = {{ make = {} }}\n",
@@ -92,28 +130,34 @@ pub fn start(
         keys += &format!(
             "# true: all input is given at once. false: a line is typed each time the program waits.\nbatch = {is_batch}\n"
         );
-        Scaffolded::Program
+        (Scaffolded::Program, "cases/NAME.in")
     } else {
         if let [only] = &sources[..] {
             keys += &format!("file = {}\n", toml::Value::from(base_name(only)));
         }
-        Scaffolded::Functions
+        (Scaffolded::Functions, "cases/NAME.calls")
     };
-    let cases = match started {
-        Scaffolded::Program => "cases/NAME.in",
-        Scaffolded::Functions => "cases/NAME.calls",
-        Scaffolded::Tests => "test",
+    let started = match cases.len() {
+        0 => started,
+        count => Scaffolded::WithCases(count),
     };
-    let mut new: Files = reference
-        .into_iter()
-        .map(|(path, bytes)| (format!("reference/{path}"), bytes))
-        .chain(tests)
-        .collect();
+    let folders = [
+        ("reference", reference),
+        ("tests", tests),
+        ("cases", cases),
+        ("data", data),
+        ("starter", starter),
+    ];
+    let mut new = Files::from_iter(
+        folders
+            .into_iter()
+            .flat_map(|(name, files)| below(name, files)),
+    );
     new.insert(
         MANIFEST.into(),
         include_str!("template.toml")
             .replace("@KEYS@", &keys)
-            .replace("@CASES@", cases)
+            .replace("@CASES@", kind_of_case)
             .into_bytes(),
     );
     new.insert(
@@ -136,7 +180,7 @@ pub fn start(
     Ok(started)
 }
 
-/// Of a folder, only what a build reads.
+/// Of a folder, only what a build or the program reads.
 fn read_reference(paths: &[PathBuf], languages: &Languages) -> Result<Files> {
     let mut reference = Files::new();
     for path in paths {
@@ -147,8 +191,14 @@ fn read_reference(paths: &[PathBuf], languages: &Languages) -> Result<Files> {
             for name in names.iter().filter(|name| Recipe::is_makefile(name)) {
                 rules += &String::from_utf8_lossy(&store.read(name)?);
             }
+            let is_code = |name: &str| languages.reads(name) || notebook::is_notebook(name);
+            let mut code = String::new();
+            for name in names.iter().filter(|name| is_code(name)) {
+                code += &String::from_utf8_lossy(&store.read(name)?);
+            }
             names.retain(|name| {
-                languages.reads(name)
+                is_code(name)
+                    || (is_data(name) && code.contains(base_name(name)))
                     || Recipe::is_makefile(name)
                     || extension(name) == "mk"
                     || rules.contains(base_name(name))
@@ -175,48 +225,4 @@ fn read_reference(paths: &[PathBuf], languages: &Languages) -> Result<Files> {
         }
     }
     Ok(reference)
-}
-
-/// What the first rule makes, following one that only names another.
-fn program_of_makefile(text: &str) -> Option<String> {
-    static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^(\w+)[ \t]*[:?]?=[ \t]*([^#\n]*)").expect("the pattern is valid")
-    });
-    static RULE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^([^\s:=#.%][^\s:=]*)[ \t]*:([^=\n].*)?((?:\n\t.*)*)")
-            .expect("the pattern is valid")
-    });
-    static OUTPUT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\s-o\s*(\S+)").expect("the pattern is valid"));
-    let mut expanded = text.to_string();
-    for found in VARIABLE
-        .captures_iter(text)
-        .collect::<Vec<_>>()
-        .iter()
-        .rev()
-    {
-        for written in [format!("$({})", &found[1]), format!("${{{}}}", &found[1])] {
-            expanded = expanded.replace(&written, found[2].trim());
-        }
-    }
-    let rules: Vec<_> = RULE.captures_iter(&expanded).collect();
-    let mut rule = rules.first()?;
-    let needed = rule
-        .get(2)
-        .and_then(|needed| needed.as_str().split_whitespace().next());
-    if !OUTPUT.is_match(&rule[3])
-        && let Some(needed) = needed
-            .filter(|name| extension(name).is_empty() || rule[3].is_empty() && rule[1] == *"all")
-    {
-        let Some(next) = rules.iter().find(|other| other[1] == *needed) else {
-            return Some(needed.into());
-        };
-        rule = next;
-    }
-    let output = OUTPUT.captures(&rule[3]).map(|found| found[1].to_string());
-    Some(
-        output
-            .filter(|name| !name.contains('$'))
-            .unwrap_or_else(|| rule[1].into()),
-    )
 }

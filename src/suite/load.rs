@@ -211,6 +211,7 @@ impl Loader<'_> {
             },
             given_by_language: BTreeMap::new(),
             fallback: self.files(&written.fallback)?,
+            starter: self.reference(&written.starter)?,
             harness: None,
             recipe: Recipe::default(),
             exclude: Exclusions::default(),

@@ -11,7 +11,7 @@ use super::loader::Loader;
 use super::part::JudgeSpec;
 use super::spec::BuildTable;
 use crate::base::files::{self, Files};
-use crate::lang::{Recipe, is_data};
+use crate::lang::{Recipe, is_data, notebook};
 
 /// Flags that would leave no program to run, or one whose clock cannot be pinned.
 const REFUSED_FLAGS: [&str; 7] = [
@@ -151,6 +151,6 @@ impl Loader<'_> {
         if !reference.keys().any(|path| Recipe::is_makefile(path)) {
             reference.retain(|path, _| !is_data(path));
         }
-        Ok(reference)
+        notebook::opened(reference, self.code_page)
     }
 }

@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use toml::Spanned;
 
 use super::loader::{Loader, apply};
 use super::part::{Case, CaseKind, JudgeSpec, JudgedBy};
 use super::spec::CaseSpec;
-use super::test_list;
+use super::{arguments, test_list};
 use crate::base::files::{self, Files};
 use crate::base::points::Points;
 use crate::base::text::{list, signature};
-use crate::lang::{CASE_FILE, Harness};
+use crate::lang::{CASE_FILE, Harness, typed_in};
 
 const LARGEST_CALLS: usize = 1 << 20;
 
@@ -36,6 +36,7 @@ impl Loader<'_> {
             for (test, marking) in tests.into_iter().flatten() {
                 let case = Case {
                     hidden: marking.hidden,
+                    reference_share: marking.reference_share,
                     worth: marking.weight.map(Points::as_f64),
                     ..test_list::case(part, file, &test)
                 };
@@ -84,7 +85,11 @@ impl Loader<'_> {
             });
             let case = Case {
                 plan: spec.plan.clone(),
-                args: spec.args.clone(),
+                args: if spec.args.is_empty() {
+                    case.args
+                } else {
+                    spec.args.clone()
+                },
                 exit_code: spec.exit_code.map(i32::from),
                 after: spec.after.clone(),
                 worth: case
@@ -138,7 +143,7 @@ impl Loader<'_> {
                 ..part.template.clone()
             };
             if kind == CaseKind::Calls {
-                let is_call = |line: &str| !line.is_empty() && !line.starts_with(['#', '/']);
+                let is_call = |line: &str| !line.is_empty() && !line.starts_with(['#', '/', '<']);
                 ensure!(
                     case.script.lines().map(str::trim).any(is_call),
                     "{} has no call",
@@ -149,7 +154,7 @@ impl Loader<'_> {
                     "{} is larger than the limit of 1 MiB",
                     self.store.display(&path)
                 );
-                case.has_final_line_end = true;
+                (case.has_final_line_end, case.typed) = (true, typed_in(&case.script));
                 case.files
                     .insert(CASE_FILE.into(), signature(&name).into_bytes());
             }
@@ -161,6 +166,25 @@ impl Loader<'_> {
                 "{} has the name of another case; rename one",
                 self.store.display(&path)
             );
+        }
+        for path in paths.iter().filter(|path| arguments::is_file_of(path)) {
+            let whole = format!("{}/{path}", part.cases_folder());
+            let text = self.store.read_text(&whole, self.code_page)?;
+            for (name, args) in
+                arguments::cases(path, &text).with_context(|| self.store.display(&whole))?
+            {
+                let case = cases.entry(name.clone()).or_insert_with(|| Case {
+                    name,
+                    ..part.template.clone()
+                });
+                ensure!(
+                    case.args.is_empty() && case.kind == CaseKind::Input,
+                    "{} gives arguments to {}, which has some already, or is a .calls file; rename one",
+                    self.store.display(&whole),
+                    case.name
+                );
+                case.args = args;
+            }
         }
         Ok(cases)
     }
@@ -177,7 +201,7 @@ impl Loader<'_> {
             self.require(
                 ["py", "java"].contains(&files::extension(&file.name).as_str()),
                 path.span(),
-                "a test file is Python, for unittest or pytest, or Java, for JUnit",
+                "a test file is Python, for unittest or pytest, or Java, for JUnit; `retake init` makes cases of doctests",
             )?;
             self.require(
                 part.given.driver.is_none() && part.recipe.make.is_none(),

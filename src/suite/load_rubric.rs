@@ -142,7 +142,8 @@ impl Loader<'_> {
                     | Check::NoWarnings
             );
             self.require(
-                needs_names != rule.names.is_empty(),
+                needs_names != rule.names.is_empty()
+                    || matches!(rule.check, Check::NoLoops | Check::Linter),
                 span.clone(),
                 if needs_names {
                     "this check needs `names`"

@@ -1,8 +1,10 @@
 //! Suites: `suite.toml` folders, the built-in three, ICPC packages and folders of `.in` files.
 
+pub mod arguments;
 pub mod bless;
 pub mod blessed;
 mod checked;
+mod doctests;
 pub mod edit;
 mod exclusions;
 pub mod expected;
@@ -13,6 +15,7 @@ mod load_build;
 mod load_cases;
 mod load_rubric;
 mod loader;
+mod makefile;
 mod open;
 mod package_files;
 mod part;

@@ -55,6 +55,8 @@ pub struct JudgeSpec {
     /// What a package gives instead, by a language's extension. The empty one stands for all others.
     pub given_by_language: BTreeMap<String, Given>,
     pub fallback: Files,
+    /// What students were given to start from.
+    pub starter: Files,
     pub harness: Option<Harness>,
     pub recipe: Recipe,
     pub exclude: Exclusions,
@@ -119,6 +121,8 @@ pub struct Case {
     pub kind: CaseKind,
     /// With LF line ends.
     pub script: String,
+    /// What its calls can read.
+    pub typed: String,
     /// Whether its file ends in a line end. A batch script ends as it did when it was blessed.
     pub has_final_line_end: bool,
     /// Instructions for a model.
@@ -135,6 +139,8 @@ pub struct Case {
     pub checker_args: Vec<String>,
     /// The score that a checker gives for all of it, where one may give less, or a test's own weight.
     pub worth: Option<f64>,
+    /// The millionths of a test's partial credit that the reference earns, if not all. That counts as full.
+    pub reference_share: Option<u32>,
     /// The case whose run leaves the folder that this one starts in.
     pub after: Option<String>,
     pub limits: Limits,
@@ -155,6 +161,8 @@ impl Default for Case {
             name: "script".into(),
             kind: CaseKind::Input,
             script: String::new(),
+            typed: String::new(),
+            reference_share: None,
             has_final_line_end: true,
             plan: None,
             args: Vec::new(),

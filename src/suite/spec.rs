@@ -139,6 +139,10 @@ pub struct PartSpec {
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     pub fallback: Vec<Spanned<String>>,
+    /// The files, or folders, that students were given to start from. They count neither as work nor as copying.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    pub starter: Vec<Spanned<String>>,
     /// A source file with `main`, which calls the student's functions.
     #[schemars(with = "Option<String>")]
     pub driver: Option<Spanned<String>>,
@@ -367,4 +371,10 @@ pub enum Check {
     HasComments,
     /// The compiler has no warning, with `-Wall` or `-Xlint` and the part's flags.
     NoWarnings,
+    /// Each function of `names` calls itself, or has a helper that does.
+    Recursive,
+    /// There is no loop or comprehension: in the functions of `names` and their helpers, or else anywhere.
+    NoLoops,
+    /// ruff, clang-tidy or Checkstyle finds nothing. `names` are its checks; each kind of finding costs once.
+    Linter,
 }

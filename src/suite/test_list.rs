@@ -20,6 +20,9 @@ pub struct TestWorth {
     pub weight: Option<Points>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
+    /// The millionths of its partial credit that the reference earns, if not all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference_share: Option<u32>,
 }
 
 /// A file's tests by name, in the order in which they were found.
@@ -86,8 +89,8 @@ pub fn read(part: &JudgeSpec, file: &str, expected: &Store) -> Result<Option<Fou
     );
     // Where it is not known which tests are hidden, all are.
     let plain = TestWorth {
-        weight: None,
         hidden: list.markings.is_none() && may_hide_tests(part, file),
+        ..TestWorth::default()
     };
     let markings = list.markings.unwrap_or_default();
     let marked = |name: String| {

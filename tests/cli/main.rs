@@ -16,6 +16,7 @@ mod machine_trouble;
 mod main_job;
 mod manual;
 mod marks_by_fault;
+mod material;
 mod meant_suite;
 mod messages;
 mod own_suites;

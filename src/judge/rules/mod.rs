@@ -4,6 +4,7 @@
 mod calls;
 mod code;
 mod declarations;
+mod repetition;
 
 use std::collections::BTreeMap;
 
@@ -12,11 +13,11 @@ use code::{Breach, Code, breach};
 
 use crate::base::text::list;
 use crate::findings::{Cost, Doubt, Finding, Judgement};
-use crate::lang::Remark;
+use crate::lang::{Linter, Remark};
 use crate::source::syntax::tokens::{self, Kind};
 use crate::source::syntax::{Grammar, Parsed, Syntax};
 use crate::suite::JudgeSpec;
-use crate::suite::spec::Check;
+use crate::suite::spec::{Check, Rule};
 
 const DEFAULT_PERCENT: u32 = 25;
 const MOST_PLACES: usize = 20;
@@ -27,7 +28,7 @@ pub fn check(
     grammar: Grammar,
     expanded: &BTreeMap<String, String>,
     main_file: &str,
-    warnings: &[Remark],
+    remarks_for: &dyn Fn(&Rule) -> Result<Vec<Remark>>,
     judgement: &mut Judgement,
 ) -> Result<()> {
     let parsed = expanded
@@ -49,7 +50,28 @@ pub fn check(
                 )));
                 Vec::new()
             }
-            Check::NoWarnings => warnings
+            Check::Linter => remarks_for(rule)?
+                .into_iter()
+                .map(|finding| {
+                    let name = Linter::check_of(&finding);
+                    Breach {
+                        place: Some(finding.place.clone()),
+                        ..breach(
+                            &format!("lint-{name}"),
+                            format!("the linter finds {name}"),
+                            &finding.text,
+                            None,
+                        )
+                    }
+                })
+                .collect(),
+            Check::Recursive => rule
+                .names
+                .iter()
+                .filter_map(|name| code.not_recursive(name))
+                .collect(),
+            Check::NoLoops => code.loops(&rule.names),
+            Check::NoWarnings => remarks_for(rule)?
                 .iter()
                 .map(|warning| Breach {
                     place: Some(warning.place.clone()),

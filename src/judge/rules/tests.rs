@@ -14,8 +14,15 @@ fn breaks(file: &str, rule: &str, source: &str) -> bool {
     };
     let files = BTreeMap::from([(file.to_string(), source.to_string())]);
     let mut judgement = Judgement::default();
-    crate::judge::rules::check(&part, grammar_of(file), &files, source, &[], &mut judgement)
-        .unwrap();
+    crate::judge::rules::check(
+        &part,
+        grammar_of(file),
+        &files,
+        source,
+        &|_| Ok(Vec::new()),
+        &mut judgement,
+    )
+    .unwrap();
     !judgement.findings.is_empty()
 }
 
@@ -106,5 +113,47 @@ fn rules_hold_in_python_and_java() {
             "class A { void f() { /* sort(a) */ } }",
             "class A { void f(int[] a) { java.util.Arrays.sort(a); } }",
         ]],
+    );
+}
+
+#[test]
+fn recursion_and_loops_are_followed_into_helpers() {
+    assert_told_apart(
+        "a.py",
+        &[
+            [
+                "'recursive'; names = ['f']",
+                "def f(n):\n  def go(k): return k and go(k - 1)\n  return go(n)",
+                "def g(n): return g(n)\ndef f(n): return sum(range(n))",
+            ],
+            [
+                "'no-loops'; names = ['f']",
+                "def f(n): return n\nfor i in [1]: f(i)",
+                "def g(n): return [i for i in n]\ndef f(n): return g(n)",
+            ],
+        ],
+    );
+    assert_told_apart(
+        "A.java",
+        &[[
+            "'recursive'; names = ['f']",
+            "class A { int f(int n) { return f(n, 1); } int f(int n, int k) { return n < 1 ? k : f(n - 1, k); } }",
+            "class A { int f(int n) { return f(n, 1); } int f(int n, int k) { return n * k; } }",
+        ]],
+    );
+    assert_told_apart(
+        "a.c",
+        &[
+            [
+                "'recursive'; names = ['even']",
+                "int odd(int n) { return n && even(n - 1); } int even(int n) { return !n || odd(n - 1); }",
+                "int even(int n) { return n % 2 == 0; }",
+            ],
+            [
+                "'no-loops'",
+                "int f(void) { /* for */ }",
+                "int f(void) { do {} while (0); }",
+            ],
+        ],
     );
 }

@@ -25,7 +25,12 @@ use crate::suite::spec::LatePolicy;
 const DAY: i64 = 24 * 3600;
 const DRAFT: &str =
     "Moodle lists this as a draft that was never handed in; its last change was taken as its time";
-const TIME_HEADINGS: [&str; 3] = ["submitted", "submitted at", "제출일시"];
+const TIME_HEADINGS: [&str; 4] = [
+    "submitted",
+    "submitted at",
+    "submission_timestamp",
+    "제출일시",
+];
 
 /// The deadline and the sheets about it, as the command line gives them.
 pub struct Deadline<'a> {

@@ -1,13 +1,17 @@
 //! One part's deductions and cases, in the words of the report.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 use super::criteria::Deduction;
-use super::marks::{CaseReport, FindingReport, NOT_REACHED};
+use super::marks::{CaseReport, CellPlace, FindingReport, NOT_REACHED};
 use super::replay::Replay;
 use crate::base::files::base_name;
 use crate::base::text::{CodePage, decode, shorten};
 use crate::findings::{Cost, Finding, JudgedWork, PartOutcome};
+use crate::lang::notebook;
 use crate::recording::Place;
 use crate::suite::{Criterion, PartRubric};
 
@@ -84,14 +88,17 @@ impl Describer<'_> {
             forgiven: deduction.is_forgiven,
             is_of_wording: example.cost == Cost::Wording,
             at: at.cloned(),
-            cause: charge.cause.and_then(|cause| cause.account.clone()),
+            cell: at.and_then(|at| self.cell_of(at)),
+            cause: charge
+                .cause
+                .and_then(|cause| Some(self.by_cells(cause.account.as_ref()?))),
             fix: fix.map(|fix| fix.diff.clone()),
             fix_is_borrowed: fix.is_some_and(|fix| fix.is_borrowed),
             criterion,
             points: deduction.points,
             forfeits_part,
             summary: charge.summary.into(),
-            message: example.message.clone(),
+            message: self.by_cells(&example.message),
             hint: self.hint(deduction),
             case: example.case.as_ref().map(|name| part.case_id(name)),
             cases: cases.into_iter().map(|name| part.case_id(name)).collect(),
@@ -154,7 +161,7 @@ impl Describer<'_> {
             let mut report = CaseReport::new(self.part.case_id(&case.name), case.verdict);
             (report.limit, report.hidden) = (case.limit, case.is_hidden);
             report.unsure = !case.questions.is_empty();
-            report.message.clone_from(&case.message);
+            report.message = case.message.as_ref().map(|it| self.by_cells(it));
             if let Some(cause) = by_message.get(&(Some(&case.name), case.message.as_ref())) {
                 (report.expected, report.actual) = cause.difference.clone().unzip();
                 report.step = self.step_of(cause);
@@ -173,16 +180,41 @@ impl Describer<'_> {
         results.any(|case| case.is_hidden && Some(&case.name) == finding.case.as_ref())
     }
 
-    fn excerpt(&self, at: &Place) -> Vec<(usize, String)> {
-        let mut named = self
-            .work
-            .files
-            .iter()
-            .filter(|(path, _)| **path == at.file || base_name(path) == at.file);
+    fn text_of(&self, file: &str) -> Option<String> {
+        let files = self.work.files.iter();
+        let mut named = files.filter(|(path, _)| *path == file || base_name(path) == file);
         let (Some((_, bytes)), None) = (named.next(), named.next()) else {
-            return Vec::new();
+            return None;
         };
-        let text = decode(bytes, self.code_page).text;
+        Some(decode(bytes, self.code_page).text)
+    }
+
+    fn cell_of(&self, at: &Place) -> Option<CellPlace> {
+        let (cell, line) = notebook::cell_of(&self.text_of(&at.file)?, at.line)?;
+        Some(CellPlace { cell, line })
+    }
+
+    /// A notebook's lines are named as its student sees them.
+    fn by_cells(&self, text: &str) -> String {
+        static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"([\w.-]+)\.py(:|", line )(\d+)"#).expect("the pattern is valid")
+        });
+        let renamed = PLACE.replace_all(text, |found: &Captures| {
+            let (file, line) = (format!("{}.py", &found[1]), found[3].parse().unwrap_or(0));
+            match self.cell_of(&Place { file, line }) {
+                Some(place) => format!(
+                    "{}.ipynb{}, {place}",
+                    &found[1],
+                    found[2].trim_end_matches(|it| it != '"')
+                ),
+                None => found[0].into(),
+            }
+        });
+        renamed.into()
+    }
+
+    fn excerpt(&self, at: &Place) -> Vec<(usize, String)> {
+        let text = self.text_of(&at.file).unwrap_or_default();
         let near = (1..)
             .zip(text.lines())
             .skip(at.line.saturating_sub(2))

@@ -155,6 +155,9 @@ pub struct FindingReport {
     /// The line to blame, where it is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Place>,
+    /// Where that line is, if its file stands for a notebook.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<CellPlace>,
     /// What the code does there. It gives away neither the fix nor a hidden case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
@@ -209,6 +212,19 @@ pub struct FindingReport {
     /// With --shrink: the shortest input found that shows it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shrunk: Option<String>,
+}
+
+/// A line of a notebook. Cells are numbered from the top, with those of text.
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct CellPlace {
+    pub cell: usize,
+    pub line: usize,
+}
+
+impl std::fmt::Display for CellPlace {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "cell {}, line {}", self.cell, self.line)
+    }
 }
 
 /// A mark that a person changed.

@@ -7,7 +7,11 @@ use anyhow::{Context, Result};
 use crate::base::files::{self, Files, safe_name};
 use crate::base::text::decode;
 use crate::base::text::sheet::inert;
-use crate::report::Report;
+use crate::report::{Report, folder};
+use crate::suite;
+
+/// The folder of the code that everybody was given.
+pub const STARTER: &str = "starter";
 
 /// `report_path` is a report's folder, or its `report.json`.
 pub fn files(report_path: &Path) -> Result<Files> {
@@ -39,6 +43,12 @@ pub fn files(report_path: &Path) -> Result<Files> {
             }
             exported.insert(target, decode(&bytes, report.code_page()).text.into_bytes());
         }
+    }
+    let suite = folder::suite_path(report_folder, &report.suite);
+    let suite = suite.and_then(|path| suite::open(path.to_str()?, report.code_page()).ok());
+    for part in suite.iter().flat_map(|suite| &suite.parts) {
+        let starter = part.spec.starter.iter();
+        exported.extend(starter.map(|(path, bytes)| (format!("{STARTER}/{path}"), bytes.clone())));
     }
     exported.insert("info.csv".into(), info.into_inner()?);
     Ok(exported)

@@ -9,7 +9,8 @@ use crate::base::files::{Files, base_name, extension};
 use crate::suite::edit::{remove_entries, tables};
 use crate::suite::secrets::{Secrets, is_header};
 use crate::suite::{
-    Case, CaseKind, JudgeSpec, JudgedBy, Layout, MANIFEST, Part, Suite, blessed, test_list,
+    Case, CaseKind, JudgeSpec, JudgedBy, Layout, MANIFEST, Part, Suite, arguments, blessed,
+    test_list,
 };
 
 const READ_OF_A_PACKAGE: [&str; 6] = [
@@ -181,6 +182,22 @@ impl Copy<'_> {
         };
         let folder = part.cases_folder();
         for path in self.suite.store.list(&folder)? {
+            if arguments::is_file_of(&path) {
+                // Each case gets a file of its own, since some of a file's may be hidden.
+                let text = self
+                    .suite
+                    .store
+                    .read_text(&format!("{folder}/{path}"), part.code_page)?;
+                for (name, args) in arguments::cases(&path, &text)?
+                    .iter()
+                    .filter(|it| is_given(&it.0))
+                {
+                    self.files.insert(
+                        format!("{folder}/{name}.args"),
+                        arguments::text(args).into(),
+                    );
+                }
+            }
             let case = match path.split_once(".files/") {
                 Some((case, _)) => case,
                 None if ["in", "calls"].contains(&extension(&path).as_str()) => {
@@ -309,6 +326,7 @@ fn named_files(table: &dyn TableLike) -> Vec<&str> {
         "reference",
         "supplied",
         "fallback",
+        "starter",
         "driver",
         "settings",
         "tests",

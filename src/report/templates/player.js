@@ -109,11 +109,15 @@ function setUpPlayer() {
   const current = () => exhibits[cases.selectedIndex];
 
   function showFrame() {
-    const { title, expected, actual, focus } = current().frames[frames.selectedIndex];
+    const { title, expected, actual, focus, pictures } = current().frames[frames.selectedIndex];
     const texts = [expected, actual];
     const widest = Math.max(...texts.join("\n").split("\n").map((line) => line.length));
     byId("player").style.setProperty("--columns", widest);
     fillPanes(texts, isOfWording ? [null, null] : focus, current().has_expected);
+    ["expected", "actual"].forEach((side, index) => {
+      const picture = pictures[index] && Object.assign(new Image(), { src: `data:image/png;base64,${pictures[index]}`, alt: `The ${side} picture` });
+      if (picture) byId(side).lastElementChild.replaceChildren(picture);
+    });
     byId("frame-title").textContent = title;
     byId("previous").disabled = frames.selectedIndex === 0;
     byId("next").disabled = frames.selectedIndex === frames.length - 1;

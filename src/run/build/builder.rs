@@ -16,8 +16,8 @@ use crate::base::parallel::lock;
 use crate::base::text::decode;
 use crate::findings::Ability;
 use crate::lang::{
-    BuildSpec, Built, CustomLanguage, FOLDER_MARK, Flavour, Lack, Language, Languages, Options,
-    Sources, Tools, digest_of_installed, is_named,
+    BuildSpec, Built, CustomLanguage, FOLDER_MARK, Flavour, Lack, Language, Languages, Linter,
+    Options, Sources, Tools, digest_of_installed, is_named,
 };
 use crate::recording::Recording;
 use crate::sandbox::{Finished, Sandbox};
@@ -97,6 +97,15 @@ impl<'a> Builder<'a> {
         Ok(Tools {
             sandbox: self.sandbox,
             toolchain: self.languages.toolchain(sources.language)?,
+        })
+    }
+
+    pub fn linter(&self, sources: &Sources) -> Result<Arc<Linter>> {
+        self.once(Key::of(&("linter", sources.language)), || {
+            Linter::find(
+                self.language_of(sources).name(),
+                self.languages.toolchain(sources.language)?,
+            )
         })
     }
 

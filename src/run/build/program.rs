@@ -60,7 +60,9 @@ impl Program {
                 toolchain: &toolchain,
             },
         })?;
-        let mut environment = vec!["PATH=/usr/bin:/bin".to_string(), "LC_ALL=C.UTF-8".into()];
+        let has_own_path = start.environment.iter().any(|it| it.starts_with("PATH="));
+        let mut environment = Vec::from_iter((!has_own_path).then(|| "PATH=/usr/bin:/bin".into()));
+        environment.push("LC_ALL=C.UTF-8".to_string());
         environment.extend_from_slice(&toolchain.environment);
         if !spec.options.strict {
             environment.push("RETAKE_WINDOWS=1".into());

@@ -3,6 +3,7 @@
 #undef max
 #include <cxxabi.h>
 #include <iostream>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -19,6 +20,19 @@ namespace retake {
 template <int N> struct Rank : Rank<N - 1> {};
 template <> struct Rank<0> {};
 template <class T> void put(const T &value);
+
+// A result that is an object is shown as it prints. A smart pointer would print its address.
+template <class T> void object(const T &value, Rank<0>) { retake::put(value); }
+template <class T> auto object(const T &value, Rank<2>) -> decltype(*value, void()) { retake::put(value); }
+template <class T> auto object(const T &value, Rank<3>) -> decltype(value.begin(), void()) { retake::put(value); }
+template <class T, class = typename std::enable_if<std::is_class<T>::value>::type>
+auto object(const T &value, Rank<1>) -> decltype(std::declval<std::ostream &>() << value, void()) {
+    std::ostringstream text;
+    text << value;
+    retake_put("‹object ");
+    retake_put_value(RETAKE_LETTERS, text.str().c_str(), text.str().size());
+    retake_put("›");
+}
 
 template <class T> void show(const T &, Rank<0>) { retake_put("<object>"); }
 
@@ -77,7 +91,7 @@ template <class T> void put(const T &value) { retake::show(value, Rank<4>()); }
 // The comma after a value is this one, and after a void call the built-in one.
 struct Probe {};
 struct Shown {};
-template <class T> Shown operator,(const T &value, Probe) { return retake::put(value), Shown(); }
+template <class T> Shown operator,(const T &value, Probe) { return retake::object(value, Rank<3>()), Shown(); }
 inline void end(Shown) {}
 inline void end(Probe) { retake_put("nothing"); }
 

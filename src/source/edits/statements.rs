@@ -60,7 +60,8 @@ impl<'a> Proposer<'_, 'a> {
             node.kind(),
             "expression_statement" | "break_statement" | "continue_statement"
         );
-        if is_droppable && node.text() != ";" {
+        let is_docstring = node.parts().first().is_some_and(|it| it.is_string());
+        if is_droppable && node.text() != ";" && !is_docstring {
             self.add(bug::NEEDLESS_STATEMENT, node, vec![Change::Remove(node)])
                 .mutation = Some("dropped statement");
         } else if node.kind() == "if_statement" && !node.descendants().any(Syntax::is_jump) {
