@@ -90,9 +90,8 @@ static TEST_FRAMEWORK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^(?:import|from) (?:unittest|pytest|setuptools)\b")
         .expect("the pattern is valid")
 });
-static OWN_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"__file__|path\[0\]|argv\[0\]|\.py["']"#).expect("the pattern is valid")
-});
+static OWN_FOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"__file__|path\[0\]|argv\[0\]").expect("the pattern is valid"));
 
 /// Python 3, as `python3` on the path runs it.
 pub struct Python;
@@ -197,10 +196,11 @@ impl Language for Python {
             notes.extend(python_newer::respell(GRAMMAR, &mut file.text, minor)?);
         }
         notes.into_iter().for_each(|note| staged.note(note));
-        let is_in_run_folder = staged
-            .files
-            .iter()
-            .any(|file| OWN_FOLDER.is_match(&file.text));
+        let has_tests = matches!(spec.harness, Some(Harness::Tests(_)));
+        let names_a_script =
+            |text: &str| has_tests && (text.contains(".py\"") || text.contains(".py'"));
+        let mut texts = staged.files.iter().map(|file| &file.text);
+        let is_in_run_folder = texts.any(|text| OWN_FOLDER.is_match(text) || names_a_script(text));
         let is_started =
             spec.driver.is_none() && spec.harness.as_ref().is_none_or(Harness::keeps_main);
         if is_started && !spec.options.strict && skip_final_pause(&mut staged.files[0].text)? {
@@ -217,11 +217,12 @@ impl Language for Python {
                 1
             };
         arguments.extend(staged.source_names().into_iter().take(checked));
-        // Python copies the environment as it starts, and a server's has no seed yet.
-        let is_forkable = staged
-            .files
-            .iter()
-            .all(|file| !file.text.contains("environ"));
+        // Python copies the environment as it starts, and a server's has no seed yet. Nor has it a run's folder.
+        let is_forkable = !is_in_run_folder
+            && staged
+                .files
+                .iter()
+                .all(|file| !file.text.contains("environ"));
         let controls_draws = spec.controls_draws
             && staged
                 .files

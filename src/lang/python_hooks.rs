@@ -209,7 +209,10 @@ pub fn add(
             .iter()
             .map(|(name, _)| format!("import retake_{name}\n"));
         // One that is missing is for the program itself to meet.
-        let if_there = libraries.iter().chain(plots.then_some(&"retake_plots"));
+        let if_there = plots
+            .then_some(&"retake_plots")
+            .into_iter()
+            .chain(&libraries);
         let if_there =
             if_there.map(|name| format!("try: import {name}\nexcept ImportError: pass\n"));
         let imports = always.chain(if_there).chain(ours).collect();

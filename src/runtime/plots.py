@@ -5,12 +5,15 @@ import contextlib
 import importlib
 import os
 from typing import Any
+from unittest import mock
 
 from values import shown
 
-pyplot: Any = importlib.import_module("matplotlib.pyplot")
+# It would start a thread, only to say that its fonts are slow to load. A process with threads cannot be forked.
+with mock.patch("threading.Timer"):
+    pyplot: Any = importlib.import_module("matplotlib.pyplot")
 save = pyplot.Figure.savefig
-# The figures that the program has not saved itself.
+# The pictures of the figures that the program has not saved itself.
 unnamed: list[str] = []
 
 

@@ -173,6 +173,13 @@ impl ForkServer {
             socket,
             held: None,
         };
+        let began = Instant::now();
+        while !server.listen(&cell, began)? {
+            ensure!(
+                server.held.is_none(),
+                "the program started a thread or a process before it could be forked"
+            );
+        }
         server.await_announcement(&cell)?;
         for stream in [&mut streams.output, &mut streams.errors, &mut streams.notes] {
             stream.drain(0, 0);
