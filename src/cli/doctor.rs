@@ -1,6 +1,7 @@
 use anyhow::Result;
 use clap::Args;
 
+use super::host::Host;
 use super::machine::{self, Feature};
 use super::shared::{Exit, say};
 use crate::base::text::wrap;
@@ -28,11 +29,17 @@ impl Doctor {
         show("Languages", &machine::languages());
         let protections = Protections::probe();
         show("Protections", &machine::protections(protections));
-        match protections.missing() {
-            None => say("\nGrading here is confined."),
-            Some(missing) => say(&format!(
-                "\nWithout {missing}, grading is refused unless you pass --allow-unconfined."
-            )),
+        let host = Host::find();
+        let verdict = protections
+            .missing()
+            .map_or("Grading here is confined.".into(), |missing| {
+                format!(
+                    "Without {missing}, grading is refused unless you pass --allow-unconfined. {}",
+                    host.remedy()
+                )
+            });
+        for paragraph in [verdict.as_str()].into_iter().chain(host.advice()) {
+            say(&format!("\n{}", wrap(paragraph, 80, 0)));
         }
         Ok(Exit::Done)
     }

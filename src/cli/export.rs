@@ -9,10 +9,12 @@ use crate::base::files;
 use crate::base::text::{CodePage, count, list};
 use crate::judge::Assignment;
 use crate::report::Report;
-use crate::report::export::{Upload, feedback, gradebook, gradescope, similarity, slurm, suite};
+use crate::report::export::{
+    Upload, feedback, gradebook, gradescope, repository, similarity, slurm, suite,
+};
 use crate::saved;
 
-/// Write a suite or a report for another system
+/// Send marks and feedback back to your LMS, or give students a copy of the suite
 #[derive(Args)]
 #[command(after_help = "Examples:
   retake export suite hw4 --out hw4-for-students
@@ -38,6 +40,12 @@ enum ExportKind {
         /// Keep everything, for changing a built-in suite
         #[arg(long)]
         whole: bool,
+        /// Make it a repository's files, with a dev container and a workflow that shows feedback on each push
+        #[arg(long, conflicts_with = "whole")]
+        github: bool,
+        /// A retake for another processor, from its release archive, to put in too
+        #[arg(long, value_name = "FILE", requires = "github")]
+        with_retake: Vec<PathBuf>,
         #[command(flatten)]
         encoding: Encoding,
     },
@@ -84,6 +92,9 @@ enum ExportKind {
         /// The zip file to upload
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
+        /// A retake for another processor, from its release archive, to put in too
+        #[arg(long, value_name = "FILE")]
+        with_retake: Vec<PathBuf>,
     },
     /// The graded sources, in a folder that JPlag and Dolos read
     #[command(visible_aliases = ["jplag", "dolos"])]
@@ -163,6 +174,8 @@ impl Export {
                 suite,
                 out,
                 whole,
+                github,
+                with_retake,
                 encoding,
             } => {
                 let suite = Assignment::open_ready(&suite, encoding.code_page)?.suite;
@@ -172,6 +185,11 @@ impl Export {
                 } else {
                     suite::for_students(&suite)
                 }?;
+                let copy = if github {
+                    repository::files(&suite, copy, &with_retake)?
+                } else {
+                    copy
+                };
                 if whole {
                     files::write_new_private_folder(&out, &copy)?;
                 } else {
@@ -234,11 +252,16 @@ impl Export {
                 ));
                 say_gaps("not filled", &filled, warning);
             }
-            ExportKind::Gradescope { suite, out } => {
+            ExportKind::Gradescope {
+                suite,
+                out,
+                with_retake,
+            } => {
                 files::write_private(
                     &out,
                     gradescope::autograder(
                         &Assignment::open_ready(&suite, CodePage::default())?.suite,
+                        &with_retake,
                     )?,
                 )?;
                 say(&format!(

@@ -45,7 +45,7 @@ impl Init {
         let (first, blessing) = match started {
             Scaffolded::Program => (
                 format!(
-                    "retake record {dir} first      play it once, or put NAME.in files in {dir}/cases\n  "
+                    "retake record {dir} first      play it once, or put NAME.in or NAME.args files in {dir}/cases\n  "
                 ),
                 "keep the reference's outputs",
             ),

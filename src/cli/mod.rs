@@ -9,6 +9,7 @@ mod export;
 mod generate;
 mod grade;
 mod grading;
+mod host;
 mod init;
 mod keep;
 mod machine;
@@ -31,19 +32,20 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::base::interrupt::Interrupted;
 use shared::{Exit, OwnFailure};
 
-const EXAMPLES: &str = "Examples:
+const EXAMPLES: &str = "A usual week:
   retake grade solution.c submissions.zip        Grade a class from your solution alone
-  retake init my-suite --reference solution.c    Start an assignment of your own
-  retake grade my-suite submissions.zip          Grade with that suite
-  retake review retake-report                    Decide what is left, in the browser
-  retake check my-suite --submission .           Check one program
-  retake play bingo --seed 7                     Play the model
+  retake review retake-report                    Decide what is left, and send the marks back
+  retake regrade retake-report late-work.zip     Add work that came later
 
-SUITE is csed101-assn3, crypt-kicker, gears, or a folder.
+To choose the test cases yourself:
+  retake init my-suite --reference solution.c    Start a suite: a folder of test cases
+  retake grade my-suite submissions.zip          Grade with that suite
+
+SUITE is such a folder, or a built-in one: csed101-assn3, crypt-kicker or gears.
 Exit codes: 0 done, 1 check found a difference, 2 bad usage or suite,
 3 retake failed on some work, 130 interrupted.";
 
-/// Replays scripted input against console programs, and grades them fairly and repeatably
+/// Grades students' programs from your own solution, fairly and repeatably
 #[derive(Parser)]
 #[command(name = "retake", version, after_help = EXAMPLES, max_term_width = 100)]
 struct Cli {
@@ -56,19 +58,19 @@ enum Command {
     Grade(grade::Grade),
     Review(review::Review),
     Regrade(regrade::Regrade),
-    Keep(keep::Keep),
-    Replay(replay::ReplayCommand),
-    Check(check::CheckCommand),
-    Play(play::Play),
+    Export(export::Export),
     Init(init::Init),
     Record(record::RecordCommand),
-    Audit(audit::AuditCommand),
-    Generate(generate::Generate),
-    Shrink(shrink::Shrink),
-    Compare(compare::Compare),
-    Merge(merge::Merge),
-    Export(export::Export),
+    Check(check::CheckCommand),
+    Replay(replay::ReplayCommand),
     Doctor(doctor::Doctor),
+    Generate(generate::Generate),
+    Audit(audit::AuditCommand),
+    Keep(keep::Keep),
+    Compare(compare::Compare),
+    Shrink(shrink::Shrink),
+    Merge(merge::Merge),
+    Play(play::Play),
     Cache(cache::CacheCommand),
     Schema(print::Schema),
     Completions(print::Completions),

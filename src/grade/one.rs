@@ -62,6 +62,7 @@ pub(super) fn scheme(assignment: &Assignment, engine: Engine) -> Scheme {
             .map(|part| part.rubric.clone())
             .collect(),
         code_page: assignment.code_page,
+        late: assignment.suite.late.clone(),
         replay: Replay {
             suite: assignment.suite.name.clone(),
             options: engine.replay_options(),

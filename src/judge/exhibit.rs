@@ -10,12 +10,15 @@ use crate::base::text::diff::{self, Folded};
 use crate::base::text::{screen, shorten};
 use crate::findings::Cost;
 use crate::findings::Finding;
-use crate::findings::{Exhibit, Frame, Judgement, PartOutcome};
+use crate::findings::{Exhibit, Frame, Judgement, PartOutcome, Verdict};
 use crate::oracle::{Oracle, Trial, plots};
 use crate::suite::CaseKind;
 
-const MOST_EXHIBITS: usize = 8;
+const MOST_EXAMPLES: usize = 8;
 const MOST_STEPS: usize = 80;
+/// The other cases that fail are shown more briefly, to keep a page small.
+const MOST_FURTHER: usize = 200;
+const MOST_STEPS_OF_FURTHER: usize = 12;
 const STEPS_AFTER_FOCUS: usize = 5;
 const MOST_FILES: usize = 10;
 const LARGEST_PICTURE: usize = 1 << 20;
@@ -23,12 +26,28 @@ const LONGEST_SCRIPT: usize = 64 << 10;
 
 /// A judgement together with the runs that show its faults.
 pub fn gather(oracle: &dyn Oracle, trials: &[Trial], judgement: Judgement) -> Result<PartOutcome> {
-    let mut exhibits = Vec::new();
+    let (mut exhibits, mut shown) = (Vec::new(), BTreeSet::new());
     for (trial, focus) in worth_showing(trials, &judgement)
         .into_iter()
-        .take(MOST_EXHIBITS)
+        .take(MOST_EXAMPLES)
     {
+        shown.insert(trial.setup.case.name.as_str());
         exhibits.push(exhibit(oracle, trial, focus)?);
+    }
+    let failed = judgement
+        .cases
+        .iter()
+        .filter(|it| it.verdict != Verdict::Pass || !it.questions.is_empty());
+    for case in failed
+        .filter(|it| !shown.contains(it.name.as_str()))
+        .take(MOST_FURTHER)
+    {
+        let mut findings = judgement.findings.iter();
+        let focus =
+            findings.find(|it| it.case.as_ref() == Some(&case.name) && it.cost != Cost::Wording);
+        if let Some(&trial) = trials.iter().find(|trial| trial.name() == case.name) {
+            exhibits.push(with_steps(oracle, trial, focus, MOST_STEPS_OF_FURTHER)?);
+        }
     }
     let with_findings: BTreeSet<_> = judgement
         .findings
@@ -96,6 +115,15 @@ fn worth_showing<'a, 'j>(
 }
 
 pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: Option<&Finding>) -> Result<Exhibit> {
+    with_steps(oracle, trial, focus, MOST_STEPS)
+}
+
+fn with_steps(
+    oracle: &dyn Oracle,
+    trial: Trial,
+    focus: Option<&Finding>,
+    most_steps: usize,
+) -> Result<Exhibit> {
     let (part, case, actual) = (trial.setup.part, trial.setup.case, trial.recording);
     let expected = oracle.expected(trial)?;
     let has_expected = expected.is_some();
@@ -137,8 +165,8 @@ pub fn exhibit(oracle: &dyn Oracle, trial: Trial, focus: Option<&Finding>) -> Re
         .and_then(|finding| finding.step)
         .unwrap_or(0)
         .min(actual.steps.len())
-        .saturating_sub(MOST_STEPS - STEPS_AFTER_FOCUS);
-    for (index, step) in actual.steps.iter().enumerate().skip(first).take(MOST_STEPS) {
+        .saturating_sub(most_steps - STEPS_AFTER_FOCUS);
+    for (index, step) in actual.steps.iter().enumerate().skip(first).take(most_steps) {
         let wanted = expected.steps.get(index).map(|step| &step.output);
         frames.push(frame(
             title_of_step(trial, index),

@@ -16,7 +16,7 @@ use super::source::{
 use super::spec::{BuildSpec, Built, Flavour};
 use super::staging::{Staged, StagedFile};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
-use super::{python_imports, python_newer, remarks};
+use super::{notebook, python_imports, python_newer, remarks};
 use crate::base::files::{extension, stem};
 use crate::findings::Ability;
 use crate::recording::{Ending, Place, Recording};
@@ -229,10 +229,22 @@ impl Language for Python {
                 .iter()
                 .any(|file| self.draws_at_random(&file.text));
         python_hooks::add(&mut staged, spec, tools, controls_draws)?;
+        let mut built = staged.clone().compile(tools, &arguments)?;
+        while let Some(place) = built
+            .failure
+            .as_ref()
+            .and_then(|said| self.error_places(said).pop())
+            && let Some(file) = staged.files.iter_mut().find(|file| file.name == place.file)
+            && let Some(rest) =
+                notebook::with_cell_broken(&file.text, place.line).filter(|it| *it != file.text)
+        {
+            file.text = rest;
+            built = staged.clone().compile(tools, &arguments)?;
+        }
         Ok(Built {
             is_in_run_folder,
             is_forkable,
-            ..staged.compile(tools, &arguments)?
+            ..built
         })
     }
 
@@ -262,7 +274,12 @@ impl Language for Python {
                     module.file
                 ))));
             }
-            let missing = python_imports::missing(&names, tools)?;
+            let mut missing = python_imports::missing(&names, tools)?;
+            // A notebook goes on without the course's own helpers.
+            missing.retain(|name| {
+                !notebook::is_script(module.text)
+                    || python_hooks::LIBRARIES.iter().any(|it| it.0 == name)
+            });
             if let Some(name) = missing.first() {
                 let import = format!("{} imports {name}", module.file);
                 let mut known = python_hooks::LIBRARIES.iter();

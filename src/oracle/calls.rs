@@ -378,7 +378,7 @@ impl CallPair<'_> {
         let (line, outcome) = (self.wanted.line, self.given.outcome);
         let (agreement, fault) = self.of_outcomes();
         if agreement != ValueMatch::Same {
-            let (wanted, given) = (self.wanted.outcome.describe(), outcome.describe());
+            let [wanted, given] = self.wanted.outcome.describe_beside(outcome);
             let message = match (outcome, fault) {
                 (CallOutcome::Fails(_), _) => format!("{line} {given}"),
                 (_, ENDS) => format!("the program ends in {line}"),

@@ -7,6 +7,9 @@ use regex::Regex;
 
 use crate::base::text::shorten;
 
+const LONGEST_VALUE: usize = 120;
+const SHOWN_BEFORE: usize = 40;
+
 static RESULT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"⇒ (returns|raises|fails|leaves) (.*)\n").expect("the pattern is valid")
 });
@@ -69,11 +72,28 @@ pub fn read<'a>(script: &'a str, output: &'a str) -> Vec<BegunCall<'a>> {
 }
 
 impl CallOutcome<'_> {
+    /// Both outcomes. Long values start near where they differ.
+    pub fn describe_beside(self, other: Self) -> [String; 2] {
+        if let (Self::Returns(one), Self::Returns(another)) = (self, other)
+            && let shared = one
+                .char_indices()
+                .zip(another.chars())
+                .take_while(|((_, a), b)| a == b)
+            && let shared = Vec::from_iter(shared.map(|((at, _), _)| at))
+            && shared.len() > LONGEST_VALUE - SHOWN_BEFORE
+        {
+            let start = shared[shared.len() - SHOWN_BEFORE];
+            return [one, another]
+                .map(|value| format!("returns …{}", shorten(&value[start..], LONGEST_VALUE)));
+        }
+        [self, other].map(Self::describe)
+    }
+
     /// Completes "the call …".
     pub fn describe(self) -> String {
         match self {
             Self::Silent => "comes to its end".into(),
-            Self::Returns(value) => format!("returns {}", shorten(value, 120)),
+            Self::Returns(value) => format!("returns {}", shorten(value, LONGEST_VALUE)),
             Self::Raises(kinds) => {
                 format!("raises {}", kinds.split(" < ").next().unwrap_or_default())
             }

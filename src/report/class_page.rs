@@ -6,12 +6,11 @@ use askama::Template;
 use super::class::Report;
 use super::editing::Editing;
 use super::groups::Group;
-use super::html::{self, Linked, clean, diff_lines, number, page_of, shade};
-use crate::base::points::Points;
-use crate::base::text::shorten;
+use super::html::{self, Linked, clean, diff_lines, number, page_of, prose, shade};
+use super::overview::Overview;
+use crate::base::text::{count, shorten};
 use crate::marks::score::{PROVISIONAL, SubmissionReport};
 
-const BARS: i64 = 10;
 const LONGEST_SEARCHED_MESSAGE: usize = 600;
 
 #[derive(Template)]
@@ -19,18 +18,11 @@ const LONGEST_SEARCHED_MESSAGE: usize = 600;
 struct ClassPage<'a> {
     report: &'a Report,
     editing: Option<&'a Editing<'a>>,
-    bars: Vec<Bar>,
-    mean: Points,
-    median: Points,
+    class: Overview,
+    faults: Vec<&'a Group>,
+    free: Vec<&'a Group>,
     /// Each student who needs review, with the reasons.
     queue: Vec<(String, String)>,
-}
-
-struct Bar {
-    label: String,
-    count: usize,
-    /// As a percentage of the tallest.
-    height: usize,
 }
 
 impl ClassPage<'_> {
@@ -48,6 +40,7 @@ impl ClassPage<'_> {
 /// All that a search finds a student by, besides the text of their row.
 fn searchable(work: &SubmissionReport) -> String {
     let mut texts: Vec<_> = work.email.iter().chain(&work.review).cloned().collect();
+    texts.push(work.id.clone());
     for finding in &work.findings {
         texts.extend(
             [&finding.summary, &finding.group]
@@ -60,21 +53,6 @@ fn searchable(work: &SubmissionReport) -> String {
     texts.extend(work.comments.iter().map(|comment| comment.text.clone()));
     texts.extend(work.overrides.iter().map(|made| made.comment.clone()));
     clean(&texts.join(" "))
-}
-
-fn bars(scores: &[Points], max: Points) -> Vec<Bar> {
-    let bar_of =
-        |score: &Points| (score.hundredths() * BARS / max.hundredths().max(1)).min(BARS - 1);
-    let counts: Vec<_> = (0..BARS)
-        .map(|bar| scores.iter().filter(|score| bar_of(score) == bar).count())
-        .collect();
-    let tallest = counts.iter().copied().max().unwrap_or(0).max(1);
-    let bar = |(&count, bar)| Bar {
-        label: max.share(bar, BARS).to_string(),
-        count,
-        height: count * 100 / tallest,
-    };
-    counts.iter().zip(0..).map(bar).collect()
 }
 
 /// Questions have a list of their own, so a student's reasons only point to it.
@@ -99,23 +77,23 @@ pub fn write(
     editing: Option<&Editing>,
     out: &mut dyn std::io::Write,
 ) -> Result<()> {
-    let mut scores = report.scores();
-    scores.sort();
-    let middle = [scores.len().saturating_sub(1) / 2, scores.len() / 2]
-        .map(|at| scores.get(at).copied().unwrap_or_default());
-    let waiting = report.works().filter(|work| !work.review.is_empty());
+    let in_share = |index: usize| editing.is_none_or(|it| it.marker.has(index));
+    let works = report.works().enumerate();
+    let waiting = works.filter(|(index, work)| !work.review.is_empty() && in_share(*index));
+    let class = Overview::of(report);
+    let of_work = report
+        .groups
+        .iter()
+        .filter(|group| !class.is_absence(group));
+    let (free, faults) = of_work.partition(|group| group.is_free);
     let page = ClassPage {
         report,
         editing,
-        bars: bars(&scores, report.max_score()),
-        mean: scores
-            .iter()
-            .copied()
-            .sum::<Points>()
-            .share(1, scores.len() as i64),
-        median: (middle[0] + middle[1]).share(1, 2),
+        class,
+        faults,
+        free,
         queue: waiting
-            .map(|work| (work.id.clone(), reasons(&work)))
+            .map(|(_, work)| (work.id.clone(), reasons(&work)))
             .collect(),
     };
     Ok(page.write_into(out)?)

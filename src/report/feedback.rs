@@ -321,7 +321,14 @@ pub fn render(report: &Report, work: &SubmissionReport, with_replay: bool) -> St
         let title = report.title_of(&criterion.id);
         let score = criterion
             .score
+            .filter(|_| !work.is_unmarked(criterion))
             .map_or("?".into(), |score| score.to_string());
+        let title = if work.is_unmarked(criterion) {
+            format!("{title} (not marked yet)")
+        } else {
+            title.into()
+        };
+        let title = title.trim_start();
         let row = format!(
             "{} {score:>5} / {:<4} {title}",
             pad(&criterion.id, 22),

@@ -14,7 +14,7 @@ use super::claim::Claim;
 use super::class::{FILE_NAME, FORMAT, Report};
 use super::entry::Details;
 use super::listing::{self, Listing};
-use super::{class_page, csv, earlier, feedback, html, junit, student_page};
+use super::{class_page, csv, earlier, feedback, html, junit, student_page, summary_page};
 use crate::base::files::{self, safe_name};
 use crate::base::spool::Blob;
 use crate::marks::score::SubmissionReport;
@@ -25,11 +25,12 @@ pub const PARTIAL_REPORT: &str = "report.partial.json";
 /// The suite that is made from a lone solution.
 pub const SUITE: &str = "suite";
 pub const SHARD: &str = "shard.bin";
-const TOP_LEVEL: [&str; 6] = [
+const TOP_LEVEL: [&str; 7] = [
     FILE_NAME,
     "grades.csv",
     "junit.xml",
     "index.html",
+    "summary.html",
     "report.css",
     "report.js",
 ];
@@ -262,6 +263,10 @@ impl<'a> Writer<'a> {
         self.stream("index.html".into(), |out| {
             class_page::write(report, None, out)
         })?;
+        self.add(
+            "summary.html".into(),
+            summary_page::render(report)?.as_bytes(),
+        )?;
         self.add_editable("grades.csv".into(), &csv::render(report)?)?;
         self.stream("junit.xml".into(), |out| junit::write(report, out))?;
         self.stream(FILE_NAME.into(), |out| write_json(report, out))?;

@@ -39,6 +39,12 @@ pub struct Group {
     pub replay: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shrunk: Option<String>,
+    /// Its students have other summaries, so this one is only an example.
+    #[serde(skip)]
+    pub is_varied: bool,
+    /// It is own wording, which costs nobody anything.
+    #[serde(skip)]
+    pub is_free: bool,
 }
 
 /// A group while its members are gathered.
@@ -47,6 +53,7 @@ struct Tally {
     forgiven: Vec<String>,
     cost: Points,
     prices: BTreeSet<Points>,
+    is_varied: bool,
     /// A member with a fix, and then with the shortest input.
     example: (String, FindingReport),
 }
@@ -70,6 +77,7 @@ pub fn of(submissions: impl Iterator<Item = SubmissionReport>) -> Vec<Group> {
                 forgiven: Vec::new(),
                 cost: Points::ZERO,
                 prices: BTreeSet::new(),
+                is_varied: false,
                 example: (work.id.clone(), finding.clone()),
             });
             if tally.members.last() != Some(&work.id) {
@@ -78,6 +86,7 @@ pub fn of(submissions: impl Iterator<Item = SubmissionReport>) -> Vec<Group> {
                     tally.forgiven.push(work.id.clone());
                 }
             }
+            tally.is_varied |= finding.summary != tally.example.1.summary;
             tally.cost = tally.cost + finding.points;
             tally
                 .prices
@@ -96,6 +105,8 @@ impl Tally {
     fn into_group(self) -> Group {
         let (example, finding) = self.example;
         Group {
+            is_varied: self.is_varied,
+            is_free: finding.is_of_wording && self.cost == Points::ZERO && self.forgiven.is_empty(),
             id: finding.group,
             criterion: finding.criterion,
             summary: finding.summary,

@@ -13,14 +13,17 @@ pub mod export;
 pub mod feedback;
 pub mod folder;
 mod groups;
+mod highlight;
 pub mod html;
 mod input_questions;
 mod junit;
 mod listing;
+mod overview;
 mod packed;
 pub mod shard;
 mod source_links;
 pub mod student_page;
+pub mod summary_page;
 pub mod terminal;
 mod wording_questions;
 

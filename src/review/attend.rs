@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::history::History;
 use super::pages;
 use super::server::{Authorised, Server};
-use super::session::{History, ReviewSession};
+use super::session::ReviewSession;
 use crate::base::interrupt;
 use crate::judge::engine::Engine;
 use crate::report::claim;
+use crate::report::editing::Marker;
 use crate::saved::{Judged, JudgedStudent, WriteStamp};
 
 /// The report's files are written once requests have paused for this long.
@@ -27,6 +29,7 @@ enum SessionEnd {
 pub fn attend(
     out: &Path,
     machine: Engine,
+    marker: &Marker,
     server: &Server,
     announce: &mut dyn FnMut(&Path),
 ) -> Result<()> {
@@ -47,7 +50,8 @@ pub fn attend(
             .iter()
             .map(|packed| Ok(JudgedStudent::unpack(packed)?.member));
         let members = members.collect::<Result<Vec<_>>>()?;
-        let mut session = ReviewSession::open(out, judged, stamp, &members, machine, &mut history)?;
+        let mut session =
+            ReviewSession::open(out, judged, stamp, &members, machine, marker, &mut history)?;
         if let Some(announce) = announce.take() {
             announce(session.ledger.main_path());
         }

@@ -2,18 +2,28 @@
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::ledger::{Press, Swap};
+use super::ledger::Swap;
+use super::movement::Movement;
 use super::session::ReviewSession;
+use super::student::Concerned;
 use crate::base::points::Points;
-use crate::base::text::{count, decode, quoted};
+use crate::base::text::{count, quoted};
 use crate::marks::decisions::written::{Record, WrittenAnswer, WrittenCriterion, WrittenOverride};
-use crate::marks::score::SubmissionReport;
+
+/// A decision, and the tab that it comes from.
+#[derive(Deserialize)]
+pub struct Request {
+    tab: Option<String>,
+    #[serde(flatten)]
+    decision: Decision,
+}
 
 /// The fields of one form. A student is given by the name of their page.
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Decision {
+enum Decision {
     Answer {
         question: String,
         same: YesOrNo,
@@ -34,8 +44,8 @@ pub enum Decision {
         student: String,
         criterion: String,
         points: String,
-        #[serde(default)]
-        comment: String,
+        comment: Option<String>,
+        was: Option<String>,
     },
     Comment {
         student: String,
@@ -53,23 +63,29 @@ pub enum Decision {
     Remove {
         key: String,
     },
-    Undo,
+    /// Without a step, the tab's latest.
+    Undo {
+        step: Option<String>,
+    },
+    Redo {
+        step: Option<String>,
+    },
 }
 
 /// An answer to a question.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum YesOrNo {
+enum YesOrNo {
     Yes,
     No,
 }
 
-fn points_of(text: &str) -> Result<Points> {
+pub fn points_of(text: &str) -> Result<Points> {
     Points::parse(text).with_context(|| format!("{} is not a number of points", quoted(text)))
 }
 
 /// `new` takes the place of the last of `old`, and the rest go.
-fn swaps(mut old: Vec<&Record>, new: Option<Record>) -> Vec<Swap> {
+pub fn swaps(mut old: Vec<&Record>, new: Option<Record>) -> Vec<Swap> {
     let last = Swap {
         old: old.pop().cloned(),
         new,
@@ -87,11 +103,86 @@ fn swaps(mut old: Vec<&Record>, new: Option<Record>) -> Vec<Swap> {
     swaps
 }
 
-impl Decision {
+impl Request {
     /// Gives a sentence that says what was done.
     pub fn carry_out(self, session: &mut ReviewSession) -> Result<String> {
-        let (student, swaps) = match self {
-            Self::Undo => return Ok(format!("Undone: {}", session.undo()?)),
+        if let Decision::Undo { step } | Decision::Redo { step } = &self.decision {
+            let is_redo = matches!(self.decision, Decision::Redo { .. });
+            let (verb, done) = if is_redo {
+                ("redo", "Redone")
+            } else {
+                ("undo", "Undone")
+            };
+            let index = match step {
+                Some(step) => step.parse().ok(),
+                None => session.history.latest(self.tab.as_deref(), is_redo),
+            };
+            let is_due = |&index: &usize| {
+                session
+                    .history
+                    .steps
+                    .get(index)
+                    .is_some_and(|it| it.is_undone == is_redo)
+            };
+            let index = index
+                .filter(is_due)
+                .with_context(|| format!("there is nothing to {verb} in this tab"))?;
+            return Ok(format!("{done}: {}", session.turn(index)?));
+        }
+        let Some((student, swaps, mut description)) = self.decision.planned(session)? else {
+            return Ok("Nothing changed".into());
+        };
+        let score = |session: &ReviewSession, index: usize| {
+            session.book.entries[index].marks.unpack().score_text()
+        };
+        if let Some(index) = student {
+            let before = score(session, index);
+            session.apply(&swaps)?;
+            let after = score(session, index);
+            description.extend(
+                (before != after).then(|| format!(". The mark went from {before} to {after}")),
+            );
+        } else {
+            let before = session.book.scores();
+            session.apply(&swaps)?;
+            description.extend(
+                Movement(before, session.book.scores())
+                    .describe()
+                    .map(|it| format!(". {it}")),
+            );
+        }
+        let sentence = format!("Saved: {description}");
+        session.history.add(description, swaps, self.tab);
+        Ok(sentence)
+    }
+
+    /// Says whose marks it would move, and changes nothing.
+    pub fn preview(self, session: &ReviewSession) -> Result<Value> {
+        let Some((_, swaps, deed)) = self.decision.planned(session)? else {
+            return Ok(json!({ "movers": [] }));
+        };
+        let movement = Movement(session.book.scores(), session.scores_after(&swaps)?);
+        let row = |(index, [old, new, change]): (usize, [String; 3])| {
+            [session.name_of(index).into(), old, new, change]
+        };
+        let movers = Vec::from_iter(movement.movers().map(row));
+        let effect = format!(
+            "This would change {}. Nothing is saved yet.",
+            count(movers.len(), "mark")
+        );
+        Ok(json!({ "deed": deed, "effect": effect, "movers": movers }))
+    }
+}
+
+impl Decision {
+    /// The student whom it is about, its swaps and its description. `None` if it changes nothing.
+    fn planned(
+        self,
+        session: &ReviewSession,
+    ) -> Result<Option<(Option<usize>, Vec<Swap>, String)>> {
+        let concerned = |page: &str| Concerned::of(session, page);
+        let (student, mut swaps) = match self {
+            Self::Undo { .. } | Self::Redo { .. } => return Ok(None),
             Self::Answer { question, same } => (None, answer(session, question, same)?),
             Self::Criterion { id, points } => (None, criterion(id.trim(), &points)?),
             Self::Price { group, cost } => (None, price(session, group, cost.trim())?),
@@ -100,24 +191,17 @@ impl Decision {
                     .overrides
                     .records()
                     .find(|record| record.key() == key);
-                (
-                    None,
-                    swaps(
-                        vec![record.context("that decision has been changed or undone already")?],
-                        None,
-                    ),
-                )
+                let record = record.context("that decision has been changed or undone already")?;
+                (None, swaps(vec![record], None))
             }
             Self::Forgive {
                 group,
                 student,
                 comment,
             } => {
-                let student = student
-                    .map(|page| Concerned::of(session, &page))
-                    .transpose()?;
+                let student = student.as_deref().map(concerned).transpose()?;
                 (
-                    student.as_ref().map(|student| student.index),
+                    student.as_ref().map(|it| it.index),
                     forgive(session, student, group, &comment)?,
                 )
             }
@@ -126,11 +210,12 @@ impl Decision {
                 criterion,
                 points,
                 comment,
+                was,
             } => {
-                let student = Concerned::of(session, &student)?;
+                let student = concerned(&student)?;
                 (
                     Some(student.index),
-                    student.mark(criterion, points.trim(), comment.trim())?,
+                    student.mark(criterion, points.trim(), comment, was)?,
                 )
             }
             Self::Comment {
@@ -139,70 +224,35 @@ impl Decision {
                 file,
                 line,
             } => {
-                let student = Concerned::of(session, &student)?;
+                let student = concerned(&student)?;
                 (
                     Some(student.index),
-                    student.comment(comment.trim(), file.zip(line))?,
+                    student.comment(comment.trim(), file, line)?,
                 )
             }
             Self::Reviewed { student } => {
-                let student = Concerned::of(session, &student)?;
+                let student = concerned(&student)?;
                 (Some(student.index), student.reviewed())
             }
         };
+        for record in swaps.iter_mut().filter_map(|swap| swap.new.as_mut()) {
+            record.sign(session.marker.name.as_deref());
+        }
+        swaps.retain(|swap| swap.old != swap.new);
         let deed = match swaps.last() {
             Some(Swap {
                 new: Some(record), ..
-            }) => record.describe(),
+            }) => session.book.in_words(record),
             Some(Swap {
                 old: Some(record), ..
-            }) => format!("took back “{}”", record.describe()),
-            _ => return Ok("Nothing changed".into()),
+            }) => format!("took back “{}”", session.book.in_words(record)),
+            _ => return Ok(None),
         };
         let description = match student {
-            Some(index) => format!("{}: {deed}", session.roll.members[index].student.id),
+            Some(index) => format!("{}: {deed}", session.name_of(index)),
             None => deed,
         };
-        let (sentence, before) = (
-            format!("Saved: {description}"),
-            student.is_none().then(|| scores(session)),
-        );
-        session.take(Press { description, swaps })?;
-        Ok(sentence + &before.map_or(String::new(), |before| movement(&before, &scores(session))))
-    }
-}
-
-fn scores(session: &ReviewSession) -> Vec<Points> {
-    let marks = session
-        .book
-        .entries
-        .iter()
-        .map(|entry| entry.marks.unpack().score);
-    marks.flatten().collect()
-}
-
-/// What a decision for the whole class did to its marks.
-fn movement(before: &[Points], after: &[Points]) -> String {
-    let mean = |scores: &[Points]| {
-        scores
-            .iter()
-            .copied()
-            .sum::<Points>()
-            .share(1, scores.len() as i64)
-    };
-    match before
-        .iter()
-        .zip(after)
-        .filter(|(old, new)| old != new)
-        .count()
-    {
-        0 => String::new(),
-        moved => format!(
-            ". {} moved; the mean went from {} to {}",
-            count(moved, "mark"),
-            mean(before),
-            mean(after)
-        ),
+        Ok(Some((student, swaps, description)))
     }
 }
 
@@ -236,6 +286,7 @@ fn answer(session: &ReviewSession, question: String, same: YesOrNo) -> Result<Ve
             question,
             same: same == YesOrNo::Yes,
             comment,
+            by: None,
         })),
     ))
 }
@@ -301,124 +352,4 @@ fn forgive(
         ..WrittenOverride::default()
     };
     Ok(swaps(earlier, Some(Record::Override(new))))
-}
-
-/// The student whom a decision is about.
-struct Concerned<'a> {
-    session: &'a ReviewSession<'a>,
-    index: usize,
-    marks: SubmissionReport,
-}
-
-impl<'a> Concerned<'a> {
-    fn of(session: &'a ReviewSession<'a>, page: &str) -> Result<Self> {
-        let index = *session
-            .by_page
-            .get(page)
-            .with_context(|| format!("there is no student {}", quoted(page)))?;
-        Ok(Self {
-            session,
-            index,
-            marks: session.book.entries[index].marks.unpack(),
-        })
-    }
-
-    /// Puts `new`, for this student, in the place of their overrides that `is_replaced`.
-    fn swaps(
-        &self,
-        is_replaced: impl Fn(&WrittenOverride) -> bool,
-        new: Option<WrittenOverride>,
-    ) -> Vec<Swap> {
-        let own = self
-            .session
-            .overrides
-            .records_of(Some(&self.marks.id))
-            .iter();
-        let earlier =
-            own.filter(|record| matches!(record, Record::Override(made) if is_replaced(made)));
-        let named = |made| {
-            Record::Override(WrittenOverride {
-                student: Some(self.marks.id.as_str().into()),
-                ..made
-            })
-        };
-        swaps(earlier.collect(), new.map(named))
-    }
-
-    fn mark(&self, criterion: String, points: &str, comment: &str) -> Result<Vec<Swap>> {
-        let known = self
-            .marks
-            .criterion(&criterion)
-            .with_context(|| format!("there is no criterion {}", quoted(&criterion)))?;
-        let is_its_mark = |made: &WrittenOverride| made.criterion.as_ref() == Some(&known.id);
-        if points.is_empty() {
-            return Ok(self.swaps(is_its_mark, None));
-        }
-        let score = points_of(points)?;
-        ensure!(
-            (Points::ZERO..=known.max_score).contains(&score),
-            "{criterion} is marked from 0 to {}",
-            known.max_score
-        );
-        let new = WrittenOverride {
-            criterion: Some(criterion),
-            set: Some(score),
-            comment: Some(comment.into()),
-            ..WrittenOverride::default()
-        };
-        Ok(self.swaps(is_its_mark, Some(new)))
-    }
-
-    fn comment(&self, comment: &str, place: Option<(String, String)>) -> Result<Vec<Swap>> {
-        ensure!(!comment.is_empty(), "the comment is empty");
-        let (file, line) = place
-            .map(|(file, line)| self.line_of(file, &line))
-            .transpose()?
-            .unzip();
-        let new = WrittenOverride {
-            file,
-            line,
-            comment: Some(comment.into()),
-            ..WrittenOverride::default()
-        };
-        let is_the_same = |made: &WrittenOverride| {
-            WrittenOverride {
-                student: None,
-                ..made.clone()
-            } == new
-        };
-        Ok(self.swaps(is_the_same, Some(new.clone())))
-    }
-
-    fn line_of(&self, file: String, line: &str) -> Result<(String, usize)> {
-        let details =
-            crate::report::Details::unpack(&self.session.book.entries[self.index].details)?;
-        let bytes = details
-            .files
-            .get(&file)
-            .with_context(|| format!("there is no file {}", quoted(&file)))?;
-        let length = decode(bytes, self.session.book.header.code_page())
-            .text
-            .lines()
-            .count();
-        let number = line
-            .trim()
-            .parse()
-            .ok()
-            .filter(|number| (1..=length).contains(number));
-        let number = number.with_context(|| format!("{file} has lines 1 to {length}"))?;
-        Ok((file, number))
-    }
-
-    fn reviewed(&self) -> Vec<Swap> {
-        let reasons = self.marks.dismissible();
-        if reasons.is_empty() {
-            return Vec::new();
-        }
-        let new = WrittenOverride {
-            reviewed: Some(reasons),
-            ..WrittenOverride::default()
-        };
-        self.swaps(|_| false, Some(new))
-    }
 }

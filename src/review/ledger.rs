@@ -1,4 +1,4 @@
-//! The files of overrides on disk, with the steps that can be undone.
+//! The files of overrides on disk.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -18,12 +18,6 @@ pub struct Swap {
     pub new: Option<Record>,
 }
 
-/// What one press of a button did.
-pub struct Press {
-    pub description: String,
-    pub swaps: Vec<Swap>,
-}
-
 /// Every file of the report's overrides. An entry is changed where it stands.
 pub struct Ledger {
     files: Vec<LedgerFile>,
@@ -39,16 +33,6 @@ struct LedgerFile {
     code_page: CodePage,
 }
 
-impl Press {
-    pub fn reversed(&self) -> Vec<Swap> {
-        let back = |swap: &Swap| Swap {
-            old: swap.new.clone(),
-            new: swap.old.clone(),
-        };
-        self.swaps.iter().rev().map(back).collect()
-    }
-}
-
 impl Ledger {
     /// The report's own file comes last. It takes new entries unless just one other was named.
     pub fn open(paths: &[PathBuf], code_page: CodePage) -> Result<Self> {
@@ -61,6 +45,10 @@ impl Ledger {
 
     pub fn main_path(&self) -> &Path {
         &self.files[self.main].path
+    }
+
+    pub fn main_text(&self) -> &str {
+        &self.files[self.main].file.text
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {

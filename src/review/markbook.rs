@@ -1,15 +1,21 @@
 //! A class's marks in memory, kept in step with the decisions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+use super::movement::Scores;
 use crate::base::spool::Spool;
+use crate::base::text::shorten;
 use crate::marks::decisions::Member;
 use crate::marks::decisions::overrides::Overrides;
+use crate::marks::decisions::written::{Record, WrittenOverride};
 use crate::marks::decisions::{Decisions, MarksSheet};
+use crate::report::editing::Marker;
 use crate::report::{Entry, Report, questions};
 use crate::saved::{Judged, JudgedStudent};
+
+const LONGEST_DESCRIPTION: usize = 200;
 
 /// Students are known by their index in the report's order.
 pub struct Markbook {
@@ -17,17 +23,25 @@ pub struct Markbook {
     /// The report with no submissions.
     pub header: Report,
     pub entries: Vec<Entry>,
-    /// Those with a reason for review.
+    /// Those of the marker's share with a reason for review.
     pub waiting: BTreeSet<usize>,
     /// Those whose files in the report's folder are out of date.
     pub changed: BTreeSet<usize>,
     pub open_questions: usize,
+    marker: Marker,
+    /// What each group of faults is called.
+    titles: BTreeMap<String, String>,
     decisions: Vec<Decisions>,
     spool: Spool,
 }
 
 impl Markbook {
-    pub fn new(judged: Judged, overrides: &Overrides, sheet: &MarksSheet) -> Result<Self> {
+    pub fn new(
+        judged: Judged,
+        overrides: &Overrides,
+        sheet: &MarksSheet,
+        marker: &Marker,
+    ) -> Result<Self> {
         let mut book = Self {
             judged,
             header: Report::default(),
@@ -35,6 +49,8 @@ impl Markbook {
             waiting: BTreeSet::new(),
             changed: BTreeSet::new(),
             open_questions: 0,
+            marker: marker.clone(),
+            titles: BTreeMap::new(),
             decisions: Vec::new(),
             spool: Spool::default(),
         };
@@ -114,7 +130,10 @@ impl Markbook {
 
     fn note_change(&mut self, index: usize) {
         let marks = self.entries[index].marks.unpack();
-        if marks.review.is_empty() {
+        for finding in marks.findings {
+            self.titles.entry(finding.group).or_insert(finding.summary);
+        }
+        if marks.review.is_empty() || !self.marker.has(index) {
             self.waiting.remove(&index);
         } else {
             self.waiting.insert(index);
@@ -126,6 +145,29 @@ impl Markbook {
         self.open_questions = questions(&self.entries).len();
     }
 
+    pub fn scores(&self) -> Scores {
+        self.entries
+            .iter()
+            .map(|entry| entry.marks.unpack().score)
+            .collect()
+    }
+
+    /// A decision's description, with its fault's title for the id.
+    pub fn in_words(&self, record: &Record) -> String {
+        let text = record.describe();
+        let Record::Override(WrittenOverride {
+            group: Some(group), ..
+        }) = record
+        else {
+            return shorten(&text, LONGEST_DESCRIPTION);
+        };
+        let title = self
+            .titles
+            .get(group)
+            .map(|title| format!("“{}”", title.replace('`', "")));
+        title.map_or(text.clone(), |title| text.replacen(group, &title, 1))
+    }
+
     /// It takes time in proportion to the class.
     pub fn report(&self, overrides: &Overrides) -> Report {
         let mut report = self.header.clone();
@@ -133,7 +175,7 @@ impl Markbook {
         report
     }
 
-    /// The students before and after `index` in the queue or, once that is empty, in the class.
+    /// The students before and after `index` in the queue or, once that is empty, in the marker's share.
     pub fn neighbours(&self, index: Option<usize>) -> [Option<usize>; 2] {
         let (before, after) = index.map_or((0, 0), |index| (index, index + 1));
         let previous = self
@@ -148,8 +190,8 @@ impl Markbook {
             .or(self.waiting.range(..before).next());
         if self.waiting.is_empty() {
             return [
-                before.checked_sub(1),
-                (after < self.entries.len()).then_some(after),
+                (0..before).rfind(|&index| self.marker.has(index)),
+                (after..self.entries.len()).find(|&index| self.marker.has(index)),
             ];
         }
         [previous.copied(), next.copied()]

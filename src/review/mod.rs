@@ -5,13 +5,18 @@
 
 mod attend;
 mod decision;
+mod downloads;
+mod drafts;
+mod history;
 mod ledger;
 mod markbook;
+mod movement;
 mod pages;
 mod publisher;
 mod server;
 mod session;
 mod splice;
+mod student;
 
 pub use attend::attend;
 pub use server::Server;

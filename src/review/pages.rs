@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use axum::http::StatusCode;
 
-use super::decision::Decision;
+use super::decision::Request;
+use super::downloads;
 use super::server::Reply;
 use super::session::ReviewSession;
 use crate::base::text::printable;
 use crate::marks::decisions::written::Record;
-use crate::report::editing::Editing;
-use crate::report::{Details, class_page, csv, feedback, html, student_page};
+use crate::report::editing::{Editing, ShownStep};
+use crate::report::{Details, class_page, csv, feedback, html, student_page, summary_page};
 
 const HTML: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -21,8 +22,7 @@ const MOST_COMMENTS_OFFERED: usize = 200;
 pub fn reply(session: &mut ReviewSession, path: &str, body: Option<&[u8]>) -> Reply {
     let (result, on_error) = match body {
         None => (read(session, path), StatusCode::INTERNAL_SERVER_ERROR),
-        Some(body) if path == "decide" => (decide(session, body), StatusCode::UNPROCESSABLE_ENTITY),
-        Some(_) => return not_found(),
+        Some(body) => (take(session, path, body), StatusCode::UNPROCESSABLE_ENTITY),
     };
     result.unwrap_or_else(|error| Reply::text(on_error, printable(&format!("{error:#}"))))
 }
@@ -31,9 +31,26 @@ fn not_found() -> Reply {
     Reply::text(StatusCode::NOT_FOUND, "There is no such page.")
 }
 
-fn decide(session: &mut ReviewSession, body: &[u8]) -> Result<Reply> {
-    let sentence = serde_json::from_slice::<Decision>(body)?.carry_out(session)?;
-    Ok(Reply::text(StatusCode::OK, printable(&sentence)))
+fn take(session: &mut ReviewSession, path: &str, body: &[u8]) -> Result<Reply> {
+    let request = || serde_json::from_slice::<Request>(body);
+    let report = || session.book.report(&session.overrides);
+    let json = match path.split_once('/').unwrap_or((path, "")) {
+        ("decide", "") => {
+            return Ok(Reply::text(
+                StatusCode::OK,
+                printable(&request()?.carry_out(session)?),
+            ));
+        }
+        ("preview", "") => request()?.preview(session)?,
+        ("gradebook", options) => downloads::gradebook(&report(), options, body)?,
+        ("feedback", system) => downloads::feedback(&report(), system)?,
+        ("draft", page) => session
+            .drafts
+            .keep(page, body)
+            .map(|()| serde_json::Value::Null)?,
+        _ => return Ok(not_found()),
+    };
+    Ok(Reply::new("application/json", json.to_string()))
 }
 
 /// Every page is made from memory, so no address leads to a file.
@@ -72,6 +89,11 @@ fn read(session: &ReviewSession, path: &str) -> Result<Reply> {
             )?;
             Reply::new(HTML, page)
         }
+        "summary.html" => Reply::new(
+            HTML,
+            summary_page::render(&book.report(&session.overrides))?,
+        ),
+        "decisions.toml" => Reply::text(StatusCode::OK, session.ledger.main_text()),
         "grades.csv" => Reply::new(
             "text/csv; charset=utf-8",
             csv::render(&book.report(&session.overrides))?,
@@ -104,24 +126,36 @@ fn editing<'a>(session: &'a ReviewSession, student: Option<usize>) -> Editing<'a
     }
     let describe = |record: &Record| match record {
         Record::Override(made) if made.student.is_none() => {
-            format!("for everyone: {}", record.describe())
+            format!("for everyone: {}", session.book.in_words(record))
         }
-        _ => record.describe(),
+        _ => session.book.in_words(record),
     };
     Editing {
         version: session.history.version,
         students_left: session.book.waiting.len(),
         questions_left: session.book.open_questions,
-        class_size: session.roll.members.len(),
+        marker: session.marker,
+        class_size: (0..session.roll.members.len())
+            .filter(|&it| session.marker.has(it))
+            .count(),
+        manual_criteria: (session.overrides.manual_criteria.iter())
+            .map(|it| it.criterion.id.as_str())
+            .collect(),
+        drafts: session
+            .drafts
+            .of(&student.map_or("index.html".into(), |it| html::page_of(id_of(it)))),
         neighbours: session
             .book
             .neighbours(student)
-            .map(|index| index.map(id_of)),
-        last_step: session
-            .history
-            .steps
-            .last()
-            .map(|step| step.description.as_str()),
+            .map(|index| index.map(id_of).map(html::page_of)),
+        history: (session.history.steps.iter().enumerate().rev())
+            .take_while(|_| student.is_none())
+            .map(|(index, step)| ShownStep {
+                index,
+                description: &step.description,
+                is_undone: step.is_undone,
+            })
+            .collect(),
         notices: session.notices.values().map(String::as_str).collect(),
         decisions: records
             .into_iter()

@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Response};
 use tempfile::NamedTempFile;
 use tokio::sync::oneshot;
 
-const LARGEST_BODY: usize = 1 << 20;
+const LARGEST_BODY: usize = 8 << 20;
 const GUARDS: [(HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
@@ -72,16 +72,24 @@ impl Reply {
 }
 
 impl Server {
-    /// Port 0 is any that is free.
-    pub fn start(port: u16) -> Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+    /// Port 0 is any that is free. A container's published port does not lead to its loopback address.
+    pub fn start(port: u16, is_in_container: bool) -> Result<Self> {
+        let host = if is_in_container {
+            Ipv4Addr::UNSPECIFIED
+        } else {
+            Ipv4Addr::LOCALHOST
+        };
+        let listener = TcpListener::bind((host, port))
             .with_context(|| format!("cannot listen on port {port}; choose another --port"))?;
         listener.set_nonblocking(true)?;
         let mut secret = [0; 16];
         getrandom::fill(&mut secret).context("cannot make a token")?;
         let token = format!("{:032x}", u128::from_le_bytes(secret));
         // In the path rather than a cookie, which a browser would send to every port of this machine.
-        let address = format!("http://{}/{token}/", listener.local_addr()?);
+        let address = format!(
+            "http://127.0.0.1:{}/{token}/",
+            listener.local_addr()?.port()
+        );
 
         let (sender, calls) = mpsc::channel();
         let door = Door {
@@ -167,7 +175,7 @@ impl Door {
             Method::GET | Method::HEAD => None,
             Method::POST => Some(to_bytes(body, LARGEST_BODY).await.or(Err((
                 StatusCode::PAYLOAD_TOO_LARGE,
-                "A decision can be at most 1 MiB.",
+                "A decision or a gradebook can be at most 8 MiB.",
             )))?),
             _ => {
                 return Err((

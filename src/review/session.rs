@@ -5,8 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::ledger::{Ledger, Press, Swap};
+use super::drafts::Drafts;
+use super::history::History;
+use super::ledger::{Ledger, Swap};
 use super::markbook::Markbook;
+use super::movement::Scores;
 use super::publisher::Publisher;
 use crate::base::files::safe_name;
 use crate::base::text::count;
@@ -15,17 +18,10 @@ use crate::grade::answers;
 use crate::judge::engine::Engine;
 use crate::marks::decisions::overrides::Overrides;
 use crate::marks::decisions::written::Record;
-use crate::marks::decisions::{Lock, MarksSheet, Member, Roll};
+use crate::marks::decisions::{Decisions, Lock, MarksSheet, Member, Roll};
 use crate::report::Report;
-use crate::saved::{Dossier, Judged, WriteStamp};
-
-/// What outlives a `regrade` during the review.
-#[derive(Default)]
-pub struct History {
-    pub steps: Vec<Press>,
-    /// Changes whenever a page might.
-    pub version: u64,
-}
+use crate::report::editing::Marker;
+use crate::saved::{Dossier, Judged, JudgedStudent, WriteStamp};
 
 /// What the reviewer must be told, by its source.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +42,8 @@ pub struct ReviewSession<'a> {
     pub book: Markbook,
     pub ledger: Ledger,
     pub history: &'a mut History,
+    pub marker: &'a Marker,
+    pub drafts: Drafts,
     pub notices: BTreeMap<Notice, String>,
     /// Each team's members, by its id.
     teams: BTreeMap<&'a str, Vec<usize>>,
@@ -64,6 +62,7 @@ impl<'a> ReviewSession<'a> {
         stamp: WriteStamp,
         members: &'a [Member],
         machine: Engine,
+        marker: &'a Marker,
         history: &'a mut History,
     ) -> Result<Self> {
         let mut dossier = Dossier::read(out)?
@@ -82,7 +81,9 @@ impl<'a> ReviewSession<'a> {
             }
         }
         let mut session = Self {
-            book: Markbook::new(judged, &overrides, &sheet)?,
+            book: Markbook::new(judged, &overrides, &sheet, marker)?,
+            marker,
+            drafts: Drafts::read(out),
             applied: ledger.texts(),
             publisher: Publisher::new(out, stamp),
             notices: BTreeMap::new(),
@@ -190,6 +191,7 @@ impl<'a> ReviewSession<'a> {
             .history
             .steps
             .iter()
+            .filter(|step| !step.is_undone)
             .flat_map(|step| &step.swaps)
             .filter_map(|swap| swap.new.as_ref());
         let made_here: BTreeSet<_> = made_here.map(Record::key).collect();
@@ -214,14 +216,41 @@ impl<'a> ReviewSession<'a> {
             self.ledger.main_path().display()
         );
         self.notify(Notice::LostDecisions, Some(notice));
-        self.history.steps.push(Press {
-            description: format!("the loss of {lost}"),
-            swaps,
-        });
+        self.history.add(format!("the loss of {lost}"), swaps, None);
+    }
+
+    pub fn name_of(&self, index: usize) -> &str {
+        let student = &self.roll.members[index].student;
+        if student.name.is_empty() {
+            &student.id
+        } else {
+            &student.name
+        }
+    }
+
+    /// The marks that these swaps would lead to.
+    pub fn scores_after(&self, swaps: &[Swap]) -> Result<Scores> {
+        let (overrides, sheet) = self.check(&self.ledger.after(swaps)?)?;
+        let mut judged = self.book.judged.clone();
+        if overrides.answers != judged.basis.answers {
+            judged = answers::apply(
+                self.out,
+                &self.dossier,
+                &judged,
+                &overrides.answers,
+                self.machine,
+            )?;
+        }
+        let score = |packed| {
+            let student = JudgedStudent::unpack(packed)?;
+            let decisions = Decisions::about(&student.member, student.lateness, &overrides, &sheet);
+            Ok(judged.basis.scheme.score(&student.work, &decisions).score)
+        };
+        judged.students.iter().map(score).collect()
     }
 
     /// Saves the swaps, and scores those whom they concern. Swaps that are refused change nothing.
-    fn apply(&mut self, swaps: &[Swap]) -> Result<()> {
+    pub fn apply(&mut self, swaps: &[Swap]) -> Result<()> {
         if let Some(notice) = self.notices.get(&Notice::BrokenFile) {
             bail!("{notice}");
         }
@@ -272,32 +301,38 @@ impl<'a> ReviewSession<'a> {
         Ok(Some(index))
     }
 
-    pub fn take(&mut self, step: Press) -> Result<()> {
-        if !step.swaps.is_empty() {
-            self.apply(&step.swaps)?;
-            self.history.steps.push(step);
-        }
-        Ok(())
+    /// Whether a later decision has taken the place of what this would put back.
+    fn is_overtaken(&self, swap: &Swap) -> bool {
+        let Swap {
+            old: None,
+            new: Some(Record::Override(new)),
+        } = swap
+        else {
+            return false;
+        };
+        let mut present = self
+            .overrides
+            .records_of(new.student_name().as_deref())
+            .iter();
+        present.any(|it| matches!(it, Record::Override(made) if made.group == new.group && (made == new || !made.agrees_with(new))))
     }
 
-    /// Gives the description of the step that was undone.
-    pub fn undo(&mut self) -> Result<String> {
-        let step = self
-            .history
-            .steps
-            .pop()
-            .context("there is nothing to undo")?;
-        self.history.version += 1;
-        if let Err(error) = self.apply(&step.reversed()) {
-            // A step whose entries are gone would otherwise block the ones before it for good.
-            if self.notices.contains_key(&Notice::BrokenFile)
-                || self.ledger.after(&step.reversed()).is_ok()
-            {
-                self.history.steps.push(step);
-            }
-            return Err(error);
+    /// Undoes or redoes a step, and gives its description.
+    pub fn turn(&mut self, index: usize) -> Result<String> {
+        let step = &self.history.steps[index];
+        let (swaps, description) = (step.swaps_to_turn(), step.description.clone());
+        let is_broken = self.notices.contains_key(&Notice::BrokenFile);
+        let is_overtaken = step.tab.is_some() && swaps.iter().any(|it| self.is_overtaken(it));
+        if !is_broken && (is_overtaken || self.ledger.after(&swaps).is_err()) {
+            // Otherwise it would block the steps before it for good.
+            self.history.steps[index].touched = 0;
+            bail!("this has been changed since, so it stays as it is: {description}");
         }
-        Ok(step.description)
+        self.apply(&swaps)?;
+        self.history.version += 1;
+        let step = &mut self.history.steps[index];
+        (step.is_undone, step.touched) = (!step.is_undone, self.history.version);
+        Ok(description)
     }
 
     /// Starts to bring the report's folder up to date, unless it is or that is under way.

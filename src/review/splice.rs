@@ -201,6 +201,7 @@ mod tests {
             question: question.into(),
             same,
             comment: None,
+            by: None,
         })
     }
 

@@ -1,5 +1,6 @@
 /* The process id, sanitizer reports, console commands, and scanf loops that can never end. */
 #include "pin.h"
+#include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -33,6 +34,14 @@ pid_t getpid(void) {
 pid_t getppid(void) {
     long parent = syscall(SYS_getppid);
     return getpid() == PINNED_PID ? PINNED_PID - 1 : parent == first_pid ? PINNED_PID : (pid_t)parent;
+}
+
+/* retake counts each new process first, and a signal can interrupt that wait. */
+pid_t fork(void) {
+    pid_t child;
+    do child = REAL(fork)();
+    while (child < 0 && errno == EINTR);
+    return child;
 }
 
 /* A death by SIGTERM is otherwise taken for the machine's doing. */

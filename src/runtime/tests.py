@@ -18,7 +18,7 @@ from guard import Guard
 
 # Loaded here, once for all the forks of this process.
 pytest: Any = importlib.import_module("pytest") if quiet.SETTINGS["uses_pytest"] else None
-PYTEST_OPTIONS = ["-qq", "-s", "--tb=short", "--no-header", "-c", os.devnull]
+PYTEST_OPTIONS = ["-qq", "-s", "--tb=short", "--no-header", "-overbosity_assertions=2", "-c", os.devnull]
 UNWANTED_PLUGINS = ["cacheprovider", "faulthandler", "junitxml", "pastebin", "doctest", "stepwise"]
 
 

@@ -62,8 +62,9 @@ const HARMLESS_LEGACY: &[c_long] = calls! {
     SYS_symlink SYS_link SYS_mknod SYS_creat SYS_dup2 SYS_pipe SYS_poll SYS_select SYS_epoll_create SYS_epoll_wait
     SYS_pause SYS_alarm SYS_time SYS_getpgrp SYS_getrlimit SYS_arch_prctl SYS_fadvise64
 };
-#[cfg(not(target_arch = "x86_64"))]
-const HARMLESS_LEGACY: &[c_long] = &[];
+/// `renameat`, which glibc's `rename` uses, `getrlimit` and `fadvise64`. The libc crate has no names for them.
+#[cfg(target_arch = "aarch64")]
+const HARMLESS_LEGACY: &[c_long] = &[38, 163, 223];
 
 const ATTRIBUTES: &[c_long] = calls! {
     SYS_listxattr SYS_llistxattr SYS_flistxattr SYS_getxattr SYS_lgetxattr SYS_fgetxattr

@@ -157,7 +157,12 @@ pub fn fill(folder: &Path, files: &Files, mode: u32) -> Result<()> {
             OpenOptions::new()
                 .write(true)
                 .create_new(true)
-                .mode(mode)
+                // A script may be started by its name.
+                .mode(if bytes.starts_with(b"#!") {
+                    mode | 0o111
+                } else {
+                    mode
+                })
                 .open(&path)?
                 .write_all(bytes)
         };

@@ -62,6 +62,9 @@ pub struct WrittenAnswer {
     /// True for yes.
     pub same: bool,
     pub comment: Option<String>,
+    /// The marker who answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
 }
 
 /// What late work costs.

@@ -21,7 +21,7 @@ impl Browser {
     pub fn open(desk: &Desk, address: &str) -> Self {
         let as_root = if is_root() { "--no-sandbox" } else { "" };
         let script = format!(
-            "exec chromium {QUIET} {as_root} --user-data-dir=.browser --remote-debugging-pipe 3<&0 4>&1 >/dev/null 2>&1"
+            "exec chromium {QUIET} {as_root} --user-data-dir=.browser-$$ --remote-debugging-pipe 3<&0 4>&1 >/dev/null 2>&1"
         );
         let mut child = Command::new("sh")
             .args(["-c", &script])
@@ -77,6 +77,32 @@ impl Browser {
         self.wait_for("location.protocol != 'about:'");
     }
 
+    pub fn delay_requests(&mut self, milliseconds: u32) {
+        self.call("Network.enable", json!({}));
+        let conditions = json!({ "offline": false, "latency": milliseconds, "downloadThroughput": -1, "uploadThroughput": -1 });
+        self.call("Network.emulateNetworkConditions", conditions);
+    }
+
+    /// What axe finds, in light and in dark. `axe` is the text of its script.
+    pub fn violations(&mut self, axe: &str) -> Vec<Value> {
+        self.call("Runtime.evaluate", json!({ "expression": axe }));
+        let check = "axe.run().then((it) => it.violations.map((rule) => `${rule.id} ${rule.nodes[0].html}`))";
+        let mut found = Vec::new();
+        for scheme in ["light", "dark"] {
+            let features = json!([{ "name": "prefers-color-scheme", "value": scheme }]);
+            self.call(
+                "Emulation.setEmulatedMedia",
+                json!({ "features": features }),
+            );
+            let reply = self.call(
+                "Runtime.evaluate",
+                json!({ "expression": check, "awaitPromise": true, "returnByValue": true }),
+            );
+            found.extend(reply["result"]["value"].as_array().unwrap().clone());
+        }
+        found
+    }
+
     pub fn resize(&mut self, width: u32) {
         self.call(
             "Emulation.setDeviceMetricsOverride",
@@ -104,17 +130,17 @@ impl Browser {
         });
     }
 
-    /// `\r` is Enter.
+    /// `\r` is Enter, and `\x1b` is Esc.
     pub fn press(&mut self, keys: &str) {
         for letter in keys.chars() {
-            let key = if letter == '\r' {
-                "Enter".into()
-            } else {
-                letter.to_string()
+            let (key, text) = match letter {
+                '\r' => ("Enter".into(), "\r".into()),
+                '\x1b' => ("Escape".into(), String::new()),
+                _ => (letter.to_string(), letter.to_string()),
             };
             self.call(
                 "Input.dispatchKeyEvent",
-                json!({ "type": "keyDown", "key": key, "text": letter }),
+                json!({ "type": "keyDown", "key": key, "text": text }),
             );
         }
     }

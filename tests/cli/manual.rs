@@ -46,6 +46,14 @@ fn functions_and_tests() {
 }
 
 #[test]
+fn course_material() {
+    if has("ruff") && has_python_module("pandas") && has_python_module("matplotlib") {
+        let report = Report(follow("material.md").json("lab-1-report/report.json"));
+        report.assert_scores(&[("lab-1-ada", 100.0), ("lab-1-ben", 0.0)]);
+    }
+}
+
+#[test]
 fn builds_and_projects() {
     if has("make") {
         assert_has(&follow("builds.md").report().reasons("untidy"), "unused");

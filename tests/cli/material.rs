@@ -76,6 +76,7 @@ class Script(unittest.TestCase):
     def test_runpy(self): self.shows_half(lambda: runpy.run_path("half.py"))
     def test_child(self):
         self.assertIn("4.5", subprocess.run(["python3", "half.py"], input="9\n", capture_output=True, text=True, timeout=5).stdout)
+    def test_shell(self): self.assertIn("4.5", subprocess.getoutput("echo 9 | ./half.py"))
     def test_files(self): self.assertEqual(check_submitted_files(["half.py"]), [])
     @partial_credit(2)
     def test_speed(self, set_score=None): set_score(1.5)
@@ -83,7 +84,10 @@ class Script(unittest.TestCase):
     def test_board(self, set_leaderboard_value=None): set_leaderboard_value(3)
 "#;
     let desk = started(&[
-        ("half.py", "print(int(input('n? ')) / 2)\n"),
+        (
+            "half.py",
+            "#!/usr/bin/env python3\nprint(int(input('n? ')) / 2)\n",
+        ),
         ("test_half.py", tests),
     ]);
     assert_judged(
@@ -94,7 +98,7 @@ class Script(unittest.TestCase):
             ("floor", "/ 2 => // 2", "wrong"),
         ],
     );
-    desk.report().assert_scores(&[("floor", 3.0), ("own", 6.0)]);
+    desk.report().assert_scores(&[("floor", 3.0), ("own", 7.0)]);
 }
 
 #[test]
@@ -110,6 +114,7 @@ fn a_notebook_is_reference_and_hand_in_and_its_fault_has_a_cell() {
             code(&function),
             code("adults = adults([1, 20])\nadults"),
             code("adults(["),
+            code("def unfinished():\n     x = 1\n    return x"),
         ];
         json!({ "cells": cells }).to_string()
     };

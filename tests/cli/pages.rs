@@ -67,7 +67,7 @@ fn the_class_page_sorts_searches_and_keeps_markup_as_text() {
         score.click(); seen.push(texts('td.total'));
         score.click(); seen.push(texts('td.total')[0]);
         press('/'); seen.push(document.activeElement === search);
-        for (search.value of ['박지', 'KIM wrong']) { search.dispatchEvent(new Event('input')); seen.push(texts('#marks tbody th')); }
+        for (search.value of ['박지', 'KIM wrong']) { search.dispatchEvent(new Event('input', { bubbles: true })); seen.push(texts('#marks tbody th')); }
         return [...seen, all('.bar b').map((bar) => bar.textContent), hostile];";
     let mut seen = evaluate(&desk, "index.html", "", script);
     let hostile_page = seen.as_array_mut().unwrap().pop().unwrap();
@@ -125,7 +125,7 @@ fn a_students_page_steps_through_the_game_and_flags_the_source() {
         all('#next')[0].click(); seen.push(frame.selectedIndex);
         for (let step = 0; step < 40; step++) press('ArrowRight');
         seen.push(/^\\d+_.*txt$/.test(texts('#frame-title')[0]));
-        all('.show')[1].click(); seen.push(texts('#actual mark'), texts('.flagged em'));
+        all('.show')[1].click(); seen.push(texts('#actual mark'), texts('.source .summary').filter((it) => it.includes('global')));
         const width = (node) => node.getBoundingClientRect().width, wide = all('.source .wide')[0], two = wide.cloneNode();
         two.className = ''; two.textContent = 'ab'; wide.after(two);
         return [...seen, Math.abs(width(wide) - width(two)) < 0.1];";
@@ -199,7 +199,7 @@ fn a_large_class_can_be_read_at_any_width_and_back_keeps_the_view() {
     browser.press("/minsu 1500");
     assert_eq!(browser.value("$('#shown').value"), "1 of 60");
     browser.value("$('#marks tbody tr:not([hidden]) a').click()");
-    browser.wait_for("$('h1 .name')?.textContent == 'Kim Minsu'");
+    browser.wait_for("$('h1').textContent.startsWith('Kim Minsu')");
     browser.value("history.back()");
     browser.wait_for("$('#shown')?.value == '1 of 60' && $('[aria-sort]').cellIndex == 1");
 }

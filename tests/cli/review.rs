@@ -6,10 +6,10 @@ use crate::browser::Browser;
 use crate::review_client::{Review, eventually};
 use crate::support::*;
 
-const OVERRIDES: &str = "retake-report/overrides.toml";
+pub const OVERRIDES: &str = "retake-report/overrides.toml";
 
 /// `kim` and `lee` share a fault, whose group is given too.
-fn graded() -> (Desk, String) {
+pub fn graded() -> (Desk, String) {
     let desk = Desk::with_sum_suite();
     desk.write("class/kim.c", edited(SUM, "a + b => a - b"));
     desk.write(
@@ -22,7 +22,7 @@ fn graded() -> (Desk, String) {
 }
 
 /// `kim` and `lee` say an outcome in words that could mean either.
-fn with_a_question() -> Desk {
+pub fn with_a_question() -> Desk {
     let desk = Desk::new();
     let reference = c_main(
         r#"int n; scanf("%d", &n); puts(n > 0 ? "positive" : n < 0 ? "negative" : "zero");"#,
@@ -287,6 +287,8 @@ fn the_queue_is_worked_through_from_the_keyboard() {
         "3 of 3 students left, 1 question"
     );
     browser.press("x");
+    browser.wait_for("$('#confirm').open");
+    browser.press("\r");
     browser.wait_for("!$('.question')");
     for (id, mark) in [("kim", "3"), ("lee", "4"), ("park", "5")] {
         browser.press("n");

@@ -24,8 +24,12 @@ pub struct Response {
 impl Review {
     /// Of the desk's `retake-report`.
     pub fn start(desk: &Desk) -> Self {
+        Self::with_options(desk, "retake-report")
+    }
+
+    pub fn with_options(desk: &Desk, options: &str) -> Self {
         let mut child = desk
-            .command("review retake-report --no-open")
+            .command(&format!("review --no-open {options}"))
             .spawn()
             .unwrap();
         let lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();

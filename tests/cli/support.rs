@@ -118,7 +118,7 @@ pub fn has_python_module(name: &str) -> bool {
     is_installed(name, import.is_ok_and(|output| output.status.success()))
 }
 
-fn is_installed(tool: &str, is_there: bool) -> bool {
+pub fn is_installed(tool: &str, is_there: bool) -> bool {
     assert!(
         is_there || std::env::var_os("CI").is_none(),
         "{tool} must be installed under CI"

@@ -58,6 +58,11 @@ pub struct WrittenOverride {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reviewed: Option<Vec<String>>,
     pub comment: Option<String>,
+    /// The fingerprint of later files, for which a marker has let it stand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirmed: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
 }
 
 /// One entry of any kind.
@@ -96,7 +101,7 @@ impl Record {
     pub fn describe(&self) -> String {
         let (deed, comment) = match self {
             Self::Criterion(new) => (
-                format!("criterion {}, of {} points", new.id, new.points),
+                format!("added the criterion {}, of {} points", new.id, new.points),
                 &new.title,
             ),
             Self::Answer(answer) => (
@@ -105,9 +110,30 @@ impl Record {
             ),
             Self::Override(made) => (made.describe(), &made.comment),
         };
+        let deed = match self.author() {
+            Some(author) => format!("{author} {deed}"),
+            None => deed,
+        };
         match comment.as_deref() {
             None | Some("") => deed,
             Some(comment) => format!("{deed}: {comment}"),
+        }
+    }
+
+    fn author(&self) -> Option<&str> {
+        match self {
+            Self::Criterion(_) => None,
+            Self::Override(made) => made.by.as_deref(),
+            Self::Answer(answer) => answer.by.as_deref(),
+        }
+    }
+
+    pub fn sign(&mut self, marker: Option<&str>) {
+        match self {
+            Self::Criterion(_) => {}
+            Self::Override(WrittenOverride { by, .. }) | Self::Answer(WrittenAnswer { by, .. }) => {
+                *by = marker.map(String::from)
+            }
         }
     }
 }

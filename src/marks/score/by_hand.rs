@@ -55,6 +55,7 @@ pub fn note_pardon(made: &Override, before: SubmissionReport, after: &mut Submis
 /// Everything but pardons and prices, which scoring has taken into account.
 pub fn apply(
     report: &mut SubmissionReport,
+    as_judged: &[CriterionReport],
     manual_criteria: &[ManualCriterion],
     overrides: &[&Override],
 ) {
@@ -79,18 +80,16 @@ pub fn apply(
                 unmarked.retain(|id| *id != criterion);
                 change_mark(report, made, criterion, *change, is_first);
             }
+            // Its line may now hold anything, so the student is not told.
+            Effect::Comment(Some(place)) if made.is_stale => report.review.push(format!(
+                "the files have changed since the comment on {place}, so it is left out: {}",
+                made.comment
+            )),
             Effect::Comment(at) if !made.comment.is_empty() => {
-                if let Some(place) = at
-                    && made.is_stale
-                {
-                    report.review.push(format!(
-                        "the files have changed since the comment on {place}"
-                    ));
-                }
                 report.comments.push(CommentReport {
                     text: made.comment.clone(),
                     at: at.clone(),
-                });
+                })
             }
             Effect::Price(_) if !made.comment.is_empty() => report.comments.push(CommentReport {
                 text: made.comment.clone(),
@@ -99,6 +98,7 @@ pub fn apply(
             Effect::Comment(_) | Effect::Forgive | Effect::Price(_) | Effect::Reviewed(_) => {}
         }
     }
+    flag_overtaken(report, as_judged);
     for made in overrides.iter().filter(|made| !made.is_stale) {
         if let Effect::Reviewed(reasons) = &made.effect {
             dismiss(report, reasons);
@@ -129,7 +129,7 @@ fn change_mark(
         (MarkChange::Adjust(_), None) => return,
     };
     if made.is_stale {
-        report.review.push(format!("the files have changed since the override of {criterion}; edit the override to confirm it"));
+        report.review.push(format!("the files have changed since the override of {criterion}; set the mark again in the review, or edit the override, to confirm it"));
     }
     report.overrides.push(OverrideReport {
         criterion: criterion.into(),
@@ -140,6 +140,22 @@ fn change_mark(
         stale: made.is_stale,
         first_mark,
     });
+}
+
+/// A mark that was raised by hand may since have been passed by what the class was forgiven.
+fn flag_overtaken(report: &mut SubmissionReport, as_judged: &[CriterionReport]) {
+    for criterion in as_judged {
+        if let Some(made) = report.hand_mark(&criterion.id)
+            && let Some(from) = made.from.filter(|&from| from > made.to)
+            && criterion.score.is_some_and(|judged| judged <= made.to)
+        {
+            let reason = format!(
+                "{} was set to {} by hand, and would now be {from} without that",
+                criterion.id, made.to
+            );
+            report.review.push(reason);
+        }
+    }
 }
 
 /// Only the reasons that the person saw go, so a new one is not hidden.

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::points::Points;
+use crate::base::text::signature;
 use crate::findings::{Lms, Question, Verdict};
 use crate::recording::{Limit, Place};
 
@@ -92,6 +93,9 @@ pub struct LateReport {
     pub percent: u32,
     /// Taken from the sum of the criteria.
     pub points: Points,
+    /// The suite's rule, in words.
+    #[serde(default)]
+    pub policy: String,
 }
 
 /// The mark for one criterion.
@@ -328,6 +332,34 @@ impl SubmissionReport {
         self.findings.iter().filter(|finding| !finding.forgiven)
     }
 
+    /// What people call the student.
+    pub fn title(&self) -> &str {
+        if self.name.is_empty() {
+            &self.id
+        } else {
+            &self.name
+        }
+    }
+
+    /// The mark that a person gave this very student.
+    pub fn hand_mark(&self, criterion: &str) -> Option<&OverrideReport> {
+        let mut all = self.overrides.iter();
+        all.rfind(|made| made.criterion == criterion && made.group.is_none())
+    }
+
+    /// Changes when that mark or its reason does.
+    pub fn state_of_hand_mark(&self, criterion: &str) -> String {
+        let state = |made: &OverrideReport| signature(&format!("{} {}", made.to, made.comment));
+        self.hand_mark(criterion).map(state).unwrap_or_default()
+    }
+
+    pub fn is_unmarked(&self, criterion: &CriterionReport) -> bool {
+        criterion.score.is_none()
+            || self
+                .review
+                .contains(&format!("{} {NOT_MARKED}", criterion.id))
+    }
+
     /// Whether a person changed a mark that retake gave.
     pub fn is_overridden(&self) -> bool {
         self.overrides.iter().any(|made| !made.first_mark)
@@ -393,6 +425,8 @@ impl OverrideReport {
             .map_or(String::new(), |from| format!(" from {from}"));
         let deed = if self.first_mark {
             format!("{} marked by hand, {}", self.criterion, self.to)
+        } else if self.from == Some(self.to) {
+            format!("{} stays at {}", self.criterion, self.to)
         } else {
             format!("{} changed by hand{from} to {}", self.criterion, self.to)
         };

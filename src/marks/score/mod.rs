@@ -10,8 +10,8 @@ mod replay;
 mod scheme;
 
 pub use marks::{
-    CaseReport, CommentReport, CriterionReport, FindingReport, NOT_MARKED, OverrideReport,
-    PROVISIONAL, RubricEntry, SubmissionReport,
+    CaseReport, CommentReport, CriterionReport, FindingReport, OverrideReport, PROVISIONAL,
+    RubricEntry, SubmissionReport,
 };
 pub use replay::Replay;
 pub use scheme::Scheme;

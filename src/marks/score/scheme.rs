@@ -17,6 +17,7 @@ use crate::marks::decisions::Effect;
 use crate::marks::decisions::lateness::Lateness;
 use crate::marks::score::criteria::Terms;
 use crate::suite::PartRubric;
+use crate::suite::spec::LatePolicy;
 
 /// What scoring needs that is the same for the whole class.
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,6 +28,7 @@ pub struct Scheme {
     /// That of the students' source files.
     #[serde(default)]
     pub code_page: CodePage,
+    pub late: LatePolicy,
 }
 
 impl Scheme {
@@ -60,6 +62,7 @@ impl Scheme {
 
     pub fn score(&self, work: &JudgedWork, decisions: &Decisions) -> SubmissionReport {
         let mut report = self.as_judged(work, decisions, Terms::NONE);
+        let as_judged = report.criteria.clone();
         let overrides: Vec<_> = decisions
             .overrides
             .iter()
@@ -103,8 +106,13 @@ impl Scheme {
             );
             by_hand::note_pardon(made, before, &mut report);
         }
-        by_hand::apply(&mut report, &decisions.manual_criteria, &overrides);
-        add_up(&mut report, &decisions.lateness);
+        by_hand::apply(
+            &mut report,
+            &as_judged,
+            &decisions.manual_criteria,
+            &overrides,
+        );
+        add_up(&mut report, &decisions.lateness, &self.late);
         report
     }
 
@@ -281,7 +289,7 @@ fn add_ungraded(report: &mut SubmissionReport, part: &PartRubric, verdict: Verdi
     }
 }
 
-fn add_up(report: &mut SubmissionReport, lateness: &Lateness) {
+fn add_up(report: &mut SubmissionReport, lateness: &Lateness, policy: &LatePolicy) {
     report.max_score = report
         .criteria
         .iter()
@@ -303,6 +311,10 @@ fn add_up(report: &mut SubmissionReport, lateness: &Lateness) {
             seconds: lateness.seconds,
             percent: lateness.percent,
             points: penalty,
+            policy: format!(
+                "Each started day costs {}% of the points earned, and all of them after {} hours",
+                policy.percent_per_day, policy.zero_after_hours
+            ),
         });
     }
 }

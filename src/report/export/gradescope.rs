@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::io::{Cursor, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 
-use super::image_needs;
+use super::{image_needs, portable};
 use crate::base::files::Files;
 use crate::marks::score::{CriterionReport, SubmissionReport};
 use crate::report::{Report, feedback};
@@ -16,10 +17,10 @@ use crate::suite::Suite;
 /// A suite can have this file, for packages that students may use though the reference does not.
 const REQUIREMENTS: &str = "requirements.txt";
 
-pub fn autograder(suite: &Suite) -> Result<Vec<u8>> {
-    let own_program = std::env::current_exe()
-        .and_then(std::fs::read)
-        .context("cannot read retake's own program")?;
+/// `others` are builds of retake for other processors.
+pub fn autograder(suite: &Suite, others: &[PathBuf]) -> Result<Vec<u8>> {
+    let own_program = (portable::programs(others)?.remove(portable::X86_64))
+        .with_context(|| format!("Gradescope's machines are x86-64. {}", portable::ADVICE))?;
     let programs = [
         ("setup.sh", include_bytes!("gradescope_setup.sh").to_vec()),
         (

@@ -7,6 +7,8 @@ pub mod gradescope;
 mod image_needs;
 mod moodle_comment;
 mod moodle_rows;
+mod portable;
+pub mod repository;
 pub mod similarity;
 pub mod slurm;
 pub mod suite;

@@ -7,7 +7,7 @@ const LARGEST_ALIGNMENT = 4e6;
 /** @param {Element} parent @param {string} text */
 function appendText(parent, text) {
   text.split(WIDE).forEach((piece, index) => {
-    if (index % 2) parent.append(Object.assign(document.createElement("span"), { className: "wide", textContent: piece }));
+    if (index % 2) parent.append(element("span", { className: "wide", textContent: piece }));
     else parent.append(piece);
   });
 }
@@ -74,8 +74,26 @@ function around(text, line) {
   return [lines.slice(0, line).join(""), lines[line] ?? "", lines.slice(line + 1).join("")];
 }
 
+/** Makes a link of each line of the source that a traceback on the screen names. @param {Element} pane */
+function linkLines(pane) {
+  for (const node of textsIn(pane)) {
+    const named = [...node.data.matchAll(/([\w.-]+\.\w+)(?::|", line )(\d+)/g)].filter(([, file, line]) => byId(`${file}:${line}`));
+    for (const found of named.reverse()) {
+      const text = node.splitText(found.index);
+      text.splitText(found[0].length);
+      text.replaceWith(element("a", { href: `#${found[1]}:${found[2]}`, textContent: found[0] }));
+    }
+  }
+}
+
+/** @param {Element} parent @returns {Text[]} */
+function textsIn(parent) {
+  return [...parent.childNodes].flatMap((node) => (node instanceof Text ? [node] : textsIn(node)));
+}
+
 /**
  * Fills both panes, and scrolls each to the line in `focus` or else to its first difference.
+ * Beside a line in focus, other differences cost nothing and are not marked.
  * @param {string[]} texts @param {(number | null)[]} focus @param {boolean} isCompared
  */
 function fillPanes(texts, focus, isCompared) {
@@ -87,7 +105,7 @@ function fillPanes(texts, focus, isCompared) {
   const done = [0, 0];
   for (const third of [0, 1, 2]) {
     const pair = thirds.map((pieces) => pieces[third]);
-    const own = isPaired && isCompared ? differences(pair) : [[], []];
+    const own = isPaired && isCompared && third === 1 ? differences(pair) : [[], []];
     panes.forEach((pane, side) => {
       const [from, to] = [done[side], done[side] + pair[side].length];
       const inside = whole?.[side].filter(([start]) => start >= from && start < to).map((range) => range.map((at) => at - from));
@@ -102,98 +120,97 @@ function fillPanes(texts, focus, isCompared) {
   }
 }
 
-function setUpPlayer() {
-  const [cases, frames] = [byId("case"), byId("frame")];
-  let exhibits = [];
-  let isOfWording = false;
-  const current = () => exhibits[cases.selectedIndex];
+const player = { exhibits: [], isOfWording: false };
+const currentExhibit = () => player.exhibits[byId("case").selectedIndex];
 
-  function showFrame() {
-    const { title, expected, actual, focus, pictures } = current().frames[frames.selectedIndex];
-    const texts = [expected, actual];
-    const widest = Math.max(...texts.join("\n").split("\n").map((line) => line.length));
-    byId("player").style.setProperty("--columns", widest);
-    fillPanes(texts, isOfWording ? [null, null] : focus, current().has_expected);
-    ["expected", "actual"].forEach((side, index) => {
-      const picture = pictures[index] && Object.assign(new Image(), { src: `data:image/png;base64,${pictures[index]}`, alt: `The ${side} picture` });
-      if (picture) byId(side).lastElementChild.replaceChildren(picture);
-    });
-    byId("frame-title").textContent = title;
-    byId("previous").disabled = frames.selectedIndex === 0;
-    byId("next").disabled = frames.selectedIndex === frames.length - 1;
-  }
-
-  function showCase(isWanted = () => false) {
-    const exhibit = current();
-    frames.replaceChildren(...exhibit.frames.map(({ step, title }) => new Option(step === null ? title : `${step}: ${title}`)));
-    frames.selectedIndex = Math.max(0, exhibit.frames.findIndex(isWanted));
-    byId("input").hidden = !exhibit.input;
-    fill(byId("input").lastElementChild, exhibit.input ?? "", [], false);
-    byId("errors").hidden = !exhibit.errors;
-    byId("errors").querySelectorAll("pre").forEach((errors, index) => (errors.hidden = index !== cases.selectedIndex));
-    byId("expected").hidden = !exhibit.has_expected;
-    byId("ending").textContent = exhibit.ending;
-    showFrame();
-  }
-
-  function step(by) {
-    frames.selectedIndex = Math.min(frames.length - 1, Math.max(0, frames.selectedIndex + by));
-    showFrame();
-  }
-
-  /** @param {HTMLElement} button */
-  function showFinding({ dataset }) {
-    isOfWording = "wording" in dataset;
-    cases.selectedIndex = exhibits.findIndex((exhibit) => exhibit.case === dataset.case);
-    showCase((frame) => (dataset.file ? frame.title === dataset.file : String(frame.step) === dataset.step));
-  }
-
-  /** The reader's place is kept, unless an answer has changed the runs on show. */
-  function load() {
-    const fresh = JSON.parse(byId("exhibits").textContent);
-    if (JSON.stringify(fresh) === JSON.stringify(exhibits)) {
-      const shown = frames.selectedIndex;
-      return showCase((_, index) => index === shown);
-    }
-    exhibits = fresh;
-    cases.replaceChildren(...exhibits.map((exhibit) => new Option(exhibit.case)));
-    const button = document.querySelector(".show:not([data-wording])") ?? document.querySelector(".show");
-    if (button) showFinding(button);
-    else showCase();
-  }
-
-  cases.addEventListener("change", () => {
-    isOfWording = false;
-    showCase();
+function showFrame() {
+  const [exhibit, at] = [currentExhibit(), byId("frame").selectedIndex];
+  const { title, expected, actual, focus, pictures, step } = exhibit.frames[at];
+  const texts = [expected, actual];
+  const widest = Math.max(...texts.join("\n").split("\n").map((line) => line.length));
+  const hasFocus = (frame) => frame.focus.some((line) => line !== null);
+  const mayCost = player.isOfWording || hasFocus(exhibit.frames[at]) || !exhibit.frames.some(hasFocus);
+  byId("player").style.setProperty("--columns", widest);
+  fillPanes(texts, player.isOfWording ? [null, null] : focus, exhibit.has_expected && mayCost);
+  linkLines(byId("actual").lastElementChild);
+  ["expected", "actual"].forEach((side, index) => {
+    if (pictures[index]) byId(side).lastElementChild.replaceChildren(element("img", { src: `data:image/png;base64,${pictures[index]}`, alt: `The ${side} picture` }));
   });
-  for (const control of [frames, byId("spaces")]) control.addEventListener("change", showFrame);
-  byId("previous").addEventListener("click", () => step(-1));
-  byId("next").addEventListener("click", () => step(1));
-  document.addEventListener("keydown", (event) => {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (by && !event.altKey && !event.metaKey && !event.target.matches?.("select, form input")) step(by);
-  });
-  document.addEventListener("click", ({ target }) => {
-    if (!target.matches(".show")) return;
-    showFinding(target);
-    byId("player").focus();
-    byId("player").scrollIntoView();
-    (document.querySelector("#actual .focus") ?? document.querySelector("#expected .focus"))?.scrollIntoView({ block: "nearest" });
-  });
-  document.addEventListener("renewed", load);
-  load();
+  byId("frame-title").textContent = title;
+  byId("ending").textContent = step !== null && (exhibit.frames[at + 1]?.step ?? null) === null ? exhibit.ending : "";
+  byId("previous").disabled = at === 0;
+  byId("next").disabled = at === exhibit.frames.length - 1;
+}
+
+function showCase(isWanted = (frame) => frame.pictures.some(Boolean) || frame.focus.some((line) => line !== null)) {
+  const exhibit = currentExhibit();
+  byId("frame").replaceChildren(...exhibit.frames.map(({ step, title }) => new Option(step === null ? title : `${step}: ${title}`)));
+  byId("frame").selectedIndex = Math.max(0, exhibit.frames.findIndex(isWanted));
+  byId("input").hidden = !exhibit.input;
+  fill(byId("input").lastElementChild, exhibit.input ?? "", [], false);
+  byId("errors").hidden = !exhibit.errors;
+  byId("errors").querySelectorAll("pre").forEach((errors, index) => (errors.hidden = index !== byId("case").selectedIndex));
+  byId("expected").hidden = !exhibit.has_expected;
+  showFrame();
+}
+
+/** @param {number} by */
+function step(by) {
+  const frames = byId("frame");
+  frames.selectedIndex = Math.min(frames.length - 1, Math.max(0, frames.selectedIndex + by));
+  showFrame();
+}
+
+/** @param {HTMLElement} button */
+function showFinding({ dataset }) {
+  player.isOfWording = "wording" in dataset;
+  byId("case").selectedIndex = player.exhibits.findIndex((exhibit) => exhibit.case === dataset.case);
+  if (dataset.file) showCase((frame) => frame.title === dataset.file);
+  else if (dataset.step) showCase((frame) => String(frame.step) === dataset.step);
+  else showCase();
+}
+
+/** The reader's place is kept, unless an answer has changed the runs on show. */
+function loadPlayer() {
+  const fresh = JSON.parse(byId("exhibits").textContent);
+  if (JSON.stringify(fresh) === JSON.stringify(player.exhibits)) {
+    const shown = byId("frame").selectedIndex;
+    return showCase((_, index) => index === shown);
+  }
+  player.exhibits = fresh;
+  byId("case").replaceChildren(...fresh.map((exhibit) => new Option(exhibit.case)));
+  const button = document.querySelector(".show:not([data-wording])") ?? document.querySelector(".show");
+  if (button) showFinding(button);
+  else showCase();
 }
 
 function alignSource() {
-  for (const line of document.querySelectorAll(".source li")) {
-    const text = line.firstChild?.nodeValue ?? "";
-    if (!WIDE.test(text)) continue;
-    const aligned = document.createElement("span");
-    appendText(aligned, text);
-    line.firstChild.replaceWith(aligned);
+  for (const text of everyOne(".source li > code").flatMap(textsIn)) {
+    if (!WIDE.test(text.data) || text.parentElement.matches(".wide")) continue;
+    const aligned = document.createDocumentFragment();
+    appendText(aligned, text.data);
+    text.replaceWith(aligned);
   }
 }
 
-if (byId("exhibits")) setUpPlayer();
-alignSource();
+document.addEventListener("arrived", () => Object.assign(player, { exhibits: [], isOfWording: false }));
+document.addEventListener("renewed", () => byId("exhibits") && loadPlayer());
 document.addEventListener("renewed", alignSource);
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("#frame, #spaces")) showFrame();
+  if (target.id !== "case") return;
+  player.isOfWording = false;
+  showCase();
+});
+document.addEventListener("keydown", (event) => {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (by && byId("player") && !event.altKey && !event.metaKey && !event.target.matches?.("select, form input")) step(by);
+});
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("#previous, #next")) step(target.id === "next" ? 1 : -1);
+  if (!target.matches(".show, .play") || !byId("player")) return;
+  showFinding(target);
+  byId("player").focus();
+  byId("player").scrollIntoView();
+  (document.querySelector("#actual .focus") ?? document.querySelector("#expected .focus"))?.scrollIntoView({ block: "nearest" });
+});

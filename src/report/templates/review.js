@@ -1,143 +1,171 @@
-// Sends decisions, keeps the page in step with the server, and gives every control a key.
-"use strict";
+// Sends decisions, and keeps the page in step with the server.
 
-const ROOT = document.body.dataset.root;
 const POLL_MS = 1000;
-const DRAFTS_KEY = `retake drafts ${location.pathname}`;
-const STATUS_KEY = "retake status";
+const STOPPED = "The review has stopped. Start retake review again, and open its new address.";
+/** Undo takes back only what this tab did. A duplicated tab is another. */
+const TAB = String(crypto.getRandomValues(new Uint32Array(1))[0]);
 
-/** Decisions and renewals wait their turn, so that quick keys act in order on the page as it then is. */
 let turn = Promise.resolve();
-/** @param {() => Promise<void> | void} work */
-function inTurn(work) {
-  turn = turn.then(work).catch(() => say("Not saved: the review has stopped. Start `retake review` again, and open its new address.", true));
+/** How many decisions and moves are under way. Keys wait for them. */
+let pending = 0;
+
+/** @param {() => Promise<void>} work @param {string} onFailure */
+function inTurn(work, onFailure = STOPPED) {
+  pending++;
+  turn = turn
+    .then(work)
+    .catch(() => refuse(onFailure))
+    .then(() => {
+      pending--;
+      playWaitingKeys();
+    });
 }
 
 /** @param {string} text @param {boolean} isError */
 function say(text, isError = false) {
-  Object.assign(byId("status"), { value: text, title: text, className: isError ? "error" : "muted" });
+  Object.assign(byId("status"), { value: text, className: isError ? "error" : "" });
 }
 
-/** @returns {string[][]} The id and the text of each field that has been typed in. */
-const drafts = () => [...document.querySelectorAll("form input[id]")].filter((field) => field.value).map((field) => [field.id, field.value]);
-
-/** @param {string[][]} kept */
-function restoreDrafts(kept) {
-  for (const [id, text] of kept) if (byId(id)) byId(id).value = text;
+/** Keys that were typed ahead counted on success. @param {string} reason */
+function refuse(reason) {
+  waitingKeys.length = 0;
+  say(reason, true);
 }
 
-/** Replaces the live parts of the page, but not what the reader has typed, opened or focused. */
-async function renew() {
-  const response = await fetch(location.pathname);
-  if (!response.ok) return say(await response.text(), true);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  const [typed, active] = [drafts(), document.activeElement];
-  const opened = [...document.querySelectorAll("details[open]")].map((details) => details.id);
-  const file = byId("on-line")?.elements.file.value;
-  const focused = active.id || active.closest("[data-item]")?.id;
+/** @param {string} address @returns {Promise<Document | undefined>} */
+async function fetchPage(address) {
+  const response = await fetch(address);
+  if (!response.ok) return void refuse(await response.text());
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+/** Replaces the live parts of the page, but not what the reader has typed, opened or focused. @param {string} [seenId] A field that must take the server's value. */
+async function renew(seenId) {
+  const fresh = await fetchPage(shownPath);
+  if (!fresh) return;
+  const [typed, earlier, { selectionStart, selectionEnd }] = [drafts(), place(), document.activeElement];
+  delete typed[seenId];
   for (const part of fresh.querySelectorAll("[data-live]")) byId(part.id)?.replaceWith(part);
   restoreDrafts(typed);
-  opened.forEach((id) => byId(id)?.setAttribute("open", ""));
-  if (file) byId("on-line").elements.file.value = file;
-  byId(focused)?.focus({ preventScroll: true });
   document.dispatchEvent(new Event("renewed"));
+  goBackTo(earlier);
+  if (typeof selectionStart === "number") document.activeElement.setSelectionRange?.(selectionStart, selectionEnd);
 }
 
-/** @param {HTMLFormElement} form @param {Record<string, string>} fields */
-async function decide(form, fields) {
-  say("Saving…");
-  const headers = { "Content-Type": "application/json" };
-  const response = await fetch(`${ROOT}decide`, { method: "POST", headers, body: JSON.stringify(fields) });
-  const sentence = await response.text();
-  say(response.ok ? sentence : `Not saved: ${sentence}`, !response.ok);
-  if (response.ok) {
-    form.reset();
-    if (document.activeElement.form === form && !form.closest("[data-item]")) document.activeElement.blur();
+/** Shows another page without loading a new document, during which keys would be lost. @param {string} address @param {boolean} isReturn */
+async function visit(address, isReturn = false) {
+  const [fresh] = await Promise.all([fetchPage(address), saveDrafts()]);
+  if (!fresh) return;
+  remember("place", place());
+  if (!isReturn) history.pushState(null, "", address);
+  document.title = fresh.title;
+  byId("page").replaceWith(fresh.getElementById("page"));
+  scrollTo(0, 0);
+  document.querySelector("h1").focus({ preventScroll: true });
+  arrive(isReturn);
+}
+
+async function goOnward() {
+  const isDone = byId("toolbar").querySelector("progress").position === 1;
+  await visit(isDone || !byId("onward") ? `${ROOT}index.html` : byId("onward").href);
+}
+
+/** Shows whose marks would move, and waits for a yes. @param {string} body */
+async function isConfirmed(body) {
+  const response = await post("preview", body);
+  // What is wrong with it is said when it is sent.
+  if (!response.ok) return true;
+  const { deed, effect, movers } = await response.json();
+  if (!movers.length) return true;
+  const dialog = byId("confirm");
+  [byId("deed").textContent, byId("effect").textContent] = [deed, effect];
+  const rows = dialog.querySelector("tbody");
+  rows.replaceChildren();
+  for (const [name, ...marks] of movers) {
+    rows.insertRow().append(element("th", { scope: "row", textContent: name }), ...marks.map((textContent) => element("td", { className: "number", textContent })));
   }
-  await renew();
-  if (response.ok && fields.kind === "mark") document.querySelector(".unmarked")?.focus();
-  if (response.ok && form.hasAttribute("data-onward")) goOnward(sentence);
+  waitingKeys.length = 0;
+  say("");
+  dialog.returnValue = "";
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  return dialog.returnValue === "yes";
 }
 
-/** @param {string} sentence What the next page is to say. */
-function goOnward(sentence) {
-  sessionStorage.setItem(STATUS_KEY, sentence);
-  const isDone = byId("progress").querySelector("progress").position === 1;
-  location.href = isDone || !byId("onward") ? `${ROOT}index.html` : byId("onward").href;
+/** @param {HTMLFormElement} form @param {Record<string, string>} fields @param {boolean} isForClass */
+async function decide(form, fields, isForClass) {
+  const body = JSON.stringify({ ...fields, tab: TAB });
+  // A renewal may have replaced the form meanwhile.
+  const live = (name) => byId(form.elements[name]?.id);
+  const giveBack = () => fields.kind === "comment" && live("comment") && (live("comment").value = fields.comment + live("comment").value);
+  say("Saving…");
+  if (isForClass && !(await isConfirmed(body))) return say("Nothing changed");
+  const response = await post("decide", body).catch((error) => {
+    giveBack();
+    throw error;
+  });
+  const sentence = await response.text();
+  if (!response.ok) {
+    giveBack();
+    refuse(`Not saved: ${sentence}`);
+    return renew(form.elements.was?.id);
+  }
+  if (fields.kind !== "comment") for (const field of form.querySelectorAll("input[id]")) byId(field.id)?.form.reset();
+  saveDrafts();
+  await renew();
+  say(sentence);
+  if (fields.kind === "mark" && !isWriting) (document.querySelector(".unmarked") ?? byId(`criterion-${fields.criterion}`)).focus();
+  if (form.hasAttribute("data-onward")) await goOnward();
+}
+
+/** @param {HTMLFormElement} form */
+async function download({ elements, dataset }) {
+  say("Preparing…");
+  const options = elements.system?.value ?? `${elements.scale.checked ? "scaled" : "plain"}/${encodeURIComponent(elements.column.value)}`;
+  const response = await post(`${dataset.export}/${options}`, elements.sheet?.files[0] ?? "");
+  if (!response.ok) return refuse(await response.text());
+  const { name, base64, notes } = await response.json();
+  const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]));
+  element("a", { href, download: name }).click();
+  byId("sent").replaceChildren(...notes.map((textContent) => element("li", { textContent })));
+  byId("sent").hidden = false;
+  say(notes[0]);
 }
 
 document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
   event.preventDefault();
-  const fields = Object.fromEntries(new FormData(event.target, event.submitter));
-  inTurn(() => decide(event.target, fields));
+  if (form.dataset.export) return inTurn(() => download(form));
+  const fields = Object.fromEntries(new FormData(form, submitter));
+  isWriting = isProse(document.activeElement);
+  if (fields.kind === "comment") form.elements.comment.value = "";
+  const isForClass = [form, submitter].some((it) => it?.hasAttribute("data-for-class"));
+  inTurn(() => decide(form, fields, isForClass), `Not saved. ${STOPPED}`);
 });
 
-/** @param {number} by */
-function moveAmongItems(by) {
-  const items = [...document.querySelectorAll("[data-item]")];
-  const at = items.indexOf(document.activeElement.closest("[data-item]"));
-  const item = items[at < 0 ? 0 : Math.min(items.length - 1, Math.max(0, at + by))];
-  if (!item) return;
-  items[at]?.removeAttribute("open");
-  if (item.matches("details")) item.open = true;
-  item.focus({ preventScroll: true });
-  item.scrollIntoView({ block: "nearest" });
-}
-
-/** The control for a key: that of the current question or fault, or else the page's. @param {string} key */
-function controlFor(key) {
-  const all = [...document.querySelectorAll("[data-key]")].filter((control) => control.dataset.key.split(" ").includes(key));
-  if (key === "m") return document.querySelector(".unmarked") ?? all[0];
-  const itemOf = (control) => control.closest("[data-item]");
-  const current = itemOf(document.activeElement);
-  const own = all.find((control) => itemOf(control) === current || !itemOf(control));
-  if (own || !all.length) return own;
-  // With several to choose from, a key must not decide about one that the reader has not picked.
-  if (!current && all[0].checkVisibility() && (all.length === 1 || key === "s")) return all[0];
-  say("Pick a question or a fault first, with j and k.");
-}
-
-/** @param {string} key */
-function press(key) {
-  if (key === "j" || key === "k") return moveAmongItems(key === "j" ? 1 : -1);
-  const control = controlFor(key);
-  if (control?.matches("input")) control.focus();
-  else if (control) control.click();
-  else if (key === "d" && document.querySelector(".unmarked, .question")) say("This student still needs a mark or an answer.", true);
-  else if (key === "d") goOnward("");
-}
-
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && event.target.matches("input, select")) {
-    const item = event.target.closest("[data-item]");
-    return item ? item.focus() : event.target.blur();
-  }
-  const isShortcut = /^[npjkyxfgsmclduh?]$/.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey;
-  if (!isShortcut || event.target.matches("input:not([type=checkbox]), select")) return;
+document.addEventListener("click", (event) => {
+  const [button, link] = [event.target.closest("button"), event.target.closest("a")];
+  // The second click of two would land on whatever has moved under the pointer.
+  if (event.detail > 1 && (button?.form || button?.closest("dialog"))) return event.preventDefault();
+  if (button?.closest("#confirm")) byId("confirm").close(button.value);
+  if (!link || !/\/(index|students\/[^/]+)\.html$/.test(link.href) || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  inTurn(() => press(event.key));
-});
-
-document.addEventListener("click", ({ target }) => {
-  const line = target.closest(".source li");
-  if (!line || !getSelection().isCollapsed) return;
-  const { elements } = byId("on-line");
-  elements.file.selectedIndex = [...document.querySelectorAll(".source")].indexOf(line.parentElement);
-  elements.line.value = [...line.parentElement.children].indexOf(line) + 1;
-  document.querySelector(".picked")?.classList.remove("picked");
-  line.classList.add("picked");
-  elements.comment.focus({ preventScroll: true });
+  const address = link.href;
+  inTurn(() => visit(address));
 });
 
 /** Another tab, an editor or a regrade may have changed the marks. */
 async function poll() {
-  const version = await (await fetch(`${ROOT}version`)).text();
-  if (version !== byId("progress").dataset.version) await renew();
+  try {
+    const version = await (await fetch(`${ROOT}version`)).text();
+    if (version !== byId("toolbar").dataset.version && !pending && !isComposing) await (turn = turn.then(() => renew()).catch(() => {}));
+  } catch {
+    if (!byId("status").value.endsWith(STOPPED)) say(STOPPED, true);
+  }
+  setTimeout(poll, POLL_MS);
 }
 
-setInterval(() => document.hidden || inTurn(poll), POLL_MS);
-addEventListener("pageshow", ({ persisted }) => persisted && inTurn(poll));
-addEventListener("pagehide", () => sessionStorage.setItem(DRAFTS_KEY, JSON.stringify(drafts())));
-restoreDrafts(JSON.parse(sessionStorage.getItem(DRAFTS_KEY)) ?? []);
-say(sessionStorage.getItem(STATUS_KEY) ?? "");
-sessionStorage.removeItem(STATUS_KEY);
+let isComposing = false;
+for (const type of ["compositionstart", "compositionend"]) document.addEventListener(type, () => (isComposing = type.endsWith("start")));
+addEventListener("popstate", () => location.pathname !== shownPath && inTurn(() => visit(location.href, true)));
+setTimeout(poll, POLL_MS);
