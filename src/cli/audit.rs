@@ -8,7 +8,7 @@ use crate::author::audit;
 use crate::base::rng::DEFAULT_SEED;
 use crate::base::text::{list, wrap};
 
-/// Measure a suite by the faulty versions of its reference that it lets through
+/// Plant small bugs in your solution, and list those that no test case notices
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  retake audit hw4\n  retake audit csed101-assn3 --part bingo --most 100"

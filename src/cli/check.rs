@@ -20,7 +20,7 @@ use crate::report::{explanation, feedback};
 use crate::suite::bless::FileChange;
 use crate::suite::{self, Layout};
 
-/// Regenerate a suite's expected outputs and compare them, or grade one submission
+/// Check a suite, save its expected output with --bless, or grade one program with --submission
 #[derive(Args)]
 #[command(after_help = "Examples:
   retake check csed101-assn3                 Has any output changed?

@@ -13,7 +13,7 @@ use crate::judge::Assignment;
 
 const LINES_SHOWN: usize = 12;
 
-/// Invent cases from the reference, and keep the few that reach new code or catch a mistake
+/// Add test cases to a suite, invented from your solution
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  retake generate hw4\n  retake generate gears --tries 200 --out new-cases"

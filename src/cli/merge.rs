@@ -8,7 +8,7 @@ use super::shared::Exit;
 use crate::grade::occupant::Occupant;
 use crate::report::{folder, shard, terminal};
 
-/// Join the shards of a class into the report of a single run
+/// Join the reports of a class that was graded in shards
 #[derive(Args)]
 #[command(after_help = "Example:\n  retake merge shard-0 shard-1 shard-2 --out report")]
 pub struct Merge {

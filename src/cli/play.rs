@@ -6,7 +6,7 @@ use super::shared::Exit;
 use crate::base::rng::DEFAULT_SEED;
 use crate::oracle::models::{self, MODELS};
 
-/// Run a built-in model on this terminal
+/// Play a built-in suite's program, such as Bingo
 #[derive(Args)]
 #[command(after_help = "Examples:
   retake play bingo --seed 7       Word files: color.txt, animal.txt, food.txt, or your own

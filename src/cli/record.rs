@@ -10,7 +10,7 @@ use crate::base::text::shell_word;
 use crate::run::console::RealConsole;
 use crate::suite;
 
-/// Make a case by running the reference and typing into it
+/// Make a test case by running your solution and typing into it
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  retake record hw4 negative-numbers\n  retake record hw5 two-files -- -n first.txt second.txt"

@@ -12,7 +12,7 @@ use crate::grade::start::Start;
 use crate::judge::engine::Engine;
 use crate::saved::Instructions;
 
-/// Grade a report again as it was made, with any later hand-ins, and say what changed
+/// Grade again, after late work or a change, and say whose marks moved
 #[derive(Args)]
 #[command(after_help = "Examples:
   retake regrade retake-report

@@ -14,7 +14,7 @@ use crate::invent;
 use crate::recording::{Ending, Recording};
 use crate::suite::expected;
 
-/// Show one run of the reference or of a submission
+/// Watch one test case run, with your solution or a student's program
 #[derive(Args)]
 #[command(after_help = "Examples:
   retake replay csed101-assn3 bingo/handout --out logs

@@ -10,7 +10,7 @@ use crate::grade::short_scripts::{self, Shrunk};
 
 const LINES_SHOWN: usize = 40;
 
-/// Reduce each of a submission's faults to a short script that shows it
+/// Find a short input that shows each of a program's bugs
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  retake shrink csed101-assn3 --submission class/kim --out short"

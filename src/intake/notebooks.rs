@@ -1,5 +1,7 @@
 //! Which of a student's notebooks are their answer, and which only lie beside it.
 
+use std::collections::BTreeMap;
+
 use super::submission::Submission;
 use super::wanted::Wanted;
 use crate::base::files::{extension, stem};
@@ -10,10 +12,9 @@ pub fn open(work: &mut Submission, wanted: &Wanted) {
     if wanted.keeps_everything {
         return;
     }
-    let notebooks = Vec::from_iter(
-        work.files
-            .extract_if(.., |path, _| notebook::is_notebook(path)),
-    );
+    let all = std::mem::take(&mut work.files).into_iter();
+    let notebooks: BTreeMap<_, _>;
+    (notebooks, work.files) = all.partition(|(path, _)| notebook::is_notebook(path));
     let sources = Vec::from_iter(
         work.files
             .keys()

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::spec::BuildSpec;
+use super::spec::{BuildSpec, Built};
+use super::toolchain::COMPILER_STOPPED;
 use crate::base::text::{CodePage, decode};
 
 /// Why a program may have failed through no fault of its own. It is displayed as the teacher reads it.
@@ -62,6 +63,17 @@ impl Lack {
                 "{path} was read as {guess}, which may be the wrong code page; name the right one with --encoding, and grade again"
             )))
         })
+    }
+
+    /// A compiler that was stopped found no error, and a faster machine may let it finish.
+    pub fn of_compiler(built: &Built) -> Option<Self> {
+        let failure = built
+            .failure
+            .as_ref()
+            .filter(|it| it.starts_with(COMPILER_STOPPED))?;
+        Some(Self::Possible(format!(
+            "{failure}, which may be this machine's fault"
+        )))
     }
 
     /// `use_of_it` is such as "main.py imports numpy".

@@ -5,6 +5,7 @@
 pub mod advice;
 mod c;
 mod call_code;
+pub mod cells;
 mod cpp;
 mod custom;
 mod harness;

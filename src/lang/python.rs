@@ -16,7 +16,7 @@ use super::source::{
 use super::spec::{BuildSpec, Built, Flavour};
 use super::staging::{Staged, StagedFile};
 use super::toolchain::{Toolchain, Tools, ask, on_path};
-use super::{notebook, python_imports, python_newer, remarks};
+use super::{cells, python_imports, python_newer, remarks};
 use crate::base::files::{extension, stem};
 use crate::findings::Ability;
 use crate::recording::{Ending, Place, Recording};
@@ -236,7 +236,7 @@ impl Language for Python {
             .and_then(|said| self.error_places(said).pop())
             && let Some(file) = staged.files.iter_mut().find(|file| file.name == place.file)
             && let Some(rest) =
-                notebook::with_cell_broken(&file.text, place.line).filter(|it| *it != file.text)
+                cells::with_cell_broken(&file.text, place.line).filter(|it| *it != file.text)
         {
             file.text = rest;
             built = staged.clone().compile(tools, &arguments)?;
@@ -277,7 +277,7 @@ impl Language for Python {
             let mut missing = python_imports::missing(&names, tools)?;
             // A notebook goes on without the course's own helpers.
             missing.retain(|name| {
-                !notebook::is_script(module.text)
+                !cells::is_script(module.text)
                     || python_hooks::LIBRARIES.iter().any(|it| it.0 == name)
             });
             if let Some(name) = missing.first() {

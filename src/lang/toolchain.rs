@@ -17,6 +17,8 @@ use crate::recording::{Ending, Recording};
 use crate::sandbox::{Launch, Limits, Sandbox, Session, Wiring, killed_from_outside};
 
 const MOST_MESSAGE_LINES: usize = 30;
+/// Starts the failure of a compiler that said nothing of its own.
+pub const COMPILER_STOPPED: &str = "the compiler ";
 
 /// One language's tools on this machine.
 pub struct Toolchain {
@@ -130,7 +132,7 @@ pub fn failure_of(recording: &Recording) -> Option<String> {
     let said = [recording.console(), recording.stderr.clone()].concat();
     let said = decode_output(&said, CodePage::default());
     if !recording.ending.is_exit() || said.trim().is_empty() {
-        return Some(format!("the compiler {}", recording.ending.explain()));
+        return Some(format!("{COMPILER_STOPPED}{}", recording.ending.explain()));
     }
     let lines: Vec<_> = said
         .lines()

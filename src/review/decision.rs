@@ -4,11 +4,10 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::ledger::Swap;
+use super::ledger::{Swap, swaps};
 use super::movement::Movement;
 use super::session::ReviewSession;
-use super::student::Concerned;
-use crate::base::points::Points;
+use super::student::{Concerned, points_of};
 use crate::base::text::{count, quoted};
 use crate::marks::decisions::written::{Record, WrittenAnswer, WrittenCriterion, WrittenOverride};
 
@@ -80,27 +79,12 @@ enum YesOrNo {
     No,
 }
 
-pub fn points_of(text: &str) -> Result<Points> {
-    Points::parse(text).with_context(|| format!("{} is not a number of points", quoted(text)))
-}
-
-/// `new` takes the place of the last of `old`, and the rest go.
-pub fn swaps(mut old: Vec<&Record>, new: Option<Record>) -> Vec<Swap> {
-    let last = Swap {
-        old: old.pop().cloned(),
-        new,
-    };
-    let mut swaps: Vec<_> = old
-        .into_iter()
-        .map(|record| Swap {
-            old: Some(record.clone()),
-            new: None,
-        })
-        .collect();
-    if last.old != last.new {
-        swaps.push(last);
-    }
-    swaps
+/// What a decision comes to.
+struct Plan {
+    /// The one whom it is about, unless it is for the class.
+    student: Option<usize>,
+    swaps: Vec<Swap>,
+    description: String,
 }
 
 impl Request {
@@ -129,7 +113,12 @@ impl Request {
                 .with_context(|| format!("there is nothing to {verb} in this tab"))?;
             return Ok(format!("{done}: {}", session.turn(index)?));
         }
-        let Some((student, swaps, mut description)) = self.decision.planned(session)? else {
+        let Some(Plan {
+            student,
+            swaps,
+            mut description,
+        }) = self.decision.planned(session)?
+        else {
             return Ok("Nothing changed".into());
         };
         let score = |session: &ReviewSession, index: usize| {
@@ -158,7 +147,10 @@ impl Request {
 
     /// Says whose marks it would move, and changes nothing.
     pub fn preview(self, session: &ReviewSession) -> Result<Value> {
-        let Some((_, swaps, deed)) = self.decision.planned(session)? else {
+        let Some(Plan {
+            swaps, description, ..
+        }) = self.decision.planned(session)?
+        else {
             return Ok(json!({ "movers": [] }));
         };
         let movement = Movement(session.book.scores(), session.scores_after(&swaps)?);
@@ -170,16 +162,13 @@ impl Request {
             "This would change {}. Nothing is saved yet.",
             count(movers.len(), "mark")
         );
-        Ok(json!({ "deed": deed, "effect": effect, "movers": movers }))
+        Ok(json!({ "deed": description, "effect": effect, "movers": movers }))
     }
 }
 
 impl Decision {
-    /// The student whom it is about, its swaps and its description. `None` if it changes nothing.
-    fn planned(
-        self,
-        session: &ReviewSession,
-    ) -> Result<Option<(Option<usize>, Vec<Swap>, String)>> {
+    /// `None` if it changes nothing.
+    fn planned(self, session: &ReviewSession) -> Result<Option<Plan>> {
         let concerned = |page: &str| Concerned::of(session, page);
         let (student, mut swaps) = match self {
             Self::Undo { .. } | Self::Redo { .. } => return Ok(None),
@@ -252,7 +241,11 @@ impl Decision {
             Some(index) => format!("{}: {deed}", session.name_of(index)),
             None => deed,
         };
-        Ok(Some((student, swaps, description)))
+        Ok(Some(Plan {
+            student,
+            swaps,
+            description,
+        }))
     }
 }
 

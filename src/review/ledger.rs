@@ -33,6 +33,25 @@ struct LedgerFile {
     code_page: CodePage,
 }
 
+/// `new` takes the place of the last of `old`, and the rest go.
+pub fn swaps(mut old: Vec<&Record>, new: Option<Record>) -> Vec<Swap> {
+    let last = Swap {
+        old: old.pop().cloned(),
+        new,
+    };
+    let mut swaps: Vec<_> = old
+        .into_iter()
+        .map(|record| Swap {
+            old: Some(record.clone()),
+            new: None,
+        })
+        .collect();
+    if last.old != last.new {
+        swaps.push(last);
+    }
+    swaps
+}
+
 impl Ledger {
     /// The report's own file comes last. It takes new entries unless just one other was named.
     pub fn open(paths: &[PathBuf], code_page: CodePage) -> Result<Self> {

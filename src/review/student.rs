@@ -2,13 +2,16 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::decision::{points_of, swaps};
-use super::ledger::Swap;
+use super::ledger::{Swap, swaps};
 use super::session::ReviewSession;
 use crate::base::points::Points;
 use crate::base::text::{decode, quoted};
 use crate::marks::decisions::written::{Record, WrittenOverride};
 use crate::marks::score::{OverrideReport, SubmissionReport};
+
+pub fn points_of(text: &str) -> Result<Points> {
+    Points::parse(text).with_context(|| format!("{} is not a number of points", quoted(text)))
+}
 
 /// The student whom a decision is about.
 pub struct Concerned<'a> {

@@ -24,7 +24,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 READERS = {"input", "stdin"}
-# Keep in step with lang/notebook.rs.
+# Keep in step with lang/cells.rs.
 NOTEBOOK = b"# %% cell "
 load_whole = SourceFileLoader.exec_module
 console = (builtins.input, builtins.print)

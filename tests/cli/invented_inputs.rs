@@ -207,7 +207,8 @@ fn counts_and_the_end_of_input_are_learnt() {
 fn arguments_are_invented() {
     let source = c_main("printf(\"%d\\n\", atoi(argv[1]) * atoi(argv[2]));");
     let desk = assert_told_apart("a.c", &source, ") * atoi => ) + atoi");
-    assert_has(&desk.read("retake-report/suite/suite.toml"), "args = [");
+    let cases = files_under(&desk.path("retake-report/suite/cases"));
+    assert!(cases.keys().any(|name| name.ends_with(".args")));
 }
 
 #[test]

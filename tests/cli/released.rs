@@ -123,10 +123,12 @@ fn decisions(report: &Report) -> Vec<String> {
             "comments",
             "fingerprint",
         ];
-        format!(
-            "{id} {:?}",
-            fields.map(|field| report.of(id)[field].to_string())
-        )
+        let mut work = report.of(id).clone();
+        // Earlier releases did not write it.
+        if let Some(late) = work["late"].as_object_mut() {
+            late.remove("policy");
+        }
+        format!("{id} {:?}", fields.map(|field| work[field].to_string()))
     };
     report.ids().into_iter().map(of).collect()
 }

@@ -296,7 +296,7 @@ impl Meanings {
         let best = (0..self.gists.len()).max_by_key(|&index| (hits(index), is_whole(index)))?;
         let is_rival = |index: usize| {
             self.gists[index].set() != self.gists[best].set()
-                && !(is_whole(best) && !self.gists[index].names_a_result())
+                && (!is_whole(best) || self.gists[index].names_a_result())
                 && hits(index) > 0
                 && 2 * hits(index) >= hits(best)
         };

@@ -142,17 +142,16 @@ impl<'a> Outcomes<'a> {
                 need => need,
             };
         }
-        let mut outcomes = Self {
+        let said = Vec::from_iter(messages.iter().map(|it| &phrases.all[it.phrase]));
+        Self {
             meetings: meetings(&phrases, &message_of),
+            refusals: super::refusals::of(&meanings, &said, phrases.runs.len()),
             phrases,
             messages,
             meanings,
             message_of,
-            refusals: BTreeSet::new(),
             has_other_results,
-        };
-        outcomes.refusals = super::refusals::of(&outcomes);
-        outcomes
+        }
     }
 
     pub fn phrase(&self, message: usize) -> &Phrase<'a> {

@@ -3,6 +3,7 @@
 //! A change of the scripts needs evidence in the prompts, so that it cannot hide a fault in logic.
 //! It is kept only if the cases then get further, and the teacher is asked about it.
 
+mod change;
 mod parting;
 mod proposals;
 mod spelling;
@@ -18,7 +19,8 @@ use crate::recording::adaptation::Adaptation;
 use crate::recording::{Ending, Recording};
 use crate::suite::expected::Expected;
 use crate::suite::{Case, CaseKind};
-use proposals::{Change, Dialogues, Evidence};
+use change::{Change, Evidence};
+use proposals::Dialogues;
 
 const MOST_CASES: usize = 10;
 const MOST_TRIALS: usize = 12;

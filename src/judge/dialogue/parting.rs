@@ -2,7 +2,7 @@
 //!
 //! From there on the script does not fit, so the case is judged as far as the refusal.
 
-use super::proposals::{Change, Evidence, answered, cited, likeness};
+use super::change::{Change, Evidence, answered, cited, likeness};
 use crate::compare::turns_down;
 use crate::findings::OutputRule;
 use crate::recording::adaptation::{Adaptation, prompt_key, screen_key};

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::change::{Change, Evidence, answered, cited, likeness};
 use super::parting;
-use super::spelling::{self, resemblance};
+use super::spelling;
 use crate::base::text::screen::text_of;
 use crate::base::text::{CodePage, quoted};
 use crate::compare::offers_to_stop;
@@ -13,32 +14,9 @@ use crate::recording::adaptation::{Adaptation, Reply, prompt_key, prompt_of};
 use crate::recording::{Ending, Recording, Step};
 use crate::suite::Case;
 
-const MOST_STEPS: usize = 60;
 const FARTHEST_AHEAD: usize = 4;
 /// A name, the Enter key alone, and a number of rounds.
 const FILLERS: [&str; 3] = ["Sam", "", "1"];
-
-/// Something to add to an adaptation.
-#[derive(PartialEq)]
-pub struct Change {
-    pub adaptation: Adaptation,
-    /// That of the question which it raises.
-    pub rule: OutputRule,
-    /// Completes "The program …".
-    pub reason: String,
-    pub evidence: Evidence,
-}
-
-/// What speaks for a change, and so what it must do for the cases to be kept.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Evidence {
-    /// More must pass.
-    None,
-    /// No fewer must.
-    Prompt,
-    /// The program tests for the very words that it shows. Cases that passed without them did so by luck.
-    Source,
-}
 
 /// The reference's runs and a program's, case by case.
 pub struct Dialogues<'a> {
@@ -46,33 +24,6 @@ pub struct Dialogues<'a> {
     adaptation: &'a Adaptation,
     /// For each program, the first choices that it listed at each prompt.
     menus: [BTreeMap<String, Vec<Choice>>; 2],
-}
-
-impl Change {
-    fn at(step: &Step, reply: Reply, reason: String) -> Self {
-        let replies = [(prompt_key(&step.output), reply)].into();
-        Self {
-            adaptation: Adaptation {
-                replies,
-                ..Adaptation::default()
-            },
-            rule: OutputRule::Dialogue,
-            reason,
-            evidence: Evidence::Prompt,
-        }
-    }
-}
-
-pub fn cited(step: &Step) -> String {
-    quoted(&prompt_of(&step.output))
-}
-
-pub fn likeness(one: &Step, other: &Step) -> usize {
-    resemblance(&prompt_of(&one.output), &prompt_of(&other.output))
-}
-
-pub fn answered(run: &Recording) -> &[Step] {
-    &run.steps[..run.typed_lines().count().min(MOST_STEPS)]
 }
 
 impl<'a> Dialogues<'a> {

@@ -11,7 +11,7 @@ use super::replay::Replay;
 use crate::base::files::base_name;
 use crate::base::text::{CodePage, decode, shorten};
 use crate::findings::{Cost, Finding, JudgedWork, PartOutcome};
-use crate::lang::notebook;
+use crate::lang::cells;
 use crate::recording::Place;
 use crate::suite::{Criterion, PartRubric};
 
@@ -190,7 +190,7 @@ impl Describer<'_> {
     }
 
     fn cell_of(&self, at: &Place) -> Option<CellPlace> {
-        let (cell, line) = notebook::cell_of(&self.text_of(&at.file)?, at.line)?;
+        let (cell, line) = cells::cell_of(&self.text_of(&at.file)?, at.line)?;
         Some(CellPlace { cell, line })
     }
 

@@ -216,10 +216,11 @@ impl<'a> Builder<'a> {
     ) -> Result<Option<Lack>> {
         self.cache.get_or_make(Key::of(&("lack", spec)), || {
             let tools = self.tools_for(&spec.sources)?;
-            let of_language = self
-                .language_of(&spec.sources)
-                .lack(spec, &*built()?, tools)?;
-            Ok(of_language.or_else(|| Lack::of_encoding(spec)))
+            let built = built()?;
+            let of_language = self.language_of(&spec.sources).lack(spec, &built, tools)?;
+            Ok(of_language
+                .or_else(|| Lack::of_encoding(spec))
+                .or_else(|| Lack::of_compiler(&built)))
         })
     }
 
