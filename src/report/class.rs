@@ -236,7 +236,7 @@ pub fn questions(entries: &[Entry]) -> Vec<ClassQuestion> {
                     question: asked.text,
                     submissions: asked.students,
                     doubts_the_reference: asked.doubts_the_reference,
-                    screens: None,
+                    screens: Some(asked.screens),
                 }),
         );
     }

@@ -16,6 +16,8 @@ pub struct InputQuestion {
     pub id: String,
     pub text: String,
     pub students: Vec<String>,
+    /// What the reference came to, and what most of them did.
+    pub screens: [String; 2],
     /// Most of the class agrees on another result than the reference's.
     pub doubts_the_reference: bool,
 }
@@ -80,6 +82,7 @@ fn question(differing: &Differing, searched: usize, doubts_the_reference: bool) 
             "{warning}Is `{input}` a fair input? {} {actual}{others}; {agreeing}.",
             get(differing.len())
         )),
+        screens: [&found.expected, actual].map(|result| format!("[given: {input}]\n{result}")),
         students: differing.iter().map(|(id, _)| id.to_string()).collect(),
         doubts_the_reference,
     }

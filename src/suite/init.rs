@@ -40,6 +40,8 @@ impl Material {
         let mut material = Self::default();
         let is_made = given.keys().any(|path| Recipe::is_makefile(path));
         let is_lone = given.len() == 1;
+        let code = given.iter().filter(|(path, _)| languages.reads(path));
+        let all_code = String::from_iter(code.map(|(_, bytes)| String::from_utf8_lossy(bytes)));
         for (path, bytes) in given {
             let opened = notebook::opened([(path.clone(), bytes.clone())].into(), code_page)?;
             let (name, code) = opened.into_iter().next().unwrap_or_default();
@@ -52,7 +54,10 @@ impl Material {
             let examples = doctests::as_calls(&name, &text)?;
             let is_only_examples = !examples.is_empty() && kind != "py";
             material.cases.extend(examples);
-            if ["in", "calls", "args"].contains(&kind.as_str()) && !is_made {
+            if ["in", "calls", "args"].contains(&kind.as_str())
+                && !is_made
+                && !all_code.contains(base_name(&path))
+            {
                 material.cases.insert(path, bytes);
             } else if is_only_examples || (name == "__init__.py" && text.trim().is_empty()) {
             } else if is_data(&path) && !is_made {

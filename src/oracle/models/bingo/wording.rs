@@ -1,10 +1,9 @@
-//! WordingDifferences of wording and alignment on screen, kept apart from logic.
+//! Differences of wording and alignment on screen, kept apart from logic.
 
 use super::game::{Boards, PLAYERS};
 use super::layout;
 use super::words::WordFile;
-use crate::base::text::signature;
-use crate::base::text::{quoted, visible};
+use crate::base::text::{quoted, shorten, signature, visible};
 use crate::findings::{Cost, Finding};
 
 const COST_OF_SLIP: u32 = 20;
@@ -26,6 +25,18 @@ fn same_wording(a: &str, b: &str) -> bool {
         str::split(text, |letter: char| letter.is_ascii_digit()).filter(|piece| !piece.is_empty())
     };
     a == b || (a.contains('~') || a.starts_with("Number of words")) && form(a).eq(form(b))
+}
+
+/// The line that stands for the missing one `at`: the one in its place, or one that is more like it than like any other.
+fn counterpart<'a>(at: usize, missing: &[&WantedLine], lines: &[&'a str]) -> &'a str {
+    let distance = |at: usize, line: &str| strsim::levenshtein(&missing[at].1, &shorten(line, 200));
+    if missing.len() == lines.len() {
+        return lines[at];
+    }
+    let is_its_own =
+        |line: &&str| (0..missing.len()).all(|other| distance(at, line) <= distance(other, line));
+    let own = lines.iter().copied().take(200).filter(is_its_own);
+    own.min_by_key(|line| distance(at, line)).unwrap_or("")
 }
 
 impl WordingDifferences {
@@ -69,19 +80,13 @@ impl WordingDifferences {
                 .is_none()
         };
         let missing: Vec<_> = wanted.iter().filter(is_missing).collect();
-        for WantedLine(name, text) in &missing {
+        for (at, WantedLine(name, text)) in missing.iter().enumerate() {
             self.add(
                 name,
                 format!("the {name} is worded differently"),
                 step,
                 |finding| {
-                    let nearest = unclaimed
-                        .iter()
-                        .take(200)
-                        .min_by_key(|line| {
-                            strsim::levenshtein(text, &crate::base::text::shorten(line, 200))
-                        })
-                        .unwrap_or(&"");
+                    let nearest = counterpart(at, &missing, &unclaimed);
                     let looks_alike = text.split_whitespace().eq(nearest.split_whitespace());
                     let [wanted, shown] = [text.as_str(), nearest].map(|text| {
                         quoted(&if looks_alike {
@@ -144,6 +149,30 @@ impl WordingDifferences {
                     finding.differing(&format!("{left}   {right}"), line)
                 });
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reworded_line_is_quoted_only_for_the_line_that_it_stands_for() {
+        let menu = [
+            wanted("title", "[ Bingo ]"),
+            wanted("first item", "1. Start"),
+        ];
+        for (lines, title) in [
+            (&["1) Start"][..], "\"[ Bingo ]\" is missing"),
+            (
+                &["Welcome to my little game", "1) Start"],
+                "\"Welcome to my little game\" should be \"[ Bingo ]\"",
+            ),
+        ] {
+            let mut found = WordingDifferences::default();
+            found.lines(0, &menu, lines);
+            assert_eq!(found.0[0].message, title);
         }
     }
 }
