@@ -66,5 +66,5 @@ esac
 "${machine[@]}" -icount shift=0,sleep=off -m 4G -nographic -no-reboot -nic none -kernel kernel -initrd initrd \
     -append "console=$console quiet panic=-1" </dev/null | tr -d '\r' | tee there.txt
 (cd root/work && sh grade "$host" "$scratch/reports" "") | tr -d '\r' >here.txt
-diff here.txt <(grep -a '^MARK' there.txt)
+diff <(grep -a '^MARK' here.txt) <(grep -a '^MARK' there.txt)
 echo "The marks on $arch are this machine's."
