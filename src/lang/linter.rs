@@ -1,5 +1,7 @@
 //! The usual linter of each language, run confined and with none of a student's settings.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
 use super::remarks::{self, Remark};
@@ -125,12 +127,18 @@ impl Linter {
             }
         };
         let words = |text: &str| Vec::from_iter(text.split_whitespace().map(String::from));
-        let arguments = [words(&options), units.collect(), words(last)].concat();
+        let mut arguments = [words(&options), units.collect(), words(last)].concat();
+        let mut program = self.toolchain.compiler.as_path();
+        // Checkstyle is a shell script. A signal can interrupt a fork while retake counts it, and only bash then tries again.
+        if matches!(self.kind, Kind::Checkstyle) {
+            arguments.insert(0, program.display().to_string());
+            program = Path::new("/bin/bash");
+        }
         let tools = Tools {
             sandbox,
             toolchain: &self.toolchain,
         };
-        let run = tools.run(&self.toolchain.compiler, &arguments, &files, &[])?;
+        let run = tools.run(program, &arguments, &files, &[])?;
         let said =
             String::from_utf8_lossy(&[run.console(), run.stderr.clone()].concat()).into_owned();
         // clang-tidy fails on what only Visual Studio builds, and reports the rest all the same.
