@@ -22,6 +22,11 @@ impl Points {
         Self(points * 100)
     }
 
+    /// Zero if there are none.
+    pub fn mean(all: impl Iterator<Item = Self> + Clone) -> Self {
+        all.clone().sum::<Self>().share(1, all.count() as i64)
+    }
+
     /// `numerator / denominator` of these points, to the nearest hundredth.
     pub fn share(self, numerator: i64, denominator: i64) -> Self {
         if denominator == 0 {

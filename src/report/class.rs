@@ -190,12 +190,7 @@ impl Report {
     }
 
     pub fn mean(&self) -> Points {
-        let scores = self.scores();
-        scores
-            .iter()
-            .copied()
-            .sum::<Points>()
-            .share(1, scores.len() as i64)
+        Points::mean(self.scores().into_iter())
     }
 
     /// A criterion's title, unless it only repeats the id.

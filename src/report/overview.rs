@@ -86,11 +86,7 @@ impl Overview {
         let middle = [scores.len().saturating_sub(1) / 2, scores.len() / 2]
             .map(|at| scores.get(at).copied().unwrap_or_default());
         class.median = (middle[0] + middle[1]).share(1, 2);
-        class.mean = scores
-            .iter()
-            .copied()
-            .sum::<Points>()
-            .share(1, scores.len() as i64);
+        class.mean = Points::mean(scores.iter().copied());
         class.bars = bars(&scores, report.max_score());
         class
     }

@@ -25,14 +25,7 @@ impl Movement {
 
     /// `None` if nobody moves.
     pub fn describe(&self) -> Option<String> {
-        let mean = |scores: &Scores| {
-            let marks = scores.iter().flatten();
-            marks
-                .clone()
-                .copied()
-                .sum::<Points>()
-                .share(1, marks.count() as i64)
-        };
+        let mean = |scores: &Scores| Points::mean(scores.iter().flatten().copied());
         let moved = Some(self.movers().count()).filter(|&moved| moved > 0)?;
         Some(format!(
             "{} moved; the mean went from {} to {}",

@@ -6,6 +6,7 @@
 use libc::{c_long, sock_filter};
 
 use super::protections::Protections;
+use super::sys::{Listener, Trap};
 
 /// From this version on, Landlock keeps a program's signals among its own processes.
 const LANDLOCK_SCOPES_SIGNALS: u32 = 6;
@@ -228,6 +229,15 @@ pub fn is_read(call: c_long) -> bool {
 
 pub fn is_signal(call: c_long) -> bool {
     call == libc::SYS_kill || call == libc::SYS_tgkill
+}
+
+/// Answers a process that is between runs, or a tool, where nothing is counted.
+pub fn allow_unless_signal(listener: &Listener, trap: Trap) {
+    if is_signal(trap.call) {
+        listener.refuse(trap)
+    } else {
+        listener.resume(trap)
+    }
 }
 
 fn instruction(code: u16, k: u32) -> sock_filter {

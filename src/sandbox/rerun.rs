@@ -203,11 +203,7 @@ impl Rerun {
             if trap.contains(PollFlags::IN)
                 && let Some(trap) = listener.receive()
             {
-                if filter::is_signal(trap.call) {
-                    listener.refuse(trap)
-                } else {
-                    listener.resume(trap)
-                }
+                filter::allow_unless_signal(listener, trap);
             }
             notes.drain(LONGEST_REQUEST, u64::MAX);
         }

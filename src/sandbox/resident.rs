@@ -84,11 +84,7 @@ impl Resident {
             if trap.contains(PollFlags::IN)
                 && let Some(trap) = listener.receive()
             {
-                if filter::is_signal(trap.call) {
-                    listener.refuse(trap)
-                } else {
-                    listener.resume(trap)
-                }
+                filter::allow_unless_signal(listener, trap);
             }
             if !output.is_empty() {
                 streams

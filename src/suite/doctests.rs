@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::base::files::{Files, extension, stem};
 use crate::lang::Languages;
-use crate::source::syntax::{Parsed, Syntax};
+use crate::source::syntax::Parsed;
 
 const PROMPT: &str = ">>> ";
 const CONTINUATION: &str = "... ";
@@ -28,13 +28,7 @@ pub fn as_calls(path: &str, text: &str) -> Result<Files> {
         ("txt" | "rst" | "md" | "doctest", _) => add(stem(path), text),
         ("py", Some(grammar)) if text.contains(PROMPT) => {
             let parsed = Parsed::new(grammar, path, text)?;
-            let is_docstring = |node: &Syntax| {
-                node.is_string()
-                    && node
-                        .parent()
-                        .is_some_and(|it| it.kind() == "expression_statement")
-            };
-            for docstring in parsed.root().descendants().filter(is_docstring) {
+            for docstring in parsed.root().descendants().filter(|it| it.is_docstring()) {
                 let owners = docstring
                     .ancestors()
                     .filter_map(|it| Some(it.field("name")?.text()));

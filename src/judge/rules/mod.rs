@@ -15,7 +15,7 @@ use crate::base::text::list;
 use crate::findings::{Cost, Doubt, Finding, Judgement};
 use crate::lang::{Linter, Remark};
 use crate::source::syntax::tokens::{self, Kind};
-use crate::source::syntax::{Grammar, Parsed, Syntax};
+use crate::source::syntax::{Grammar, Parsed};
 use crate::suite::JudgeSpec;
 use crate::suite::spec::{Check, Rule};
 
@@ -104,7 +104,7 @@ pub fn check(
                 let has_comment = tokens::all(grammar, main_file)
                     .iter()
                     .any(|token| token.kind == Kind::Comment)
-                    || code.nodes.iter().any(|&node| is_docstring(node));
+                    || code.nodes.iter().any(|&node| node.is_docstring());
                 let message = format!(
                     "{} has no comments",
                     part.file.as_deref().unwrap_or("the source")
@@ -147,14 +147,6 @@ pub fn check(
         }
     }
     Ok(())
-}
-
-fn is_docstring(node: Syntax) -> bool {
-    !node.idiom().has_braces
-        && node.is_string()
-        && node
-            .parent()
-            .is_some_and(|parent| parent.kind() == "expression_statement")
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! A Gradescope autograder, and the `results.json` that it writes.
 
-use std::collections::BTreeSet;
 use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
@@ -33,18 +32,7 @@ pub fn autograder(suite: &Suite, others: &[PathBuf]) -> Result<Vec<u8>> {
         .into_iter()
         .map(|(name, bytes)| (name.to_string(), bytes, 0o755));
     let whole = super::suite::whole(suite)?;
-    let lines =
-        |names: BTreeSet<String>| String::from_iter(names.into_iter().map(|name| name + "\n"));
-    let mut data = vec![
-        (
-            "packages.txt".to_string(),
-            lines(image_needs::debian_packages(suite)).into_bytes(),
-        ),
-        (
-            "imported.txt".into(),
-            lines(image_needs::python_packages(&whole)).into_bytes(),
-        ),
-    ];
+    let mut data = Vec::from(image_needs::lists(suite, &whole));
     data.extend(
         suite
             .store

@@ -41,7 +41,19 @@ fn package_with(pattern: &str) -> Option<String> {
     .filter(|name: &String| !name.contains(' '))
 }
 
-pub fn debian_packages(suite: &Suite) -> BTreeSet<String> {
+/// The two lists that a set-up script installs from. `files` are those whose imports count.
+pub fn lists(suite: &Suite, files: &Files) -> [(String, Vec<u8>); 2] {
+    [
+        ("packages.txt", debian_packages(suite)),
+        ("imported.txt", python_packages(files)),
+    ]
+    .map(|(file, names)| {
+        let lines = String::from_iter(names.into_iter().map(|name| name + "\n"));
+        (file.into(), lines.into_bytes())
+    })
+}
+
+fn debian_packages(suite: &Suite) -> BTreeSet<String> {
     let needs_only_c = |Part { spec, .. }: &Part| {
         let has_teachers_program =
             matches!(spec.judged_by, JudgedBy::Checker(_) | JudgedBy::Referee(_));
@@ -88,7 +100,7 @@ fn imported_modules(files: &Files) -> BTreeSet<String> {
 }
 
 /// The installed packages that these files import, each as `name==version`.
-pub fn python_packages(files: &Files) -> BTreeSet<String> {
+fn python_packages(files: &Files) -> BTreeSet<String> {
     let modules = imported_modules(files);
     if modules.is_empty() {
         return modules;

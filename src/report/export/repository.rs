@@ -19,18 +19,8 @@ pub fn files(suite: &Suite, copy: Files, others: &[PathBuf]) -> Result<Files> {
         "GitHub's machines are x86-64. {}",
         portable::ADVICE
     );
-    let lines = |names: std::collections::BTreeSet<String>| {
-        String::from_iter(names.into_iter().map(|it| it + "\n"))
-    };
-    let mut own = vec![
-        (
-            "packages.txt".to_string(),
-            lines(image_needs::debian_packages(suite)).into_bytes(),
-        ),
-        (
-            "imported.txt".into(),
-            lines(image_needs::python_packages(&copy)).into_bytes(),
-        ),
+    let mut own = Vec::from(image_needs::lists(suite, &copy));
+    own.extend([
         (
             "setup.sh".into(),
             include_bytes!("repository_setup.sh").into(),
@@ -39,7 +29,7 @@ pub fn files(suite: &Suite, copy: Files, others: &[PathBuf]) -> Result<Files> {
             "check.sh".into(),
             include_bytes!("repository_check.sh").into(),
         ),
-    ];
+    ]);
     own.extend(
         programs
             .into_iter()

@@ -230,6 +230,14 @@ impl<'a> Syntax<'a> {
         self.source.grammar.strings.contains(&self.kind())
     }
 
+    pub fn is_docstring(self) -> bool {
+        !self.idiom().has_braces
+            && self.is_string()
+            && self
+                .parent()
+                .is_some_and(|parent| parent.kind() == "expression_statement")
+    }
+
     pub fn is_character(self) -> bool {
         self.source.grammar.characters.contains(&self.kind())
     }
